@@ -1,0 +1,92 @@
+#include "bench.h"
+
+#include <fmt/core.h>
+#include <heddle/files.h>
+
+#include <nlohmann/json.hpp>
+
+#include "measure.h"
+
+namespace bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Benchmark {
+    const char* name;
+    Result (*measure)(const Setup&);
+};
+
+constexpr std::array<Benchmark, 4> benchmarks{{
+    {"frame-empty", frame_empty},
+    {"showcase", showcase},
+    {"particles-update", particles_update},
+    {"cpu-particles", cpu_particles},
+}};
+
+std::vector<Benchmark> choose(const std::vector<std::string>& names) {
+    if (names.empty()) return {benchmarks.begin(), benchmarks.end()};
+    std::vector<Benchmark> chosen;
+    for (const std::string& name : names) {
+        const auto* found =
+            std::find_if(benchmarks.begin(), benchmarks.end(), [&](const Benchmark& b) { return name == b.name; });
+        if (found == benchmarks.end()) {
+            std::string known;
+            for (const Benchmark& b : benchmarks) known += std::string(known.empty() ? "" : ", ") + b.name;
+            throw heddle::Error(heddle::Blame::input, "run the benchmark '" + name + "'", "there is none of that name",
+                                "Choose from: " + known);
+        }
+        chosen.push_back(*found);
+    }
+    return chosen;
+}
+
+Setup prepare(heddle::EngineOptions options) {
+    options.display = heddle::Display::headless;
+    options.size = {1920, 1080};
+    options.fixed_dt = 1.0F / 60;
+    Setup setup{options, heddle::Engine(options).info()};
+    // That engine has explained any fallback. The rest need only report trouble.
+    setup.options.log = [](heddle::LogLevel level, std::string_view message) {
+        if (level != heddle::LogLevel::info) fmt::print(stderr, "heddle: {}\n", message);
+    };
+    return setup;
+}
+
+Json publish(const char* name, const Result& result) {
+    const Spread& spread = result.spread;
+    fmt::print("\n{}: {:.4g} {} ({:.4g} to {:.4g})\n  {}\n", name, spread.value, result.unit, spread.low, spread.high,
+               result.work);
+    Json baselines = Json::array();
+    for (const Baseline& baseline : result.baselines) {
+        fmt::print("  {:<52}{:>10.4g} {}\n", baseline.name, baseline.value, baseline.unit);
+        baselines.push_back({{"name", baseline.name}, {"value", baseline.value}, {"unit", baseline.unit}});
+    }
+    std::fflush(stdout);
+    return {{"name", name},        {"value", spread.value}, {"unit", result.unit},   {"low", spread.low},
+            {"high", spread.high}, {"work", result.work},   {"baselines", baselines}};
+}
+
+}  // namespace
+
+void run(const std::vector<std::string>& names, const heddle::EngineOptions& options,
+         const std::filesystem::path& report) {
+    const std::vector<Benchmark> chosen = choose(names);
+    if (!report.empty()) heddle::check_can_save(report);
+    const Setup setup = prepare(options);
+    const heddle::SystemInfo& info = setup.info;
+    fmt::print("{}, {} mode; GL on {}\nMedians, with the 5th to 95th percentile.\n", info.device, to_string(info.mode),
+               info.gl_renderer);
+
+    Json results = Json::array();
+    for (const Benchmark& benchmark : chosen) results.push_back(publish(benchmark.name, benchmark.measure(setup)));
+    const Json root{{"version", 1},
+                    {"device", info.device},
+                    {"cpu", info.cpu},
+                    {"mode", to_string(info.mode)},
+                    {"gl_renderer", info.gl_renderer},
+                    {"results", results}};
+    if (!report.empty()) heddle::save_file(report, root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+}  // namespace bench

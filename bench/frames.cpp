@@ -1,0 +1,83 @@
+// Benchmarks of whole frames.
+#include <fmt/core.h>
+#include <heddle/overlay.h>
+
+#include "measure.h"
+#include "samples.h"
+
+namespace bench {
+namespace {
+
+using namespace heddle;
+
+/// Each frame is waited for, so none overlaps the next and the time is a full latency.
+Spread time_frames(Engine& engine, const Engine::FrameCallback& callback) {
+    add_overlay(engine);
+    const int frames = engine.info().software_gl ? 10 : 300;
+    std::vector<double> samples;
+    for (int frame = -frames / 5; frame < frames; ++frame) {
+        const double ms = time_ms([&] {
+            engine.step(callback);
+            engine.finish();
+        });
+        if (frame >= 0) samples.push_back(ms);
+    }
+    require(engine.counts().gl_errors == 0, "GL reported errors");
+    return spread_of(samples);
+}
+
+/// How many pixels to the right of the overlay are much redder than blue, as sparks are and the sky is not.
+int count_warm_pixels(const Image& image) {
+    int warm = 0;
+    for (int y = 0; y < image.size.height; ++y) {
+        for (int x = image.size.width / 3; x < image.size.width; ++x)
+            warm += image.at(x, y).x > 230 && image.at(x, y).x > image.at(x, y).z + 15 ? 1 : 0;
+    }
+    return warm;
+}
+
+Spread time_circle(const EngineOptions& options) {
+    Engine engine(options);
+    const Points points = engine.add_points({.count = 1000});
+    const Kernel circle = engine.load_kernel("bench.cu", "circle");
+    const Spread spread = time_frames(engine, [&](Frame& frame) {
+        frame.launch(circle, points.count(), frame.span(points.positions()), static_cast<float>(frame.time()));
+    });
+    require(count_warm_pixels(engine.screenshot()) > 1000, "the points are not in the picture");
+    return spread;
+}
+
+Result time_showcase(const EngineOptions& options, bool full_size = false) {
+    Engine engine(options);
+    const Spread spread = time_frames(engine, samples::showcase(engine, {.count = {}, .full_size = full_size}));
+    const Counts counts = engine.counts();
+    require(counts.skinned_vertices > 0 && counts.objects_drawn > 0 && counts.objects_drawn < counts.objects,
+            "nothing was skinned or culled");
+    require(count_warm_pixels(engine.screenshot()) > 1000, "the fountain is not in the picture");
+    return {spread, "ms",
+            fmt::format("{} particles, {} characters, {} objects ({} drawn, {} triangles)", counts.particles,
+                        counts.characters, counts.objects, counts.objects_drawn, counts.triangles_drawn)};
+}
+
+}  // namespace
+
+Result frame_empty(const Setup& setup) {
+    Result result{time_circle(setup.options), "ms", "one kernel, 1000 points, the overlay"};
+    if (setup.info.mode == Mode::shared)
+        result.baselines.push_back({"copy mode", time_circle(setup.with(Backend::cuda, Interop::copy)).value, "ms"});
+    if (setup.has_gpu()) result.baselines.push_back({"CPU backend", time_circle(setup.with(Backend::cpu)).value, "ms"});
+    return result;
+}
+
+Result showcase(const Setup& setup) {
+    Result result = time_showcase(setup.options);
+    if (setup.info.mode == Mode::shared)
+        result.baselines.push_back(
+            {"copy mode", time_showcase(setup.with(Backend::cuda, Interop::copy)).spread.value, "ms"});
+    if (setup.has_gpu())
+        result.baselines.push_back(
+            {"CPU backend, the same scene", time_showcase(setup.with(Backend::cpu), true).spread.value, "ms"});
+    return result;
+}
+
+}  // namespace bench

@@ -1,0 +1,65 @@
+// CUDA's atomic functions on the CPU. As on the GPU, they are relaxed and return the old value.
+#pragma once
+
+namespace heddle::detail {
+
+/// Keeps a parameter out of template deduction, so that atomicAdd(&unsigned_count, 1) compiles as it does in CUDA.
+template <class T>
+struct Exactly {
+    using Type = T;
+};
+
+template <class T, class Change>
+T atomic_update(T* address, Change change) {
+    T old;
+    __atomic_load(address, &old, __ATOMIC_RELAXED);
+    T next = change(old);
+    while (!__atomic_compare_exchange(address, &old, &next, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        next = change(old);
+    return old;
+}
+
+}  // namespace heddle::detail
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): these names are CUDA's
+template <class T>
+T atomicAdd(T* address, typename heddle::detail::Exactly<T>::Type value) {
+    if constexpr (T(0.5) == 0)
+        return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
+    else
+        return heddle::detail::atomic_update(address, [=](T old) { return old + value; });
+}
+
+#define HEDDLE_ATOMIC(name, result)                                                        \
+    template <class T>                                                                     \
+    T name(T* address, typename heddle::detail::Exactly<T>::Type value) {                  \
+        static_assert(T(0.5) == 0, #name " takes integers, as in CUDA");                   \
+        return heddle::detail::atomic_update(address, [=](T old) -> T { return result; }); \
+    }
+HEDDLE_ATOMIC(atomicSub, old - value)
+HEDDLE_ATOMIC(atomicMin, value < old ? value : old)
+HEDDLE_ATOMIC(atomicMax, value > old ? value : old)
+HEDDLE_ATOMIC(atomicAnd, (old & value))
+HEDDLE_ATOMIC(atomicOr, old | value)
+HEDDLE_ATOMIC(atomicXor, old ^ value)
+HEDDLE_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
+HEDDLE_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
+#undef HEDDLE_ATOMIC
+
+template <class T>
+T atomicExch(T* address, typename heddle::detail::Exactly<T>::Type value) {
+    return heddle::detail::atomic_update(address, [=](T) { return value; });
+}
+
+template <class T>
+T atomicCAS(T* address, typename heddle::detail::Exactly<T>::Type expected,
+            typename heddle::detail::Exactly<T>::Type value) {
+    __atomic_compare_exchange(address, &expected, &value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return expected;
+}
+
+inline void __threadfence() {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+inline void __threadfence_block() {}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

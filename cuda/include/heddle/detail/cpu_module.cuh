@@ -1,0 +1,97 @@
+// Turns the kernels and tunables of one file into a CpuModule.
+#pragma once
+
+#include <heddle/detail/cpu_abi.h>
+#include <heddle/detail/cpu_builtins.cuh>
+
+namespace heddle::detail {
+
+template <unsigned... Is>
+struct Indices {};
+template <unsigned N, unsigned... Is>
+struct CountTo : CountTo<N - 1, N - 1, Is...> {};
+template <unsigned... Is>
+struct CountTo<0, Is...> : Indices<Is...> {};
+
+template <auto kernel, class = decltype(kernel)>
+struct Runner;
+
+template <auto kernel, class... Parameters>
+struct Runner<kernel, void (*)(Parameters...)> {
+    static void run_blocks(const CpuWork& work, Parameters... arguments) {
+        const uint3 grid = gridDim = work.grid, block = blockDim = work.block;
+        for (auto b = work.first_block; b < work.end_block; ++b) {
+            blockIdx = {static_cast<unsigned>(b % grid.x), static_cast<unsigned>(b / grid.x % grid.y),
+                        static_cast<unsigned>(b / grid.x / grid.y)};
+            for (unsigned z = 0; z < block.z; ++z) {
+                for (unsigned y = 0; y < block.y; ++y) {
+                    for (unsigned x = 0; x < block.x; ++x) {
+                        threadIdx = {x, y, z};
+                        kernel(arguments...);
+                    }
+                }
+            }
+        }
+    }
+
+    template <class T>
+    static T load(const void* bytes) {
+        alignas(T) unsigned char copy[sizeof(T)];
+        __builtin_memcpy(copy, bytes, sizeof(T));
+        return __builtin_bit_cast(T, copy);
+    }
+
+    template <unsigned... Is>
+    static void unpack(const CpuWork& work, Indices<Is...> /*unused*/) {
+        run_blocks(work, load<Parameters>(work.arguments[Is])...);
+    }
+
+    // `flatten` inlines the whole kernel into each entry, so it is compiled once for each instruction set, while no
+    // function that the linker could share with other code gets instructions that the machine may lack.
+    [[gnu::flatten]] static void baseline(const CpuWork& work) { unpack(work, CountTo<sizeof...(Parameters)>{}); }
+
+#if defined(__x86_64__) && !defined(HEDDLE_LIVE_BUILD)
+    [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2")]] static void avx2(const CpuWork& work) {
+        unpack(work, CountTo<sizeof...(Parameters)>{});
+    }
+    [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,avx512f,avx512vl,avx512bw,avx512dq")]] static void avx512(
+        const CpuWork& work) {
+        unpack(work, CountTo<sizeof...(Parameters)>{});
+    }
+#else
+    static constexpr auto avx2 = baseline, avx512 = baseline;
+#endif
+};
+
+template <auto kernel>
+CpuKernel make_cpu_kernel(const char* name, KernelStyle style) {
+    using R = Runner<kernel>;
+    return {name, Signature<decltype(kernel)>::describe(style), {R::baseline, R::avx2, R::avx512}, nullptr};
+}
+
+/// Puts an entry at the head of a module's list while the module is initialised.
+template <class Entry>
+struct Listed : Entry {
+    Listed(const Entry*& head, const Entry& entry) : Entry(entry) {
+        this->next = head;
+        head = this;
+    }
+};
+
+[[maybe_unused]] static CpuModule this_module{};
+
+}  // namespace heddle::detail
+
+#define HEDDLE_EXPORT_KERNEL(id, style, ...)                                               \
+    static const ::heddle::detail::Listed<::heddle::detail::CpuKernel> heddle_kernel_##id( \
+        ::heddle::detail::this_module.kernels,                                             \
+        ::heddle::detail::make_cpu_kernel<&__VA_ARGS__>(#id, ::heddle::detail::KernelStyle::style));
+
+// A copy for each thread keeps two engines apart. Its address is never taken, so the compiler knows that no store
+// through a Span changes it, and keeps it in a register.
+#define TUNABLE(type, name, ...)                                                               \
+    static thread_local type name;                                                             \
+    static const ::heddle::detail::Listed<::heddle::detail::CpuTunable> heddle_tunable_##name( \
+        ::heddle::detail::this_module.tunables,                                                \
+        {#name, ::heddle::detail::describe_tunable<type>(#type, __VA_ARGS__),                  \
+         [](const void* heddle_value) { name = *static_cast<const type*>(heddle_value); }, nullptr})

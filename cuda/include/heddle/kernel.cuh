@@ -1,0 +1,69 @@
+// The prelude of a kernel file. docs/kernels.md is its manual.
+//
+//     TUNABLE(float, gravity, 9.8f, 0.f, 30.f);  // type, name, default, and optionally a range
+//
+//     extern "C" __global__ void fall(Span<float4> velocity, float dt) {
+//         for (auto i : items(velocity.size)) velocity[i].y -= gravity * dt;
+//     }
+#pragma once
+
+#ifndef HEDDLE_KERNEL_BUILD
+#error "heddle/kernel.cuh is for kernel files. A header shared with host code includes heddle/shared.h."
+#endif
+
+#include <heddle/shared.h>
+
+#ifdef HEDDLE_GPU_BUILD
+#include <heddle/detail/gpu_module.cuh>
+#else
+#include <heddle/detail/cpu_atomics.cuh>
+#include <heddle/detail/cpu_module.cuh>
+#endif
+
+namespace heddle {
+
+/// The indices that one thread handles. See `items`.
+struct Items {
+    struct Cursor {
+        unsigned index, stride;
+        __device__ unsigned operator*() const { return index; }
+        __device__ void operator++() { index += stride; }
+        __device__ bool operator!=(unsigned limit) const { return index < limit; }
+    };
+    Cursor first;
+    unsigned limit;
+    __device__ Cursor begin() const { return first; }
+    __device__ unsigned end() const { return limit; }
+};
+
+/// Shares the indices 0 to count - 1 among the threads of a one-dimensional launch, whatever its size. On the GPU
+/// neighbouring threads take neighbouring indices, so that their loads coalesce. On the CPU each thread takes one
+/// contiguous run, which is the plain loop that compilers vectorise. `count` is below 2^31.
+__device__ inline Items items(unsigned count) {
+    const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x, threads = gridDim.x * blockDim.x;
+#ifdef HEDDLE_GPU_BUILD
+    return {{thread, threads}, count};
+#else
+    const unsigned long long share = (count + threads - 1ULL) / threads, first = thread * share;
+    if (first >= count) return {{0, 1}, 0};
+    return {{static_cast<unsigned>(first), 1}, static_cast<unsigned>(first + share < count ? first + share : count)};
+#endif
+}
+
+/// Adds one to `counter` and returns its old value: the caller's slot in a list that many threads fill, in no
+/// particular order. The caller checks the slot against the list's capacity. On the GPU, the threads of a warp that
+/// name the same counter share one atomic.
+__device__ inline unsigned append(unsigned& counter) {
+#ifdef HEDDLE_GPU_BUILD
+    const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(&counter));
+    unsigned earlier_lanes;
+    asm("mov.u32 %0, %%lanemask_lt;" : "=r"(earlier_lanes));
+    const unsigned rank = __popc(peers & earlier_lanes);
+    const unsigned first = rank == 0 ? atomicAdd(&counter, __popc(peers)) : 0;
+    return __shfl_sync(peers, first, __ffs(peers) - 1) + rank;
+#else
+    return atomicAdd(&counter, 1);
+#endif
+}
+
+}  // namespace heddle

@@ -1,0 +1,101 @@
+// From "which clip, at what time" to a matrix for each joint, in four small launches: sample each node, chain the
+// nodes together, bound the result, move the clock.
+#include <heddle/kernel.cuh>
+
+#include "animate_args.h"
+
+using kernels::AnimateArgs, kernels::Interpolation, kernels::Track;
+
+TUNABLE(float, speed, 1.F, 0.F, 4.F);  // Multiplies every character's playback speed
+
+__device__ bool plays_a_clip(const AnimateArgs& a, const Playback& playback) {
+    return static_cast<unsigned>(playback.clip) < a.durations.size;
+}
+
+// The last key at or before `time`, or the first key if there is none.
+__device__ unsigned find_key(const AnimateArgs& a, const Track& track, float time) {
+    unsigned low = 0, high = track.key_count;
+    while (high - low > 1) {
+        const unsigned middle = (low + high) / 2;
+        (a.key_times[track.first_time + middle] <= time ? low : high) = middle;
+    }
+    return low;
+}
+
+// Follows appendix C of the glTF 2.0 specification.
+__device__ float4 sample(const AnimateArgs& a, const Track& track, float time, float4 rest, bool is_rotation) {
+    if (track.key_count == 0) return rest;
+    const bool cubic = track.interpolation == Interpolation::cubic;
+    const unsigned key = find_key(a, track, time);
+    const unsigned value = track.first_value + (cubic ? 3 * key + 1 : key);
+    const float start = a.key_times[track.first_time + key];
+    const float4 from = a.key_values[value];
+    if (key + 1 == track.key_count || !(time > start) || track.interpolation == Interpolation::step) return from;
+
+    const float interval = a.key_times[track.first_time + key + 1] - start, t = (time - start) / interval;
+    if (!cubic) return is_rotation ? slerp(from, a.key_values[value + 1], t) : mix(from, a.key_values[value + 1], t);
+
+    const float4 leaving = a.key_values[value + 1] * interval, arriving = a.key_values[value + 2] * interval;
+    const float4 curve = mix(from, a.key_values[value + 3], t * t * (3 - 2 * t)) + leaving * (t * (1 - t) * (1 - t)) -
+                         arriving * (t * t * (1 - t));
+    return is_rotation ? normalize(curve) : curve;
+}
+
+// One thread for each node of each character.
+extern "C" __global__ void sample_clips(AnimateArgs a) {
+    for (auto i : items(a.locals.size)) {
+        const Playback playback = a.playback[i / a.nodes.size];
+        const unsigned n = i % a.nodes.size;
+        const kernels::Node& node = a.nodes[n];
+        Transform local = node.rest;
+        if (plays_a_clip(a, playback)) {
+            const unsigned first = (static_cast<unsigned>(playback.clip) * a.nodes.size + n) * 3;
+            const Track move = a.tracks[first], turn = a.tracks[first + 1], grow = a.tracks[first + 2];
+            if (move.key_count + turn.key_count + grow.key_count > 0) {
+                local = make_transform(xyz(sample(a, move, playback.time, node.translation, false)),
+                                       sample(a, turn, playback.time, node.rotation, true),
+                                       xyz(sample(a, grow, playback.time, node.scale, false)));
+            }
+        }
+        a.locals[i] = local;
+    }
+}
+
+// One thread for each joint of each character. Each climbs to the root by itself: siblings repeat some products, but
+// no thread waits for another.
+extern "C" __global__ void pose_joints(AnimateArgs a) {
+    for (auto i : items(a.palette.size)) {
+        const unsigned first_local = i / a.joints.size * a.nodes.size;
+        const kernels::Joint& joint = a.joints[i % a.joints.size];
+        Transform matrix = joint.inverse_bind;
+        for (int n = static_cast<int>(joint.node); n >= 0; n = a.nodes[n].parent) {
+            matrix = combine(a.locals[first_local + static_cast<unsigned>(n)], matrix);
+        }
+        a.palette[i] = matrix;
+    }
+}
+
+// One thread for each character. A skinned vertex is a weighted mean of points that lie in its joints' moved spheres,
+// so a box around those spheres holds it, however far the pose is from rest.
+extern "C" __global__ void bound_poses(AnimateArgs a) {
+    for (auto i : items(a.pose_spheres.size)) {
+        float3 low{3e38F, 3e38F, 3e38F}, high = -low;
+        for (unsigned j = 0; j < a.joints.size; ++j) {
+            const float4 sphere = transform_sphere(a.palette[i * a.joints.size + j], a.joints[j].sphere);
+            low = lower(low, xyz(sphere) - sphere.w);
+            high = upper(high, xyz(sphere) + sphere.w);
+        }
+        a.pose_spheres[i] = with_w((low + high) * 0.5F, length(high - low) * 0.5F);
+    }
+}
+
+// One thread for each character. Time stays within the clip, so it keeps its precision however long the scene runs.
+extern "C" __global__ void advance_clips(AnimateArgs a) {
+    for (auto i : items(a.playback.size)) {
+        const Playback playback = a.playback[i];
+        const float step = playback.speed * speed * a.dt;
+        if (!plays_a_clip(a, playback) || step == 0) continue;
+        const float duration = a.durations[playback.clip], time = playback.time + step;
+        a.playback[i].time = clamp(playback.loop != 0 ? fract(time / duration) * duration : time, 0.F, duration);
+    }
+}

@@ -1,0 +1,48 @@
+# What the library and its build tool share.
+file(GLOB shared_sources CONFIGURE_DEPENDS src/compute/source/*.cpp src/core/error.cpp src/core/text.cpp src/core/os/files.cpp)
+add_library(heddle_headers INTERFACE)
+target_include_directories(heddle_headers INTERFACE include ${PROJECT_SOURCE_DIR}/cuda/include)
+target_compile_features(heddle_headers INTERFACE cxx_std_20)
+add_library(heddle_source OBJECT ${shared_sources})
+target_include_directories(heddle_source PUBLIC src)
+target_link_libraries(heddle_source PUBLIC heddle_headers fmt::fmt)
+
+add_executable(heddle-embed tools/embed.cpp)
+target_link_libraries(heddle-embed PRIVATE heddle_source)
+
+file(GLOB resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../shaders/*.glsl ../assets/*.glb)
+list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
+add_custom_command(OUTPUT resources.cpp COMMAND heddle-embed resources ${PROJECT_SOURCE_DIR} resources.cpp ${resources}
+                   DEPENDS heddle-embed ${resource_paths} COMMENT "Embedding shaders and assets" VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(REMOVE_ITEM sources ${shared_sources})
+list(FILTER sources EXCLUDE REGEX "/src/overlay/")
+if(HEDDLE_NVCC)
+    list(FILTER sources EXCLUDE REGEX "/without_cuda.cpp$")
+else()
+    list(FILTER sources EXCLUDE REGEX "/src/compute/cuda/")
+    list(APPEND sources src/compute/cuda/without_cuda.cpp)
+endif()
+
+# Tests of the inner layers link these objects, since the library hides them.
+add_library(heddle_objects OBJECT ${sources} resources.cpp)
+target_include_directories(heddle_objects PUBLIC ${PROJECT_SOURCE_DIR}/cuda)
+target_link_libraries(heddle_objects PUBLIC heddle_source $<TARGET_OBJECTS:heddle_source> heddle_glad heddle_stb_image heddle_stb_image_write
+                      heddle_tinygltf glfw nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(src/core/names.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
+if(HEDDLE_NVCC)
+    target_include_directories(heddle_objects SYSTEM PRIVATE ${HEDDLE_CUDA_INCLUDE})
+endif()
+file(GLOB kernels CONFIGURE_DEPENDS ../cuda/kernels/*.cu)
+heddle_add_kernels(heddle_objects ${kernels})
+
+add_library(heddle SHARED)
+add_library(heddle::heddle ALIAS heddle)
+target_link_libraries(heddle PUBLIC heddle_headers PRIVATE heddle_objects)
+target_link_options(heddle PRIVATE LINKER:--exclude-libs,ALL)
+
+file(GLOB overlay_sources CONFIGURE_DEPENDS src/overlay/*.cpp)
+add_library(heddle_overlay STATIC ${overlay_sources})
+add_library(heddle::overlay ALIAS heddle_overlay)
+target_link_libraries(heddle_overlay PUBLIC heddle PRIVATE PkgConfig::heddle_imgui)

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <heddle/buffer.h>
+#include <heddle/kernel_handle.h>
+#include <heddle/span.h>
+
+#include <array>
+#include <cstdint>
+
+namespace heddle {
+
+namespace detail {
+class EngineState;
+}
+
+/// The part of a frame in which the user's kernels run. All buffers are mapped, and kernels run in the order
+/// launched, before the engine's own. It exists only during the callback of `Engine::step`.
+class HEDDLE_API Frame {
+public:
+    explicit Frame(detail::EngineState& engine) : engine_(engine) {}
+    Frame(const Frame&) = delete;
+    Frame& operator=(const Frame&) = delete;
+
+    /// Seconds that this frame simulates.
+    [[nodiscard]] float dt() const;
+    /// Seconds simulated before this frame, and the frames that took, since the start or a restart.
+    [[nodiscard]] double time() const;
+    [[nodiscard]] std::uint64_t index() const;
+    /// True at the start and after a restart: the moment to set buffers up.
+    [[nodiscard]] bool first() const { return index() == 0; }
+
+    /// For a kernel to read and write.
+    template <class T>
+    Span<T> span(const Buffer<T>& buffer) {
+        return make_span<T>(buffer.bytes(), true);
+    }
+    /// For a kernel only to read, which saves a copy outside shared mode.
+    template <class T>
+    Span<const T> const_span(const Buffer<T>& buffer) {
+        return make_span<const T>(buffer.bytes(), false);
+    }
+
+    /// Launches enough threads for `count` items, in one dimension. A kernel that indexes by threadIdx checks its
+    /// own bounds, as usual. Each argument must have its parameter's size and kind; a Span also serves for a pointer.
+    template <class... Arguments>
+    void launch(const Kernel& kernel, std::size_t count, const Arguments&... arguments) {
+        submit(kernel, nullptr, count, pack(arguments...));
+    }
+    template <class... Arguments>
+    void launch(const Kernel& kernel, const LaunchShape& shape, const Arguments&... arguments) {
+        submit(kernel, &shape, 0, pack(arguments...));
+    }
+
+    /// Copies between two buffers of one size, on the device. It is timed under the name "copy".
+    template <class T>
+    void copy(const Buffer<T>& from, const Buffer<T>& to) {
+        copy_bytes(from.bytes(), to.bytes());
+    }
+
+private:
+    template <class... Arguments>
+    static std::array<detail::Argument, sizeof...(Arguments)> pack(const Arguments&... arguments) {
+        static_assert((std::is_trivially_copyable_v<Arguments> && ...),
+                      "pass frame.span(buffer), not the buffer itself");
+        return {detail::Argument{&arguments, detail::Parameter<Arguments>::info}...};
+    }
+
+    template <class T>
+    Span<T> make_span(const detail::BufferBytes& bytes, bool writes) {
+        const Span<char> mapped = address(bytes, writes);
+        return {reinterpret_cast<T*>(mapped.data), static_cast<unsigned>(bytes.size / sizeof(T)), mapped.buffer};
+    }
+
+    Span<char> address(const detail::BufferBytes& bytes, bool writes);
+    void submit(const Kernel& kernel, const LaunchShape* shape, std::size_t count,
+                std::span<const detail::Argument> arguments);
+    void copy_bytes(const detail::BufferBytes& from, const detail::BufferBytes& to);
+
+    detail::EngineState& engine_;
+};
+
+}  // namespace heddle

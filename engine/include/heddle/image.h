@@ -1,0 +1,27 @@
+#pragma once
+
+#include <heddle/export.h>
+#include <heddle/options.h>
+#include <heddle/vector_types.h>
+
+#include <filesystem>
+#include <vector>
+
+namespace heddle {
+
+/// 8-bit sRGB with straight alpha, top row first.
+struct Image {
+    Size size;
+    std::vector<uchar4> pixels;
+
+    [[nodiscard]] const uchar4& at(int x, int y) const {
+        return pixels.at(static_cast<std::size_t>(y) * static_cast<std::size_t>(size.width) +
+                         static_cast<std::size_t>(x));
+    }
+};
+
+/// PNG, JPEG, BMP or TGA, up to 16,384 pixels a side.
+HEDDLE_API Image load_image(const std::filesystem::path& path);
+HEDDLE_API void save_png(const Image& image, const std::filesystem::path& path);
+
+}  // namespace heddle

@@ -1,0 +1,44 @@
+// How a user interface attaches to the engine. The overlay uses nothing else, so the engine needs no ImGui.
+#pragma once
+
+#include <heddle/image.h>
+#include <heddle/input.h>
+
+#include <memory>
+
+namespace heddle {
+
+class Engine;
+
+/// Flat triangles drawn over the finished picture, in pixels from the top left.
+struct Canvas {
+    struct Corner {
+        float2 position;
+        float2 uv;
+        uchar4 color;  ///< sRGB with straight alpha.
+    };
+    struct Batch {
+        std::shared_ptr<const Image> texture;  ///< Uploaded when first seen, so it must not change. Null is white.
+        float4 clip;                           ///< Left, top, right, bottom.
+        unsigned first_index;
+        unsigned index_count;
+    };
+
+    std::vector<Corner> corners;
+    std::vector<unsigned> indices;
+    std::vector<Batch> batches;
+};
+
+class Layer {
+public:
+    Layer() = default;
+    Layer(const Layer&) = delete;
+    Layer& operator=(const Layer&) = delete;
+    virtual ~Layer() = default;
+
+    /// Called at the start of each frame, with nothing mapped, so it may change anything in the engine. It adds to
+    /// `canvas` what it wants drawn.
+    virtual void update(Engine& engine, Input& input, Canvas& canvas) = 0;
+};
+
+}  // namespace heddle

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace heddle {
+
+/// Where kernels run. `automatic` prefers CUDA and says why if it falls back; `cuda` throws instead.
+enum class Backend { automatic, cuda, cpu };
+
+/// How kernels on CUDA reach GL. `automatic` prefers `shared` and says why if it falls back; `shared` throws instead.
+enum class Interop { automatic, shared, copy };
+
+enum class Display {
+    automatic,  ///< A window if there is a display, otherwise headless.
+    window,
+    headless,  ///< Draws off screen through EGL.
+    none,      ///< No GL at all: kernels, buffers and timings only.
+};
+
+enum class LogLevel { info, warning, error };
+
+/// Called on the engine's thread.
+using LogCallback = std::function<void(LogLevel, std::string_view)>;
+
+struct Size {
+    int width = 0;
+    int height = 0;
+    bool operator==(const Size&) const = default;
+};
+
+struct EngineOptions {
+    std::string title = "Heddle";
+    Size size = {1280, 720};  ///< Pixels.
+    Display display = Display::automatic;
+    Backend backend = Backend::automatic;
+    Interop interop = Interop::automatic;
+    int device = 0;      ///< The CUDA device, counted as CUDA_VISIBLE_DEVICES leaves them.
+    unsigned seed = 1;   ///< For everything random that the engine does.
+    float fixed_dt = 0;  ///< Seconds a frame advances. With 0, frames follow the clock.
+    bool vsync = true;
+    bool gl_debug =
+        false;             ///< Asks for a debug context, which reports more and runs slower. So does HEDDLE_GL_DEBUG=1.
+    LogCallback log = {};  ///< By default, messages go to standard error.
+};
+
+}  // namespace heddle

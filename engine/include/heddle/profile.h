@@ -1,0 +1,69 @@
+#pragma once
+
+#include <heddle/export.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace heddle {
+
+enum class TimingKind {
+    frame,   ///< Wall-clock time from one frame to the next.
+    kernel,  ///< By CUDA events, or the host's clock on the CPU backend.
+    pass,    ///< By GL timestamps.
+    map,     ///< What it costs to hand buffers from GL to kernels and back.
+};
+
+/// The recent times of one kernel or pass, in milliseconds. Launches within one frame are added together.
+/// A frame's times arrive a few frames late, so that measuring never waits for the GPU.
+class HEDDLE_API Timing {
+public:
+    static constexpr std::size_t capacity = 600;
+
+    Timing(std::string name, TimingKind kind) : name_(std::move(name)), kind_(kind) {}
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] TimingKind kind() const { return kind_; }
+    /// How many items a kernel was last launched over.
+    [[nodiscard]] std::uint64_t items() const { return items_; }
+    /// The frame that the newest sample belongs to.
+    [[nodiscard]] std::uint64_t last_frame() const { return last_frame_; }
+
+    [[nodiscard]] std::size_t size() const { return total_ < capacity ? total_ : capacity; }
+    /// Oldest first; `index` is below `size()`.
+    [[nodiscard]] float sample_ms(std::size_t index) const { return samples_[(total_ - size() + index) % capacity]; }
+    /// These are 0 with no samples.
+    [[nodiscard]] float now_ms() const { return total_ == 0 ? 0 : sample_ms(size() - 1); }
+    [[nodiscard]] float median_ms() const { return percentile_ms(50); }
+    [[nodiscard]] float p99_ms() const { return percentile_ms(99); }
+    /// By nearest rank.
+    [[nodiscard]] float percentile_ms(float percent) const;
+
+    void add(std::uint64_t frame, float elapsed_ms, std::uint64_t items = 0);
+    void clear() { total_ = 0; }
+
+private:
+    std::string name_;
+    TimingKind kind_;
+    std::array<float, capacity> samples_{};
+    std::size_t total_ = 0;
+    std::uint64_t last_frame_ = 0;
+    std::uint64_t items_ = 0;
+};
+
+/// What a recent frame held. Figures that kernels produce arrive a few frames late.
+struct Counts {
+    std::uint64_t particles = 0;  ///< And points.
+    std::uint64_t characters = 0;
+    std::uint64_t skinned_vertices = 0;
+    std::uint64_t objects = 0;  ///< Characters included.
+    std::uint64_t objects_drawn = 0;
+    std::uint64_t triangles_drawn = 0;
+    std::uint64_t host_bytes_per_frame = 0;  ///< Buffer contents that passed through the host.
+    std::uint64_t reloads = 0;
+    std::uint64_t gl_errors = 0;  ///< Since the engine was made.
+};
+
+}  // namespace heddle

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <heddle/export.h>
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+
+namespace heddle {
+
+enum class TunableType { floating, integer, boolean, color };
+
+/// Lanes past a tunable's own are zero.
+using TunableValue = std::array<double, 4>;
+
+/// A kernel file's TUNABLE, named `file.name`, or one of the engine's settings.
+struct Tunable {
+    std::string name;
+    std::string help = {};  ///< For a TUNABLE, the comment on its line.
+    TunableType type = TunableType::floating;
+    int lanes = 1;
+    TunableValue initial = {};
+    double low = 0;  ///< The slider's range; equal if there is none. A value may lie outside it.
+    double high = 0;
+    TunableValue value = {};
+};
+
+/// An engine's tunables. A change reaches kernels at their next launch.
+class HEDDLE_API Tunables {
+public:
+    /// References stay valid for the engine's life.
+    [[nodiscard]] const std::deque<Tunable>& all() const { return entries_; }
+
+    /// `name` may leave out the file if only one has it. These throw for an unknown name or an unfit value.
+    [[nodiscard]] const Tunable& get(std::string_view name) const;
+    void set(std::string_view name, const TunableValue& value);
+    void set(std::string_view name, double value) { set(name, TunableValue{value}); }
+    /// Reads "2.5", "true", "1,0,0" or "#ff8800", whatever the locale.
+    void set_text(std::string_view name, std::string_view text);
+
+    /// Adds a tunable at its `initial` value. Declaring a name again keeps a value that was changed, if the type is
+    /// the same.
+    const Tunable& declare(Tunable tunable);
+
+    /// Grows with every change.
+    [[nodiscard]] std::uint64_t revision() const { return revision_; }
+
+private:
+    [[nodiscard]] std::size_t index_of(std::string_view name) const;
+
+    std::deque<Tunable> entries_;
+    std::uint64_t revision_ = 1;
+};
+
+/// The text that `Tunables::set_text` reads back as the same value.
+HEDDLE_API std::string to_text(const Tunable& tunable, const TunableValue& value);
+
+}  // namespace heddle

@@ -1,0 +1,187 @@
+#include <fmt/core.h>
+
+#include "app/engine_state.h"
+#include "assets/load_model.h"
+#include "systems/drawn_triangles.h"
+
+namespace heddle {
+namespace {
+
+template <class Load>
+Model add_model(detail::EngineState& engine, const std::string& attempt, const Load& load) {
+    engine.enter_between_frames(attempt);
+    Model model;
+    assets::BakedModel baked;
+    try {
+        assets::ModelData data = load();
+        for (const assets::Clip& clip : data.clips) model.clips.push_back({clip.name, clip.duration_seconds});
+        baked = assets::bake(std::move(data));
+    } catch (const assets::Invalid& invalid) {
+        throw Error(Blame::input, attempt, invalid.what());
+    } catch (const std::bad_alloc&) {
+        throw Error(Blame::input, attempt, "it does not fit in this machine's memory");
+    }
+    model.bounds = baked.bounds;
+    model.vertex_count = baked.vertices.size();
+    for (const assets::BakedPart& part : baked.parts) model.triangle_count += part.index_count / 3;
+    model.joint_count = baked.rig ? baked.rig->joints.size() : 0;
+    model.state = engine.objects().geometry.add(std::move(baked));
+    return model;
+}
+
+}  // namespace
+
+Engine::Engine(const EngineOptions& options) : state_(std::make_unique<detail::EngineState>(options)) {}
+Engine::~Engine() = default;
+
+bool Engine::step(const FrameCallback& callback) {
+    return state_->step(callback, *this);
+}
+
+void Engine::run(const FrameCallback& callback) {
+    while (step(callback)) {
+    }
+    finish();
+}
+
+void Engine::stop() noexcept {
+    state_->stopped = true;
+}
+
+void Engine::finish() {
+    state_->enter_between_frames("finish a frame");
+    state_->finish();
+}
+
+bool Engine::paused() const {
+    return state_->clock.paused;
+}
+
+void Engine::set_paused(bool paused) {
+    state_->clock.paused = paused;
+    state_->clock.step_wanted = false;
+}
+
+void Engine::single_step() {
+    state_->clock.paused = state_->clock.step_wanted = true;
+}
+void Engine::restart() {
+    state_->clock.restart_wanted = true;
+}
+
+Kernel Engine::load_kernel(const std::filesystem::path& file, std::string_view name) {
+    state_->enter_between_frames("load " + file.string());
+    return Kernel(state_->kernels->load(file, name));
+}
+
+detail::BufferBytes Engine::allocate(std::size_t count, std::size_t element_bytes, const std::string& name) {
+    state_->enter_between_frames("make " + name);
+    state_->exchange->require_room(static_cast<double>(count) * static_cast<double>(element_bytes), 0, name);
+    if (count > 0x7FFFFFFFU)
+        throw Error(Blame::input, "make " + name, fmt::format("{} elements is over the limit of 2147483647", count),
+                    "Split it.");
+    return {state_->exchange->create(name, count * element_bytes, interop::Role::compute), 0, count * element_bytes};
+}
+
+Tunables& Engine::tunables() {
+    return state_->tunables;
+}
+
+Model Engine::load_model(const std::filesystem::path& path) {
+    return add_model(*state_, "load " + path.string(), [&] {
+        assets::ModelData data = assets::load_model(path);
+        for (const std::string& warning : data.warnings)
+            state_->log.once(LogLevel::warning, path.string() + ": " + warning);
+        return data;
+    });
+}
+
+Model Engine::make_model(const std::vector<Part>& parts) {
+    return add_model(*state_, "make a model", [&] { return assets::from_parts(parts); });
+}
+
+Instances Engine::add_instances(const Model& model, std::size_t count) {
+    state_->enter_between_frames("add instances");
+    const std::shared_ptr<detail::ModelState> held = model.state.lock();
+    if (!held || held->owner != &state_->objects().geometry) {
+        throw Error(Blame::input, "add instances", "the model is not part of this engine's scene",
+                    "Load it again after `clear_scene`, and in each engine.");
+    }
+    return state_->objects().add(*held, count);
+}
+
+Points Engine::add_points(const PointsOptions& options) {
+    state_->enter_between_frames("add points");
+    return state_->particles->add_points(options);
+}
+
+Particles Engine::add_particles(const ParticlesOptions& options) {
+    state_->enter_between_frames("add particles");
+    return state_->particles->add_particles(options);
+}
+
+void Engine::clear_scene() {
+    state_->enter_between_frames("clear the scene");
+    state_->clear_scene();
+}
+
+Camera& Engine::camera() {
+    return state_->camera;
+}
+Lighting& Engine::lighting() {
+    return state_->lighting;
+}
+Culling Engine::culling() const {
+    return state_->culling;
+}
+void Engine::set_culling(Culling culling) {
+    state_->culling = culling;
+}
+
+void Engine::add_layer(std::shared_ptr<Layer> layer) {
+    if (!layer) throw Error(Blame::input, "add a layer", "it is null");
+    state_->layers.push_back(std::move(layer));
+}
+
+const SystemInfo& Engine::info() const {
+    return state_->info;
+}
+const Input& Engine::input() const {
+    return state_->input;
+}
+Size Engine::size() const {
+    return state_->size;
+}
+float Engine::interface_scale() const {
+    return state_->context ? state_->context->surface().interface_scale() : 1;
+}
+std::uint64_t Engine::frames_drawn() const {
+    return state_->profiler.frame;
+}
+const std::deque<Timing>& Engine::timings() const {
+    return state_->profiler.timings;
+}
+
+void Engine::clear_timings() {
+    finish();
+    for (Timing& timing : state_->profiler.timings) timing.clear();
+}
+
+Counts Engine::counts() const {
+    state_->enter();
+    return state_->counts();
+}
+
+Image Engine::screenshot() {
+    state_->enter_between_frames("take a screenshot");
+    if (!state_->renderer)
+        throw Error(Blame::input, "take a screenshot", "this engine has no GL", "Make it with Display::headless.");
+    return state_->renderer->read_pixels();
+}
+
+Mesh Engine::drawn_triangles() {
+    state_->enter_between_frames("read the drawn triangles");
+    return systems::read_drawn_triangles(state_->objects());
+}
+
+}  // namespace heddle

@@ -1,0 +1,180 @@
+#include "app/engine_state.h"
+
+#include <fmt/core.h>
+
+#include "app/camera_control.h"
+#include "interop/mode.h"
+
+namespace heddle::detail {
+namespace {
+
+const EngineOptions& validated(const EngineOptions& options) {
+    const auto [width, height] = options.size;
+    if (width < 1 || height < 1 || width > 16384 || height > 16384) {
+        throw Error(Blame::input, fmt::format("draw at {}x{}", width, height),
+                    "each side must be from 1 to 16384 pixels");
+    }
+    if (!(options.fixed_dt >= 0) || !std::isfinite(options.fixed_dt))
+        throw Error(Blame::input, "make an engine", "`fixed_dt` must be zero or more");
+    return options;
+}
+
+}  // namespace
+
+EngineState::EngineState(const EngineOptions& engine_options)
+    : options(validated(engine_options)), log(options.log), size(options.size) {
+    frame_timing_ = &profiler.timing("frame", TimingKind::frame);
+    clock.fixed_dt = options.fixed_dt;
+    device = compute::open_device(options, info);
+    if (options.display != Display::none) context.emplace(options, info, log);
+    gl::Api* gl = context ? &context->api() : nullptr;
+    interop::choose_mode(*device, gl, options.interop, info);
+    for (const Advice& advice : info.advice) log.write(LogLevel::info, advice.problem + ". " + advice.remedy);
+
+    exchange.emplace(*device, gl, info.mode, profiler);
+    exchange->enter = [this] { enter(); };
+    kernels.emplace(*device, tunables, profiler);
+    particles.emplace(*exchange, *kernels, options.seed);
+    if (context) {
+        size = context->surface().size();
+        renderer.emplace(*gl, profiler, tunables);
+        renderer->resize(size);
+    }
+}
+
+EngineState::~EngineState() {
+    layers.clear();
+    try {
+        if (context) context->surface().make_current();
+        device->activate();
+        device->finish();
+    } catch (const Error&) {
+        // A device that has faulted has been reported already, and can still be released.
+    }
+}
+
+void EngineState::enter() {
+    if (std::this_thread::get_id() != thread_)
+        throw Error(Blame::input, "use the engine", "this is not the thread that made it");
+    device->activate();
+    if (context) context->surface().make_current();
+}
+
+void EngineState::enter_between_frames(const std::string& attempt) {
+    enter();
+    exchange->require_no_phase(attempt);
+}
+
+systems::Objects& EngineState::objects() {
+    return objects_ ? *objects_ : objects_.emplace(*exchange, *kernels);
+}
+
+void EngineState::clear_scene() {
+    device->finish();
+    if (renderer) renderer->forget_scene();
+    objects_.reset();
+    particles.emplace(*exchange, *kernels, options.seed);
+    exchange->collect();
+}
+
+bool EngineState::step(const Engine::FrameCallback& callback, Engine& engine) {
+    enter();
+    if (stepping_)
+        throw Error(Blame::input, "start a frame", "one is already running",
+                    "Do not call `step` from a callback or a layer.");
+    stepping_ = true;
+    const core::Handle<bool, bool> guard(stepping_, true, [](bool& flag, bool /*held*/) { flag = false; });
+
+    if (profiler.frame == 0) last_frame_end_ = core::Clock::now();
+    exchange->take_host_bytes();
+    const float elapsed_seconds = frame_timing_->now_ms() / 1000;
+    if (!update(engine, elapsed_seconds)) return false;
+
+    const bool simulates =
+        clock.begin_frame(elapsed_seconds > 0 ? elapsed_seconds : app::SceneClock::usual_step_seconds);
+    const systems::View view(camera, size);
+    compute(callback, view, simulates);
+    if (renderer) draw(view);
+    if (simulates) clock.end_simulated_frame();
+    host_bytes_ = exchange->take_host_bytes();
+
+    const core::Clock::time_point now = core::Clock::now();
+    frame_timing_->add(profiler.frame++, core::elapsed_ms(std::exchange(last_frame_end_, now), now));
+    return true;
+}
+
+// Everything that needs the buffers unmapped: pacing, results of earlier frames, input, layers and new resources.
+bool EngineState::update(Engine& engine, float elapsed_seconds) {
+    input.events.clear();
+    if (context) {
+        gl::wait(context->api(), fences_[profiler.frame % fences_.size()]);
+        if (!context->surface().poll(input.events)) stopped = true;
+    }
+    if (stopped) return false;
+    collect(std::max<std::uint64_t>(profiler.frame + 1, core::frames_in_flight) - core::frames_in_flight);
+    if (context) {
+        renderer->resize(context->surface().size());
+        size = context->surface().size();
+    }
+
+    app::apply_events(input);
+    canvas_.corners.clear();
+    canvas_.indices.clear();
+    canvas_.batches.clear();
+    // NOLINTNEXTLINE(modernize-loop-convert): a layer may add another
+    for (std::size_t i = 0; i < layers.size(); ++i) layers[i]->update(engine, input, canvas_);
+    app::control_camera(camera, input, size, std::min(elapsed_seconds, 0.25F));
+    if (objects_) objects_->prepare();
+    return true;
+}
+
+void EngineState::compute(const Engine::FrameCallback& callback, const systems::View& view, bool simulates) {
+    if (clock.index == 0) particles->restart();
+    const bool calls_back = simulates && callback;
+    // Writes by the host reach GL at the end of a phase, so one is skipped only when the scene has no buffers.
+    if (!calls_back && !objects_ && particles->clouds().empty()) return;
+    exchange->phase([&] {
+        if (calls_back) {
+            Frame frame(*this);
+            callback(frame);
+        }
+        if (objects_)
+            objects_->update(culling == Culling::none ? systems::View::everything() : view.frustum(), clock.dt);
+        particles->update(clock.dt);
+    });
+}
+
+void EngineState::draw(const systems::View& view) {
+    renderer->draw({view, lighting, objects_ ? &*objects_ : nullptr, particles->clouds(), canvas_});
+    if (info.display == Display::window) {
+        renderer->present();
+        context->surface().swap();
+    }
+    fences_[profiler.frame % fences_.size()] = gl::make_fence(context->api());
+    context->api().Flush();
+}
+
+void EngineState::collect(std::uint64_t oldest_in_flight) {
+    kernels->timer().collect(oldest_in_flight);
+    exchange->collect();
+    if (!context) return;
+    renderer->timer().collect(oldest_in_flight);
+    context->drain_errors();
+}
+
+void EngineState::finish() {
+    device->finish();
+    if (context) context->api().Finish();
+    collect(profiler.frame);
+}
+
+Counts EngineState::counts() {
+    Counts counts;
+    for (const systems::PointCloud& cloud : particles->clouds()) counts.particles += cloud.positions.size();
+    if (objects_) objects_->add_to(counts);
+    counts.host_bytes_per_frame = host_bytes_;
+    counts.gl_errors = context ? context->drain_errors() : 0;
+    return counts;
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <heddle/engine.h>
+
+#include <atomic>
+#include <thread>
+
+#include "app/gl_context.h"
+#include "app/scene_clock.h"
+#include "render/renderer.h"
+
+namespace heddle::detail {
+
+/// All the layers of one engine, and the frame that drives them. Members are in order of dependence.
+class EngineState : core::Pinned {
+public:
+    explicit EngineState(const EngineOptions& engine_options);
+    ~EngineState();
+
+    /// Makes this engine's device and GL context current. Throws on the wrong thread.
+    void enter();
+    /// `enter`, for what cannot be done while buffers are mapped.
+    void enter_between_frames(const std::string& attempt);
+
+    bool step(const Engine::FrameCallback& callback, Engine& engine);
+    void finish();
+    void clear_scene();
+    systems::Objects& objects();
+    Counts counts();
+
+    EngineOptions options;
+    core::Log log;
+    SystemInfo info;
+    Tunables tunables;
+    core::Profiler profiler;
+    std::unique_ptr<compute::Device> device;
+    std::optional<app::GlContext> context;
+    std::optional<interop::Exchange> exchange;
+    std::optional<compute::Kernels> kernels;
+    std::optional<systems::ParticleSystems> particles;
+    std::optional<render::Renderer> renderer;
+
+    app::SceneClock clock;
+    Camera camera;
+    Lighting lighting;
+    Culling culling = Culling::frustum;
+    Input input;
+    Size size;
+    std::vector<std::shared_ptr<Layer>> layers;
+    std::atomic<bool> stopped = false;
+
+private:
+    bool update(Engine& engine, float elapsed_seconds);
+    void compute(const Engine::FrameCallback& callback, const systems::View& view, bool simulates);
+    void draw(const systems::View& view);
+    void collect(std::uint64_t oldest_in_flight);
+
+    std::thread::id thread_ = std::this_thread::get_id();
+    std::optional<systems::Objects> objects_;
+    Canvas canvas_;
+    std::array<gl::Fence, core::frames_in_flight> fences_;
+    Timing* frame_timing_ = nullptr;
+    core::Clock::time_point last_frame_end_;
+    std::uint64_t host_bytes_ = 0;
+    bool stepping_ = false;
+};
+
+}  // namespace heddle::detail

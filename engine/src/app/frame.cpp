@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+
+#include "app/engine_state.h"
+#include "interop/buffer_access.h"
+
+namespace heddle {
+
+float Frame::dt() const {
+    return engine_.clock.dt;
+}
+double Frame::time() const {
+    return engine_.clock.time;
+}
+std::uint64_t Frame::index() const {
+    return engine_.clock.index;
+}
+
+Span<char> Frame::address(const detail::BufferBytes& bytes, bool writes) {
+    interop::Storage& storage = interop::storage_of(bytes);
+    engine_.enter();
+    return {engine_.exchange->address(storage, interop::range_of(bytes), writes), 0, storage.id};
+}
+
+void Frame::submit(const Kernel& kernel, const LaunchShape* shape, std::size_t count,
+                   std::span<const detail::Argument> arguments) {
+    const std::shared_ptr<detail::KernelState> state = kernel.state().lock();
+    if (!state)
+        throw Error(Blame::input, "launch a kernel", "it was never loaded, or its engine is gone",
+                    "Get one from Engine::load_kernel.");
+    engine_.enter();
+    if (shape != nullptr)
+        engine_.kernels->launch(*state, *shape, arguments);
+    else
+        engine_.kernels->launch(*state, count, arguments);
+}
+
+void Frame::copy_bytes(const detail::BufferBytes& from, const detail::BufferBytes& to) {
+    const char* source = address(from, false).data;
+    char* target = address(to, true).data;
+    const bool overlap =
+        from.state == to.state && from.offset < to.offset + to.size && to.offset < from.offset + from.size;
+    if (from.size != to.size || overlap) {
+        throw Error(Blame::input, fmt::format("copy {} to {}", from.state->name, to.state->name),
+                    overlap ? "they overlap" : "they differ in size");
+    }
+    if (from.size == 0) return;
+    engine_.kernels->timer().time(engine_.profiler.timing("copy", TimingKind::kernel), from.size,
+                                  [&] { engine_.device->copy(target, source, from.size); });
+}
+
+}  // namespace heddle

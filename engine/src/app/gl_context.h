@@ -1,0 +1,37 @@
+#pragma once
+
+#include <mutex>
+
+#include "app/surface.h"
+#include "core/log.h"
+#include "gl/objects.h"
+
+namespace heddle::app {
+
+/// A surface, its GL functions, and the errors that its driver reports.
+class GlContext : core::Pinned {
+public:
+    /// Opens a window or a headless context as `options` ask, and describes it in `info`.
+    GlContext(EngineOptions options, SystemInfo& info, core::Log& log);
+    ~GlContext();
+
+    [[nodiscard]] gl::Api& api() const { return api_; }
+    [[nodiscard]] Surface& surface() const { return *surface_; }
+
+    /// Logs the errors reported since the last call, and returns how many there have ever been. The driver may report
+    /// from a thread of its own, and the log's callback belongs on the engine's.
+    std::uint64_t drain_errors();
+
+private:
+    static void GLAD_API_PTR on_message(GLenum source, GLenum type, GLuint id, GLenum severity, GLsizei length,
+                                        const GLchar* text, const void* user);
+
+    core::Log& log_;
+    std::unique_ptr<Surface> surface_;
+    GladGLContext api_{};
+    std::mutex mutex_;
+    std::vector<std::string> errors_;
+    std::uint64_t error_count_ = 0;
+};
+
+}  // namespace heddle::app

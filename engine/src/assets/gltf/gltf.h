@@ -1,0 +1,10 @@
+#pragma once
+
+#include "assets/model_data.h"
+
+namespace heddle::assets {
+
+/// Reads glTF 2.0 in either container. Files that it names are looked for in `folder`. Throws Invalid.
+ModelData read_gltf(std::string_view bytes, const std::filesystem::path& folder);
+
+}  // namespace heddle::assets

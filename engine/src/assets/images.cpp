@@ -1,0 +1,64 @@
+#include "assets/images.h"
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include "assets/model_data.h"
+#include "core/os/files.h"
+
+namespace heddle {
+
+Image assets::decode_image(std::string_view bytes) {
+    const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+    const auto length = static_cast<int>(std::min<std::size_t>(bytes.size(), 0x7FFFFFFF));
+    Size size;
+    int channels = 0;
+    if (stbi_info_from_memory(data, length, &size.width, &size.height, &channels) == 0)
+        throw Invalid("it is not a PNG, JPEG, BMP or TGA image");
+    if (size.width > max_image_side || size.height > max_image_side) {
+        throw Invalid(fmt::format("it is {}x{}, and the limit is {} a side", size.width, size.height, max_image_side));
+    }
+    const std::unique_ptr<void, void (*)(void*)> decoded(
+        stbi_load_from_memory(data, length, &size.width, &size.height, &channels, 4), stbi_image_free);
+    if (!decoded || size.width < 1 || size.height < 1) throw Invalid("the image is damaged");
+    const auto* pixels = static_cast<const uchar4*>(decoded.get());
+    return {size, {pixels, pixels + std::ptrdiff_t{size.width} * size.height}};
+}
+
+bool assets::is_whole(const Image& image) {
+    const auto fits = [](int side) { return side >= 1 && side <= max_image_side; };
+    return fits(image.size.width) && fits(image.size.height) &&
+           std::ssize(image.pixels) == std::ptrdiff_t{image.size.width} * image.size.height;
+}
+
+Image assets::placeholder_image() {
+    Image image{{64, 64}, {}};
+    for (int i = 0; i < 64 * 64; ++i)
+        image.pixels.push_back((i / 8 + i / 512) % 2 == 0 ? uchar4{255, 0, 255, 255} : uchar4{60, 60, 60, 255});
+    return image;
+}
+
+Image load_image(const std::filesystem::path& path) {
+    try {
+        return assets::decode_image(os::read_file(path));
+    } catch (const assets::Invalid& invalid) {
+        throw Error(Blame::input, "load " + path.string(), invalid.what());
+    }
+}
+
+void save_png(const Image& image, const std::filesystem::path& path) {
+    if (!assets::is_whole(image))
+        throw Error(Blame::input, "write " + path.string(), "the image's pixels do not match its size");
+    std::string bytes;
+    const auto append = [](void* out, void* data, int size) {
+        static_cast<std::string*>(out)->append(static_cast<const char*>(data), static_cast<std::size_t>(size));
+    };
+    if (stbi_write_png_to_func(append, &bytes, image.size.width, image.size.height, 4, image.pixels.data(), 0) == 0) {
+        throw Error(Blame::system, "write " + path.string(), "there is no memory to encode it");
+    }
+    os::write_file(path, bytes);
+}
+
+}  // namespace heddle

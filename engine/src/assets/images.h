@@ -1,0 +1,20 @@
+#pragma once
+
+#include <heddle/image.h>
+
+#include <string_view>
+
+namespace heddle::assets {
+
+inline constexpr int max_image_side = 16384;
+
+/// Throws Invalid.
+Image decode_image(std::string_view bytes);
+
+/// Whether the size is within the limit and matches the pixels.
+bool is_whole(const Image& image);
+
+/// A chequerboard that nobody could mistake for the real texture.
+Image placeholder_image();
+
+}  // namespace heddle::assets

@@ -1,0 +1,96 @@
+#include "compute/cpu/cpu_device.h"
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+#include <omp.h>
+
+#include <cstring>
+
+#include "compute/cpu/cpu_module.h"
+#include "core/os/machine.h"
+#include "core/profiler.h"
+
+namespace heddle::compute {
+namespace {
+
+class CpuMarker final : public Marker {
+public:
+    void record() override { time_ = core::Clock::now(); }
+    [[nodiscard]] bool reached() const override { return true; }
+    void wait() const override {}
+    [[nodiscard]] float ms_since(const Marker& earlier) const override {
+        return core::elapsed_ms(static_cast<const CpuMarker&>(earlier).time_, time_);
+    }
+
+private:
+    core::Clock::time_point time_;
+};
+
+/// Calls `work(offset, size)` on all cores where that pays. The shares match those of `items`, so each page is first
+/// touched by the core that will use it.
+template <class Work>
+void share_out(std::size_t size_bytes, const Work& work) {
+#pragma omp parallel if (size_bytes > (1U << 20U))
+    {
+        const auto threads = static_cast<std::size_t>(omp_get_num_threads()),
+                   thread = static_cast<std::size_t>(omp_get_thread_num());
+        const std::size_t first = size_bytes * thread / threads;
+        work(first, size_bytes * (thread + 1) / threads - first);
+    }
+}
+
+/// Work runs at once, so the stream is always finished.
+class CpuDevice final : public Device {
+public:
+    [[nodiscard]] Backend backend() const override { return Backend::cpu; }
+    [[nodiscard]] std::string name() const override { return describe_cpu(); }
+    [[nodiscard]] std::size_t total_bytes() const override { return os::total_memory_bytes(); }
+    [[nodiscard]] std::size_t free_bytes() const override { return os::available_memory_bytes(); }
+
+    Memory allocate(std::size_t size_bytes, const std::string& what) override {
+        require_memory(static_cast<double>(size_bytes), free_bytes(), what, "this machine");
+        void* pages = os::allocate_pages(size_bytes);
+        if (pages == nullptr)
+            throw Error(Blame::input, "make room for " + what, "the system refused the memory",
+                        "Ask for a smaller count.");
+        clear(pages, size_bytes);  // Commits the pages, so that the next check of free memory counts them.
+        return {*this, {pages, size_bytes}, [](Device& /*device*/, Block block) {
+                    os::free_pages(block.address, block.size_bytes);
+                }};
+    }
+    Memory allocate_staging(std::size_t size_bytes) override { return allocate(size_bytes, "staging memory"); }
+
+    void upload(void* target, const void* source, std::size_t size_bytes) override { copy(target, source, size_bytes); }
+    void download_later(void* staging, const void* source, std::size_t size_bytes) override {
+        copy(staging, source, size_bytes);
+    }
+    void copy(void* target, const void* source, std::size_t size_bytes) override {
+        share_out(size_bytes, [&](std::size_t at, std::size_t size) {
+            std::memcpy(static_cast<char*>(target) + at, static_cast<const char*>(source) + at, size);
+        });
+    }
+    void clear(void* target, std::size_t size_bytes) override {
+        share_out(size_bytes,
+                  [&](std::size_t at, std::size_t size) { std::memset(static_cast<char*>(target) + at, 0, size); });
+    }
+    void finish() override {}
+
+    std::unique_ptr<Marker> make_marker() override { return std::make_unique<CpuMarker>(); }
+    std::unique_ptr<Module> load(const ModuleImage& image, const source::SourceSet& sources) override {
+        return load_cpu_module(image, sources);
+    }
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cpu() {
+    return std::make_unique<CpuDevice>();
+}
+
+std::string describe_cpu() {
+    constexpr std::array<const char*, detail::cpu_level_count> levels{"baseline SIMD", "AVX2", "AVX-512"};
+    const int threads = omp_get_max_threads();
+    return fmt::format("{} ({} thread{}, {})", os::cpu_name(), threads, threads == 1 ? "" : "s", levels[cpu_level()]);
+}
+
+}  // namespace heddle::compute

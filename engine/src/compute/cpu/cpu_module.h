@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compute/device.h"
+
+namespace heddle::compute {
+
+/// The widest instruction set that this machine runs. HEDDLE_CPU=baseline or avx2 lowers it.
+detail::CpuLevel cpu_level();
+
+std::unique_ptr<Module> load_cpu_module(const ModuleImage& image, const source::SourceSet& sources);
+
+}  // namespace heddle::compute

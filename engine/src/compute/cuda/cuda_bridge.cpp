@@ -1,0 +1,63 @@
+#include "compute/cuda/cuda_bridge.h"
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+
+namespace heddle::compute {
+namespace {
+
+CUgraphicsResource* resources(std::span<void*> registrations) {
+    return reinterpret_cast<CUgraphicsResource*>(registrations.data());
+}
+
+}  // namespace
+
+std::optional<std::string> CudaBridge::obstacle() const {
+    constexpr int all_devices = 1;  // CU_GL_DEVICE_LIST_ALL
+    unsigned count = 0;
+    CUdevice device = 0;
+    const CUresult result = cuda_.driver.gl_devices(&count, &device, 1, all_devices);
+    if (result != CUDA_SUCCESS) return "CUDA does not accept the GL context: " + cuda_.driver.describe(result);
+    if (count == 0) return "GL runs on a GPU that CUDA cannot see";
+    if (device != cuda_.device) return fmt::format("GL runs on CUDA device {}, {}", device, cuda_.name_of(device));
+    return std::nullopt;
+}
+
+GlBridge::Registration CudaBridge::add(unsigned gl_buffer, const std::string& name) {
+    CUgraphicsResource resource = nullptr;
+    cuda_.driver.check(cuda_.driver.register_gl_buffer(&resource, gl_buffer, CU_GRAPHICS_REGISTER_FLAGS_NONE),
+                       "share with CUDA", name);
+    return {*this, resource, [](GlBridge& bridge, void* registration) {
+                static_cast<CudaBridge&>(bridge).cuda_.driver.cuGraphicsUnregisterResource(
+                    static_cast<CUgraphicsResource>(registration));
+            }};
+}
+
+void CudaBridge::map(std::span<void*> registrations) {
+    const auto count = static_cast<unsigned>(registrations.size());
+    cuda_.driver.check(cuda_.driver.cuGraphicsMapResources(count, resources(registrations), cuda_.stream.get()),
+                       "map GL's buffers");
+}
+
+void* CudaBridge::address(void* registration, std::size_t size_bytes) {
+    CUdeviceptr pointer = 0;
+    std::size_t mapped_bytes = 0;
+    cuda_.driver.check(cuda_.driver.cuGraphicsResourceGetMappedPointer(&pointer, &mapped_bytes,
+                                                                       static_cast<CUgraphicsResource>(registration)),
+                       "address a GL buffer");
+    // From 2 GiB up, the driver reports a wrong size and no error.
+    if (mapped_bytes < size_bytes) {
+        throw Error(Blame::system, "address a GL buffer",
+                    fmt::format("the driver mapped {} of its {} bytes", mapped_bytes, size_bytes),
+                    "Use --interop copy.");
+    }
+    return to_address(pointer);
+}
+
+void CudaBridge::unmap(std::span<void*> registrations) {
+    const auto count = static_cast<unsigned>(registrations.size());
+    cuda_.driver.check(cuda_.driver.cuGraphicsUnmapResources(count, resources(registrations), cuda_.stream.get()),
+                       "return buffers to GL");
+}
+
+}  // namespace heddle::compute

@@ -1,0 +1,112 @@
+#include "compute/cuda/cuda_bridge.h"
+#include "compute/cuda/cuda_module.h"
+#include "compute/cuda/open_cuda.h"
+#include "compute/cuda_advice.h"
+
+namespace heddle::compute {
+namespace {
+
+class CudaMarker final : public Marker {
+public:
+    explicit CudaMarker(CudaContext& cuda) : cuda_(cuda) {
+        CUevent event = nullptr;
+        cuda.driver.check(cuda.driver.cuEventCreate(&event, CU_EVENT_DEFAULT), "create a CUDA event");
+        event_ = {cuda, event, [](CudaContext& c, CUevent e) { c.driver.cuEventDestroy(e); }};
+    }
+
+    void record() override {
+        cuda_.driver.check(cuda_.driver.cuEventRecord(event_.get(), cuda_.stream.get()), "time a kernel");
+    }
+    [[nodiscard]] bool reached() const override {
+        const CUresult result = cuda_.driver.cuEventQuery(event_.get());
+        if (result != CUDA_ERROR_NOT_READY) cuda_.driver.check(result, "finish a kernel");
+        return result == CUDA_SUCCESS;
+    }
+    void wait() const override { cuda_.driver.check(cuda_.driver.cuEventSynchronize(event_.get()), "finish a kernel"); }
+    [[nodiscard]] float ms_since(const Marker& earlier) const override {
+        float elapsed_ms = 0;
+        CUevent start = static_cast<const CudaMarker&>(earlier).event_.get();
+        cuda_.driver.check(cuda_.driver.cuEventElapsedTime(&elapsed_ms, start, event_.get()), "time a kernel");
+        return elapsed_ms;
+    }
+
+private:
+    CudaContext& cuda_;
+    core::Handle<CudaContext, CUevent> event_;
+};
+
+class CudaDevice final : public Device {
+public:
+    CudaDevice(int ordinal, std::string& driver_version) : cuda_(ordinal, driver_version) {}
+
+    [[nodiscard]] Backend backend() const override { return Backend::cuda; }
+    [[nodiscard]] std::string name() const override { return cuda_.name_of(cuda_.device); }
+    [[nodiscard]] std::size_t total_bytes() const override { return memory().second; }
+    [[nodiscard]] std::size_t free_bytes() const override { return memory().first; }
+    GlBridge* gl_bridge() override { return &bridge_; }
+    void activate() override { driver_.check(driver_.cuCtxSetCurrent(cuda_.context.get()), "enter the CUDA context"); }
+
+    Memory allocate(std::size_t size_bytes, const std::string& what) override {
+        require_memory(static_cast<double>(size_bytes), free_bytes(), what, name());
+        CUdeviceptr pointer = 0;
+        driver_.check(driver_.cuMemAlloc(&pointer, size_bytes), "make room for", what);
+        Memory owned(*this, {to_address(pointer), size_bytes}, [](Device& device, Block block) {
+            static_cast<CudaDevice&>(device).driver_.cuMemFree(to_device(block.address));
+        });
+        clear(to_address(pointer), size_bytes);
+        return owned;
+    }
+
+    Memory allocate_staging(std::size_t size_bytes) override {
+        void* address = nullptr;
+        driver_.check(driver_.cuMemAllocHost(&address, size_bytes), "pin host memory");
+        return {*this, {address, size_bytes}, [](Device& device, Block block) {
+                    static_cast<CudaDevice&>(device).driver_.cuMemFreeHost(block.address);
+                }};
+    }
+
+    void upload(void* target, const void* source, std::size_t size_bytes) override {
+        driver_.check(driver_.cuMemcpyHtoDAsync(to_device(target), source, size_bytes, stream()), "copy to the GPU");
+    }
+    void download_later(void* staging, const void* source, std::size_t size_bytes) override {
+        driver_.check(driver_.cuMemcpyDtoHAsync(staging, to_device(source), size_bytes, stream()), "copy from the GPU");
+    }
+    void copy(void* target, const void* source, std::size_t size_bytes) override {
+        driver_.check(driver_.cuMemcpyDtoDAsync(to_device(target), to_device(source), size_bytes, stream()),
+                      "copy on the GPU");
+    }
+    void clear(void* target, std::size_t size_bytes) override {
+        driver_.check(driver_.cuMemsetD8Async(to_device(target), 0, size_bytes, stream()), "clear GPU memory");
+    }
+    void finish() override { driver_.check(driver_.cuStreamSynchronize(stream()), "finish a kernel"); }
+
+    std::unique_ptr<Marker> make_marker() override { return std::make_unique<CudaMarker>(cuda_); }
+    std::unique_ptr<Module> load(const ModuleImage& image, const source::SourceSet& sources) override {
+        return load_cuda_module(cuda_, image, sources);
+    }
+
+private:
+    [[nodiscard]] CUstream stream() const { return cuda_.stream.get(); }
+
+    [[nodiscard]] std::pair<std::size_t, std::size_t> memory() const {
+        std::pair<std::size_t, std::size_t> free_and_total;
+        driver_.check(driver_.cuMemGetInfo(&free_and_total.first, &free_and_total.second), "query GPU memory");
+        return free_and_total;
+    }
+
+    CudaContext cuda_;
+    const Driver& driver_ = cuda_.driver;
+    CudaBridge bridge_{cuda_};
+};
+
+}  // namespace
+
+std::string cuda_toolkit_version() {
+    return cuda_version_text(CUDA_VERSION);
+}
+
+std::unique_ptr<Device> open_cuda(int ordinal, SystemInfo& info) {
+    return std::make_unique<CudaDevice>(ordinal, info.cuda_driver);
+}
+
+}  // namespace heddle::compute

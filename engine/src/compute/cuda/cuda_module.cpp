@@ -1,0 +1,144 @@
+#include "compute/cuda/cuda_module.h"
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <algorithm>
+
+#include "compute/source/rewrite.h"
+
+namespace heddle::compute {
+namespace {
+
+class CudaFunction final : public Function {
+public:
+    CudaFunction(CudaContext& cuda, CUfunction function, const std::string& name, const detail::KernelInfo& info)
+        : Function(name, info), cuda_(cuda), function_(function) {
+        const Driver& driver = cuda.driver;
+        driver.check(driver.cuFuncGetAttribute(&max_block_, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function),
+                     "inspect", name);
+        // Blocks larger than 256 gain no occupancy, and leave more of the GPU idle as the last ones finish.
+        driver.check(driver.cuOccupancyMaxPotentialBlockSize(&resident_blocks_, &block_, function, nullptr, 0, 256),
+                     "choose a block size for", name);
+    }
+
+    [[nodiscard]] LaunchShape shape_for(unsigned count) const override {
+        // A cooperative kernel may size its shared memory by the block, so it gets the same one on every device.
+        const auto block =
+            static_cast<unsigned>(info().style == detail::KernelStyle::items ? block_ : std::min(256, max_block_));
+        const unsigned blocks = (count + block - 1) / block;
+        // `items` copes with fewer threads than items, and the count may be a loose bound on one that the GPU holds.
+        const unsigned enough =
+            info().style == detail::KernelStyle::items ? static_cast<unsigned>(resident_blocks_) * 64 : blocks;
+        return {{std::min(blocks, enough)}, {block}};
+    }
+
+    [[nodiscard]] unsigned max_block_threads() const override { return static_cast<unsigned>(max_block_); }
+
+    void launch(const LaunchShape& shape, void** arguments) override {
+        const Driver& driver = cuda_.driver;
+        if (shape.shared_bytes > allowed_shared_bytes_) {
+            driver.check(driver.cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                   static_cast<int>(shape.shared_bytes)),
+                         "reserve that much shared memory for", name());
+            allowed_shared_bytes_ = shape.shared_bytes;
+        }
+        nvtxRangePushA(name().c_str());
+        const CUresult result =
+            driver.cuLaunchKernel(function_, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x, shape.block.y,
+                                  shape.block.z, shape.shared_bytes, cuda_.stream.get(), arguments, nullptr);
+        nvtxRangePop();
+        driver.check(result, "launch", name());
+    }
+
+private:
+    CudaContext& cuda_;
+    CUfunction function_;
+    int max_block_ = 0;
+    int block_ = 0;
+    int resident_blocks_ = 0;
+    unsigned allowed_shared_bytes_ = 0;
+};
+
+class CudaModule final : public Module {
+public:
+    CudaModule(CudaContext& cuda, const ModuleImage& image, const source::SourceSet& sources) : cuda_(cuda) {
+        const std::string file = sources.files[0].path.string();
+        if (image.gpu.empty()) {
+            throw Error(Blame::system, "load " + file, "it was built without CUDA",
+                        "Build it with the toolkit, or use the CPU backend.");
+        }
+        CUmodule module = nullptr;
+        cuda.driver.check(cuda.driver.cuModuleLoadData(&module, image.gpu.data()), "load", file);
+        module_ = {cuda, module, [](CudaContext& c, CUmodule m) {
+                       c.driver.cuStreamSynchronize(c.stream.get());
+                       c.driver.cuModuleUnload(m);
+                   }};
+        for (const std::string& name : sources.kernel_names()) add_kernel(name);
+        for (const source::TunableDeclaration& tunable : sources.tunables()) add_tunable(tunable);
+    }
+
+    void set_tunable(std::size_t index, const TunableBytes& value) override {
+        cuda_.driver.check(
+            cuda_.driver.cuMemcpyHtoDAsync(variables_[index], value.bytes.data(), value.size, cuda_.stream.get()),
+            "set", tunables[index].name);
+    }
+
+private:
+    [[nodiscard]] CUdeviceptr find_global(const std::string& symbol) const {
+        CUdeviceptr address = 0;
+        return cuda_.driver.cuModuleGetGlobal(&address, nullptr, module_.get(), symbol.c_str()) == CUDA_SUCCESS
+                   ? address
+                   : 0;
+    }
+
+    /// None if `#if` left the declaration out.
+    template <class Info>
+    [[nodiscard]] std::optional<Info> read_descriptor(const std::string& symbol) const {
+        const CUdeviceptr address = find_global(symbol);
+        if (address == 0) return std::nullopt;
+        Info info{};
+        cuda_.driver.check(cuda_.driver.cuMemcpyDtoHAsync(&info, address, sizeof(info), cuda_.stream.get()), "read",
+                           symbol);
+        cuda_.driver.check(cuda_.driver.cuStreamSynchronize(cuda_.stream.get()), "read", symbol);
+        return info;
+    }
+
+    void add_kernel(const std::string& name) {
+        const auto info = read_descriptor<detail::KernelInfo>("heddle_kernel_" + name);
+        if (!info) return;
+        CUfunction function = nullptr;
+        cuda_.driver.check(cuda_.driver.cuModuleGetFunction(&function, module_.get(), name.c_str()), "find the kernel",
+                           name);
+        functions.push_back(std::make_unique<CudaFunction>(cuda_, function, name, *info));
+    }
+
+    void add_tunable(const source::TunableDeclaration& tunable) {
+        const std::string& name = tunable.name;
+        const auto info = read_descriptor<detail::TunableInfo>("heddle_tunable_" + name);
+        if (!info) return;
+        // The variable is in the file's namespace, mangled as the Itanium ABI says, or global if a header declares it.
+        CUdeviceptr variable = find_global(
+            fmt::format("_ZN{}{}{}{}E", source::file_namespace.size(), source::file_namespace, name.size(), name));
+        if (variable == 0) variable = find_global(name);
+        if (variable == 0)
+            throw Error(Blame::input, "find the tunable " + name, "it is inside a namespace",
+                        "Declare it at file scope.");
+        tunables.push_back({name, tunable.help, *info});
+        variables_.push_back(variable);
+    }
+
+    CudaContext& cuda_;
+    core::Handle<CudaContext, CUmodule> module_;
+    std::vector<CUdeviceptr> variables_;
+};
+
+}  // namespace
+
+std::unique_ptr<Module> load_cuda_module(CudaContext& cuda, const ModuleImage& image,
+                                         const source::SourceSet& sources) {
+    return std::make_unique<CudaModule>(cuda, image, sources);
+}
+
+}  // namespace heddle::compute

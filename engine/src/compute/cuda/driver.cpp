@@ -1,0 +1,103 @@
+#include "compute/cuda/driver.h"
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+
+#include <array>
+
+#include "compute/cuda_advice.h"
+#include "core/os/machine.h"
+
+#define HEDDLE_STRING(name) #name
+
+namespace heddle::compute {
+namespace {
+
+[[noreturn]] void give_up(const Advice& advice) {
+    throw Error(Blame::system, "use CUDA", advice.problem, advice.remedy);
+}
+
+}  // namespace
+
+Driver::Driver(std::string& version) : library("libcuda.so.1", os::Library::Unload::never) {
+    decltype(&::cuDriverGetVersion) get_version = nullptr;
+    int number = 0;
+    if (!library.find("cuDriverGetVersion", get_version) || get_version(&number) != CUDA_SUCCESS) {
+        give_up(advise_on_missing_driver(os::is_wsl(), os::has_nvidia_hardware()));
+    }
+    version = cuda_version_text(number);
+
+    bool complete =
+        library.find("cuGraphicsGLRegisterBuffer", register_gl_buffer) && library.find("cuGLGetDevices_v2", gl_devices);
+#define HEDDLE_FIND(name) complete = library.find(HEDDLE_STRING(name), name) && complete;
+    HEDDLE_DRIVER_FUNCTIONS(HEDDLE_FIND)
+#undef HEDDLE_FIND
+    // Machine code from a toolkit runs on any driver of the same major version.
+    if (!complete || number / 1000 < CUDA_VERSION / 1000)
+        give_up(advise_on_old_driver(number, CUDA_VERSION, os::is_wsl()));
+
+    const CUresult started = cuInit(0);
+    if (started == CUDA_ERROR_NO_DEVICE) {
+        give_up({"the NVIDIA driver finds no GPU",
+                 "Check that nvidia-smi lists one, and that CUDA_VISIBLE_DEVICES does not hide it."});
+    }
+    if (started != CUDA_SUCCESS) {
+        give_up({"the NVIDIA driver does not start: " + describe(started),
+                 "After a driver update or a suspend, restart the machine."});
+    }
+}
+
+std::string Driver::describe(CUresult result) const {
+    const char* name = nullptr;
+    const char* text = nullptr;
+    if (cuGetErrorName(result, &name) != CUDA_SUCCESS || cuGetErrorString(result, &text) != CUDA_SUCCESS) {
+        return fmt::format("CUDA error {}", static_cast<int>(result));
+    }
+    return fmt::format("{} ({})", text, name);
+}
+
+void Driver::check(CUresult result, const char* attempt, const std::string& object) const {
+    if (result == CUDA_SUCCESS) return;
+    const bool full = result == CUDA_ERROR_OUT_OF_MEMORY;
+    throw Error(full ? Blame::input : Blame::system, object.empty() ? attempt : attempt + (" " + object),
+                describe(result), full ? "Ask for a smaller count." : "");
+}
+
+CudaContext::CudaContext(int ordinal, std::string& driver_version) : driver(driver_version) {
+    int count = 0;
+    driver.check(driver.cuDeviceGetCount(&count), "count CUDA devices");
+    if (ordinal < 0 || ordinal >= count) {
+        throw Error(Blame::input, fmt::format("use CUDA device {}", ordinal),
+                    fmt::format("the devices are numbered 0 to {}", count - 1), "Choose one of those with --device.");
+    }
+    driver.check(driver.cuDeviceGet(&device, ordinal), "open the CUDA device");
+    const int major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+              minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    if (major * 10 + minor < 75) {
+        give_up({fmt::format("{} has compute capability {}.{}", name_of(device), major, minor),
+                 "Heddle needs 7.5 or higher: a GeForce GTX 16 or RTX card, or newer."});
+    }
+
+    CUcontext primary = nullptr;
+    driver.check(driver.cuDevicePrimaryCtxRetain(&primary, device), "open the CUDA context");
+    context = {*this, primary,
+               [](CudaContext& c, CUcontext /*context*/) { c.driver.cuDevicePrimaryCtxRelease(c.device); }};
+    driver.check(driver.cuCtxSetCurrent(primary), "enter the CUDA context");
+    CUstream created = nullptr;
+    driver.check(driver.cuStreamCreate(&created, CU_STREAM_NON_BLOCKING), "create a CUDA stream");
+    stream = {*this, created, [](CudaContext& c, CUstream s) { c.driver.cuStreamDestroy(s); }};
+}
+
+int CudaContext::attribute(CUdevice_attribute which) const {
+    int value = 0;
+    driver.check(driver.cuDeviceGetAttribute(&value, which, device), "query the CUDA device");
+    return value;
+}
+
+std::string CudaContext::name_of(CUdevice which) const {
+    std::array<char, 256> name{};
+    driver.check(driver.cuDeviceGetName(name.data(), name.size() - 1, which), "name a CUDA device");
+    return name.data();
+}
+
+}  // namespace heddle::compute

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <string>
+
+#include "core/handle.h"
+#include "core/os/library.h"
+
+namespace heddle::compute {
+
+// cuda.h renames many of these to a versioned symbol. The members and the names looked up follow it.
+// clang-format off
+#define HEDDLE_DRIVER_FUNCTIONS(X) \
+    X(cuInit) X(cuGetErrorName) X(cuGetErrorString) \
+    X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
+    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) \
+    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
+    X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) X(cuEventElapsedTime) \
+    X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) \
+    X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
+    X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) \
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxPotentialBlockSize) X(cuLaunchKernel) \
+    X(cuGraphicsUnregisterResource) X(cuGraphicsMapResources) X(cuGraphicsUnmapResources) \
+    X(cuGraphicsResourceGetMappedPointer)
+// clang-format on
+
+/// The CUDA driver API, opened at run time so that one binary starts with or without it.
+struct Driver : core::Pinned {
+    /// Throws, with the remedy, if there is no driver or it is too old. `version` is set if there is one.
+    explicit Driver(std::string& version);
+
+    /// Throws unless `result` is success. `attempt` and `object` are joined only then.
+    void check(CUresult result, const char* attempt, const std::string& object = {}) const;
+    [[nodiscard]] std::string describe(CUresult result) const;
+
+    os::Library library;
+#define HEDDLE_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+    HEDDLE_DRIVER_FUNCTIONS(HEDDLE_DECLARE)
+#undef HEDDLE_DECLARE
+
+    // Declared here because cudaGL.h needs the system's GL headers.
+    CUresult (*register_gl_buffer)(CUgraphicsResource*, unsigned buffer, unsigned flags) = nullptr;
+    CUresult (*gl_devices)(unsigned* count, CUdevice* devices, unsigned capacity, int list) = nullptr;
+};
+
+/// What the parts of a CUDA device share. The context is the device's primary one, so a host program's own CUDA
+/// pointers work in Heddle's kernels.
+struct CudaContext : core::Pinned {
+    CudaContext(int ordinal, std::string& driver_version);
+
+    [[nodiscard]] int attribute(CUdevice_attribute which) const;
+    [[nodiscard]] std::string name_of(CUdevice which) const;
+
+    Driver driver;
+    CUdevice device = 0;
+    core::Handle<CudaContext, CUcontext> context;
+    core::Handle<CudaContext, CUstream> stream;
+};
+
+inline CUdeviceptr to_device(const void* address) {
+    return reinterpret_cast<CUdeviceptr>(address);
+}
+inline void* to_address(CUdeviceptr pointer) {
+    return reinterpret_cast<void*>(pointer);
+}  // NOLINT(performance-no-int-to-ptr)
+
+}  // namespace heddle::compute

@@ -1,0 +1,34 @@
+// What to tell someone whose CUDA does not start.
+#pragma once
+
+#include <fmt/core.h>
+#include <heddle/system_info.h>
+
+namespace heddle::compute {
+
+/// CUDA numbers its versions as 1000 * major + 10 * minor.
+inline std::string cuda_version_text(int number) {
+    return fmt::format("{}.{}", number / 1000, number % 1000 / 10);
+}
+
+inline Advice advise_on_missing_driver(bool wsl, bool has_nvidia_hardware) {
+    if (wsl) {
+        return {"WSL2 offers no NVIDIA driver",
+                "With an NVIDIA GPU, install its driver in Windows, not in Linux, and run `wsl --update`."};
+    }
+    if (has_nvidia_hardware) {
+        return {"this machine has an NVIDIA GPU but no NVIDIA driver",
+                "Install it (Debian: nvidia-driver; Ubuntu: `ubuntu-drivers install`), or start the container with "
+                "`--gpus all`."};
+    }
+    return {"this machine has no NVIDIA GPU or driver", "Everything works, at smaller sizes."};
+}
+
+inline Advice advise_on_old_driver(int driver, int toolkit, bool wsl) {
+    return {fmt::format("the NVIDIA driver supports CUDA {}, and Heddle was built with {}", cuda_version_text(driver),
+                        cuda_version_text(toolkit)),
+            fmt::format("Update the driver{}{}.", wsl ? " in Windows" : "",
+                        driver >= 12000 ? ", or build with toolkit " + cuda_version_text(driver) : "")};
+}
+
+}  // namespace heddle::compute

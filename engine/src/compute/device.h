@@ -1,0 +1,93 @@
+#pragma once
+
+#include <heddle/detail/cpu_abi.h>
+#include <heddle/system_info.h>
+
+#include <optional>
+#include <span>
+
+#include "compute/module.h"
+#include "compute/source/source_set.h"
+
+namespace heddle::compute {
+
+/// A point in a device's stream of work.
+class Marker : core::Pinned {
+public:
+    virtual ~Marker() = default;
+    virtual void record() = 0;
+    [[nodiscard]] virtual bool reached() const = 0;
+    virtual void wait() const = 0;
+    /// Both markers come from one device and have been reached.
+    [[nodiscard]] virtual float ms_since(const Marker& earlier) const = 0;
+};
+
+/// Lets a CUDA device address the buffers of the current GL context.
+class GlBridge : core::Pinned {
+public:
+    using Registration = core::Handle<GlBridge, void*>;
+
+    virtual ~GlBridge() = default;
+    /// Why the current context cannot share with this device, if it cannot.
+    [[nodiscard]] virtual std::optional<std::string> obstacle() const = 0;
+    virtual Registration add(unsigned gl_buffer, const std::string& name) = 0;
+    virtual void map(std::span<void*> registrations) = 0;
+    virtual void* address(void* registration, std::size_t size_bytes) = 0;
+    virtual void unmap(std::span<void*> registrations) = 0;
+};
+
+/// The code for a module: each device takes its own part.
+struct ModuleImage {
+    std::string_view gpu;  ///< A fatbin or cubin.
+    const detail::CpuModule* cpu = nullptr;
+};
+
+/// Memory, and one ordered stream of work, on a GPU or on the CPU's cores.
+class Device : core::Pinned {
+public:
+    struct Block {
+        void* address = nullptr;
+        std::size_t size_bytes = 0;
+        bool operator==(const Block&) const = default;
+    };
+    using Memory = core::Handle<Device, Block>;
+
+    virtual ~Device() = default;
+
+    [[nodiscard]] virtual Backend backend() const = 0;
+    [[nodiscard]] virtual std::string name() const = 0;
+    [[nodiscard]] virtual std::size_t total_bytes() const = 0;
+    [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+    /// Null on the CPU.
+    virtual GlBridge* gl_bridge() { return nullptr; }
+    /// Makes this the calling thread's device.
+    virtual void activate() {}
+
+    /// Zeroed. `size_bytes` is not zero; `what` names the memory in errors.
+    virtual Memory allocate(std::size_t size_bytes, const std::string& what) = 0;
+    /// Host memory that `download_later` can fill.
+    virtual Memory allocate_staging(std::size_t size_bytes) = 0;
+
+    /// `source` may be reused at once.
+    virtual void upload(void* target, const void* source, std::size_t size_bytes) = 0;
+    virtual void download_later(void* staging, const void* source, std::size_t size_bytes) = 0;
+    virtual void copy(void* target, const void* source, std::size_t size_bytes) = 0;
+    virtual void clear(void* target, std::size_t size_bytes) = 0;
+    virtual void finish() = 0;
+
+    void download(void* target, const void* source, std::size_t size_bytes) {
+        download_later(target, source, size_bytes);
+        finish();
+    }
+
+    virtual std::unique_ptr<Marker> make_marker() = 0;
+    virtual std::unique_ptr<Module> load(const ModuleImage& image, const source::SourceSet& sources) = 0;
+};
+
+/// Throws an input error if `needed_bytes` would leave too little of `free_bytes` for the display and other programs.
+void require_memory(double needed_bytes, std::size_t free_bytes, const std::string& what, const std::string& where);
+
+/// Opens the device that `options` ask for, and fills in what `info` says about it and about CUDA.
+std::unique_ptr<Device> open_device(const EngineOptions& options, SystemInfo& info);
+
+}  // namespace heddle::compute

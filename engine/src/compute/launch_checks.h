@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "compute/module.h"
+
+namespace heddle::compute {
+
+/// As in "a Span of 16-byte elements".
+std::string describe(const detail::ParameterInfo& info);
+
+/// These throw an error that says what differs. The limits are CUDA's on both backends, so that a launch which works
+/// on one works on the other.
+void check_arguments(const Function& function, std::span<const detail::Argument> arguments);
+void check_shape(const Function& function, const LaunchShape& shape);
+
+}  // namespace heddle::compute

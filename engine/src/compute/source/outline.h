@@ -1,0 +1,64 @@
+// A shallow reading of a kernel file: enough to find its kernels, tunables and includes without a compiler.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace heddle::source {
+
+/// Byte offsets into the file.
+struct Extent {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    [[nodiscard]] bool empty() const { return begin == end; }
+};
+
+struct Include {
+    std::string name;
+    bool quoted = false;
+    bool at_file_scope = false;
+    Extent extent;
+    int next_line = 0;
+};
+
+/// An `#else`, `#elif` or `#endif`.
+struct Branch {
+    std::size_t end = 0;
+    int next_line = 0;
+};
+
+struct Parameter {
+    std::string type;  ///< Its tokens, with a space between words only.
+    std::string name;
+};
+
+struct KernelDeclaration {
+    std::string name;
+    int line = 0;
+    Extent extent;
+    Extent linkage;  ///< `extern "C"` or `static`, if it has either.
+    bool is_template = false;
+    bool has_body = false;
+    std::vector<Parameter> parameters;
+};
+
+struct TunableDeclaration {
+    std::string name;
+    std::string help;
+};
+
+struct Outline {
+    std::vector<Include> includes;
+    std::vector<Branch> branches;
+    std::vector<KernelDeclaration> kernels;
+    std::vector<TunableDeclaration> tunables;
+    std::vector<Extent> c_blocks;  ///< The `extern "C"` of each `extern "C" { ... }`.
+    /// For each function, type and macro, the words that its definition uses.
+    std::map<std::string, std::set<std::string>> uses;
+};
+
+Outline outline(std::string_view text);
+
+}  // namespace heddle::source

@@ -1,0 +1,113 @@
+#include "compute/source/rewrite.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace heddle::source {
+namespace {
+
+struct Edit {
+    Extent extent;
+    std::string text;
+};
+
+std::string header_name(std::size_t index) {
+    return fmt::format("heddle_part_{}.h", index);
+}
+
+std::string line_directive(int line, const SourceFile& file) {
+    return fmt::format("#line {} {}", line, core::quote(file.path.string()));
+}
+
+const char* style_name(detail::KernelStyle style) {
+    return style == detail::KernelStyle::items     ? "items"
+           : style == detail::KernelStyle::threads ? "threads"
+                                                   : "cooperative";
+}
+
+std::string apply(const std::string& text, std::vector<Edit> edits) {
+    std::stable_sort(edits.begin(), edits.end(),
+                     [](const Edit& a, const Edit& b) { return a.extent.begin < b.extent.begin; });
+    std::string result;
+    std::size_t done = 0;
+    for (const Edit& edit : edits) {
+        if (edit.extent.begin < done) continue;
+        result.append(text, done, edit.extent.begin - done).append(edit.text);
+        done = edit.extent.end;
+    }
+    return result.append(text, done);
+}
+
+class Rewriter {
+public:
+    Rewriter(const SourceSet& set, Target target)
+        : set_(set),
+          gpu_(target == Target::gpu),
+          open_(fmt::format("{}namespace {} {{", gpu_ ? "" : "namespace { ", file_namespace)),
+          close_(gpu_ ? "}" : "}}") {}
+
+    [[nodiscard]] std::string unit(const std::vector<std::string>& defines) const {
+        std::string text = "#define HEDDLE_KERNEL_BUILD 1\n";
+        for (const std::string& define : defines) {
+            const std::size_t equals = define.find('=');
+            text += fmt::format("#define {} {}\n", define.substr(0, equals),
+                                equals == std::string::npos ? "1" : define.substr(equals + 1));
+        }
+        return fmt::format("{}#include <heddle/kernel.cuh>\n{}\n{}\n{}\n", text, open_, body(0), close_);
+    }
+
+    [[nodiscard]] std::string body(std::size_t index) const {
+        const SourceFile& file = set_.files[index];
+        std::vector<Edit> edits;
+        for (std::size_t i = 0; i < file.included.size(); ++i) edits.push_back(redirect(file, i, index == 0));
+        for (const KernelDeclaration& kernel : file.outline.kernels) export_kernel(kernel, edits);
+        // Where `#if` skips a rewritten include, it skips the `#line` that corrects for it too.
+        for (const Branch& branch : file.outline.branches) {
+            edits.push_back({{branch.end, branch.end}, '\n' + line_directive(branch.next_line, file)});
+        }
+        for (const Extent& block : file.outline.c_blocks) edits.push_back({block, "extern \"C++\""});
+        return line_directive(1, file) + '\n' + apply(file.text, std::move(edits));
+    }
+
+private:
+    /// Headers stay outside the file's namespace, so that they mean what they mean to host code.
+    [[nodiscard]] Edit redirect(const SourceFile& file, std::size_t which, bool in_namespace) const {
+        const Include& include = file.outline.includes[which];
+        const std::optional<std::size_t> part = file.included[which];
+        std::string text = file.text.substr(include.extent.begin, include.extent.end - include.extent.begin);
+        if (part) text = *part == 0 ? "" : fmt::format("#include \"{}\"", header_name(*part));
+        if (in_namespace && include.at_file_scope) {
+            text = fmt::format("{}\n{}\n{}\n{}", close_, line_directive(include.next_line - 1, file), text, open_);
+        }
+        return {include.extent, text + '\n' + line_directive(include.next_line, file)};
+    }
+
+    void export_kernel(const KernelDeclaration& kernel, std::vector<Edit>& edits) const {
+        if (kernel.is_template) return;
+        if (gpu_) edits.push_back({{kernel.extent.begin, kernel.extent.begin}, "extern \"C\" "});
+        if (!kernel.linkage.empty()) edits.push_back({kernel.linkage, ""});
+        if (!kernel.has_body) return;
+        edits.push_back(
+            {{kernel.extent.end, kernel.extent.end},
+             fmt::format(" HEDDLE_EXPORT_KERNEL({0}, {1}, {0})", kernel.name, style_name(set_.style_of(kernel.name)))});
+    }
+
+    const SourceSet& set_;
+    bool gpu_;
+    std::string open_;
+    std::string close_;
+};
+
+}  // namespace
+
+std::vector<GeneratedFile> rewrite(const SourceSet& set, Target target, const std::vector<std::string>& defines) {
+    const Rewriter rewriter(set, target);
+    std::vector<GeneratedFile> files{{target == Target::gpu ? "unit.cu" : "unit.cpp", rewriter.unit(defines)}};
+    for (std::size_t i = 1; i < set.files.size(); ++i) files.push_back({header_name(i), rewriter.body(i)});
+    return files;
+}
+
+}  // namespace heddle::source

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "compute/source/source_set.h"
+
+namespace heddle::source {
+
+enum class Target { gpu, cpu };
+
+struct GeneratedFile {
+    std::string name;
+    std::string text;
+};
+
+/// The namespace that holds a kernel file's own names.
+inline constexpr std::string_view file_namespace = "heddle_file";
+
+/// Makes a set ready for a compiler: the first result is the translation unit, and the rest are headers that belong
+/// in the same folder. Messages and debuggers still name the user's files and lines. The changes are:
+///  - the kernel file's own names go into a namespace, where `time`, `gamma` and `step` do not meet the C library's;
+///  - each kernel gets C linkage on the GPU, to be found by name, and internal linkage on the CPU;
+///  - each kernel is followed by its descriptor, so that any `#if` around it covers both.
+std::vector<GeneratedFile> rewrite(const SourceSet& set, Target target, const std::vector<std::string>& defines);
+
+}  // namespace heddle::source

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <heddle/detail/descriptors.h>
+
+#include <functional>
+#include <optional>
+
+#include "compute/source/outline.h"
+#include "core/os/files.h"
+
+namespace heddle::source {
+
+struct SourceFile {
+    os::Path path;
+    std::string text;  ///< Normalised.
+    Outline outline;
+    /// For each of the outline's includes, its index in the set; none for the prelude and system headers.
+    std::vector<std::optional<std::size_t>> included;
+};
+
+/// A kernel file, then every file of the user's that it includes, as they were at one moment.
+struct SourceSet {
+    std::vector<SourceFile> files;
+
+    /// Every word that the definition of `name` uses, directly or through other definitions.
+    [[nodiscard]] std::set<std::string> reach(const std::string& name) const;
+    [[nodiscard]] detail::KernelStyle style_of(const std::string& kernel) const;
+    /// Each name once, in source order.
+    [[nodiscard]] std::vector<TunableDeclaration> tunables() const;
+    [[nodiscard]] std::vector<std::string> kernel_names() const;
+    [[nodiscard]] const KernelDeclaration* find_kernel(std::string_view name) const;
+};
+
+using FileReader = std::function<std::optional<std::string>(const os::Path&)>;
+
+/// Reads `path` and follows its includes, ignoring `#if`. Throws if `path` itself cannot be read.
+SourceSet collect(const os::Path& path, const std::vector<os::Path>& include_folders, const FileReader& read);
+
+}  // namespace heddle::source

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <utility>
+
+namespace heddle::core {
+
+/// Owns one GL, CUDA or operating-system object. `Api` is whatever releasing it needs, and outlives the handle.
+/// A zero id is "none".
+template <class Api, class Id>
+class Handle {
+public:
+    using Release = void (*)(Api&, Id);
+
+    Handle() = default;
+    Handle(Api& api, Id id, Release release) : api_(&api), id_(id), release_(release) {}
+    Handle(Handle&& other) noexcept : api_(other.api_), id_(std::exchange(other.id_, Id{})), release_(other.release_) {}
+    Handle& operator=(Handle other) noexcept {
+        std::swap(api_, other.api_);
+        std::swap(id_, other.id_);
+        std::swap(release_, other.release_);
+        return *this;
+    }
+    ~Handle() {
+        if (id_ != Id{}) release_(*api_, id_);
+    }
+
+    [[nodiscard]] Id get() const { return id_; }
+    explicit operator bool() const { return id_ != Id{}; }
+
+private:
+    Api* api_ = nullptr;
+    Id id_{};
+    Release release_ = nullptr;
+};
+
+/// A base for classes that others point into.
+class Pinned {
+public:
+    Pinned(const Pinned&) = delete;
+    Pinned& operator=(const Pinned&) = delete;
+
+protected:
+    Pinned() = default;
+    ~Pinned() = default;
+};
+
+}  // namespace heddle::core

@@ -1,0 +1,105 @@
+#include "core/os/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <heddle/error.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "core/os/descriptor.h"
+#include "core/text.h"
+
+namespace heddle::os {
+namespace {
+
+std::string last_error() {
+    return core::to_lower(std::generic_category().message(errno));
+}
+
+[[noreturn]] void fail_write(const Path& path) {
+    const Blame blame = errno == ENOSPC || errno == EIO || errno == EDQUOT ? Blame::system : Blame::input;
+    const std::string cause = errno == ENOENT ? "its folder does not exist" : last_error();
+    throw Error(blame, "write " + path.string(), cause, "Choose a folder that exists, is writable and has room.");
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) return false;
+        if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+    return true;
+}
+
+}  // namespace
+
+std::string read_file(const Path& path, std::size_t limit_bytes) {
+    const auto fail = [&](const std::string& cause) {
+        return Error(Blame::input, "read " + path.string(), cause, "Check the path.");
+    };
+    // Opening a pipe that has no writer would otherwise wait for ever.
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    struct stat status {};
+    if (!file || ::fstat(file.get(), &status) != 0) throw fail(last_error());
+    if (!S_ISREG(status.st_mode)) throw fail(S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    if (static_cast<std::size_t>(status.st_size) > limit_bytes) {
+        throw fail("it is larger than the limit of " + core::format_bytes(static_cast<double>(limit_bytes)));
+    }
+
+    std::string bytes;
+    bytes.reserve(static_cast<std::size_t>(status.st_size));
+    std::array<char, 65536> block;
+    for (;;) {
+        const ssize_t got = ::read(file.get(), block.data(), block.size());
+        if (got == 0) return bytes;
+        if (got < 0 && errno != EINTR) throw fail(last_error());
+        if (got > 0) bytes.append(block.data(), static_cast<std::size_t>(got));
+    }
+}
+
+std::optional<std::string> try_read_file(const Path& path) {
+    try {
+        return read_file(path);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+void write_file(const Path& path, std::string_view bytes) {
+    check_writable(path);
+    struct stat old {};
+    const bool exists = ::stat(path.c_str(), &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        const Descriptor stream(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+        if (!stream || !write_all(stream.get(), bytes)) fail_write(path);
+        return;
+    }
+
+    const Path target = exists ? std::filesystem::canonical(path) : path;
+    const Path temporary = target.parent_path() / fmt::format(".heddle-{}-{}.tmp", ::getpid(), ::gettid());
+    const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666));
+    if (!file) fail_write(path);
+    if (exists) ::fchmod(file.get(), old.st_mode);
+    if (!write_all(file.get(), bytes) || ::fsync(file.get()) != 0 || ::rename(temporary.c_str(), target.c_str()) != 0) {
+        const int cause = errno;
+        ::unlink(temporary.c_str());
+        errno = cause;
+        fail_write(path);
+    }
+}
+
+void check_writable(const Path& path) {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) == 0) {
+        errno = EISDIR;
+        if (S_ISDIR(status.st_mode) || ::access(path.c_str(), W_OK) != 0) fail_write(path);
+    } else if (errno != ENOENT || ::access(path.has_parent_path() ? path.parent_path().c_str() : ".", W_OK) != 0) {
+        fail_write(path);
+    }
+}
+
+}  // namespace heddle::os

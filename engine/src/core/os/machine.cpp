@@ -1,0 +1,103 @@
+#include "core/os/machine.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "core/os/files.h"
+#include "core/text.h"
+
+namespace heddle::os {
+namespace {
+
+/// What follows `key` and any colon, on the first line that starts with it.
+std::string field(const char* file, std::string_view key) {
+    const std::string text = try_read_file(file).value_or("");
+    for (std::string_view line : core::split(text, '\n')) {
+        if (!line.starts_with(key)) continue;
+        line = core::trim(line.substr(key.size()));
+        return std::string(core::trim(line.substr(line.starts_with(':') ? 1 : 0)));
+    }
+    return {};
+}
+
+std::optional<double> size_field(const char* file, std::string_view key) {
+    const std::string text = field(file, key);
+    const std::optional<double> number = core::parse_number(text.substr(0, text.find(' ')));
+    return number && text.ends_with("kB") ? *number * 1024 : number;
+}
+
+}  // namespace
+
+std::string environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+ScopedEnvironment::ScopedEnvironment(const char* name, const char* value) : name_(name) {
+    if (const char* old = std::getenv(name)) old_ = old;
+    ::setenv(name, value, 1);
+}
+
+ScopedEnvironment::~ScopedEnvironment() {
+    if (name_ == nullptr) return;
+    if (old_)
+        ::setenv(name_, old_->c_str(), 1);
+    else
+        ::unsetenv(name_);
+}
+
+std::string cpu_name() {
+    const std::string name = field("/proc/cpuinfo", "model name");
+    return name.empty() ? "CPU" : name;
+}
+
+std::size_t total_memory_bytes() {
+    return static_cast<std::size_t>(size_field("/proc/meminfo", "MemTotal").value_or(0));
+}
+
+std::size_t available_memory_bytes() {
+    double available = size_field("/proc/meminfo", "MemAvailable").value_or(0x1p46);
+    if (const auto limit = size_field("/sys/fs/cgroup/memory.max", "")) {
+        available = std::min(available, *limit - size_field("/sys/fs/cgroup/memory.stat", "anon ").value_or(0));
+    }
+    rlimit address_space{};
+    if (::getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY) {
+        const double used = size_field("/proc/self/status", "VmSize").value_or(0);
+        available = std::min(available, static_cast<double>(address_space.rlim_cur) - used);
+    }
+    return static_cast<std::size_t>(std::max(available, 0.0));
+}
+
+void* allocate_pages(std::size_t size_bytes) {
+    void* pages = ::mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) return nullptr;
+    ::madvise(pages, size_bytes, MADV_HUGEPAGE);
+    return pages;
+}
+
+void free_pages(void* pages, std::size_t size_bytes) {
+    ::munmap(pages, size_bytes);
+}
+
+bool has_display() {
+    return !environment("DISPLAY").empty() || !environment("WAYLAND_DISPLAY").empty();
+}
+
+bool is_wsl() {
+    return core::contains(core::to_lower(field("/proc/sys/kernel/osrelease", "")), "microsoft");
+}
+
+bool has_nvidia_hardware() {
+    std::error_code ignored;
+    for (const auto& device : std::filesystem::directory_iterator("/sys/bus/pci/devices", ignored)) {
+        const bool is_display = field((device.path() / "class").c_str(), "").starts_with("0x03");
+        if (is_display && field((device.path() / "vendor").c_str(), "") == "0x10de") return true;
+    }
+    return false;
+}
+
+}  // namespace heddle::os

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "core/handle.h"
+
+namespace heddle::os {
+
+/// Empty if unset.
+std::string environment(const char* name);
+
+/// Sets an environment variable, and puts back what was there unless `keep` is called.
+class ScopedEnvironment : core::Pinned {
+public:
+    ScopedEnvironment(const char* name, const char* value);
+    ~ScopedEnvironment();
+    void keep() { name_ = nullptr; }
+
+private:
+    const char* name_;
+    std::optional<std::string> old_;
+};
+
+std::string cpu_name();
+std::size_t total_memory_bytes();
+/// What can be had without swapping, within any container or address-space limit.
+std::size_t available_memory_bytes();
+
+/// Zeroed, page-aligned memory; null on failure.
+void* allocate_pages(std::size_t size_bytes);
+void free_pages(void* pages, std::size_t size_bytes);
+
+bool has_display();
+bool is_wsl();
+/// Whether an NVIDIA GPU is on the bus, with or without a driver.
+bool has_nvidia_hardware();
+
+}  // namespace heddle::os

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heddle::core {
+
+std::string_view trim(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+std::string to_lower(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+
+/// A finite number with a decimal point, whatever the locale.
+std::optional<double> parse_number(std::string_view text);
+
+/// As in "1.5 GiB".
+std::string format_bytes(double size_bytes);
+
+/// UTF-8 with "\n" line ends, from text saved with CR or CRLF, a byte order mark, or as UTF-16.
+std::string normalise_text(std::string_view bytes);
+
+void append_utf8(std::string& text, char32_t code_point);
+
+/// A C string literal, quotes included.
+std::string quote(std::string_view bytes);
+
+}  // namespace heddle::core

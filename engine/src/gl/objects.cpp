@@ -1,0 +1,113 @@
+#include "gl/objects.h"
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+
+#include "core/text.h"
+
+namespace heddle::gl {
+namespace {
+
+Object create_texture(Api& gl, GLenum target) {
+    GLuint id = 0;
+    gl.CreateTextures(target, 1, &id);
+    return {gl, id, [](Api& api, GLuint texture) { api.DeleteTextures(1, &texture); }};
+}
+
+/// Runs `allocate`, and throws if it failed. Earlier errors have already reached the debug callback.
+template <class Allocate>
+void checked(Api& gl, const std::string& what, const Allocate& allocate) {
+    for (int stale = 0; stale < 8 && gl.GetError() != GL_NO_ERROR; ++stale) {
+    }
+    allocate();
+    const GLenum error = gl.GetError();
+    if (error == GL_NO_ERROR) return;
+    throw Error(Blame::input, "make room for " + what,
+                error == GL_OUT_OF_MEMORY ? "GL is out of memory" : "it is past a limit of this GL driver",
+                "Ask for a smaller count or size.");
+}
+
+void set_label(Api& gl, GLenum type, const Object& object, const std::string& label) {
+    gl.ObjectLabel(type, object.get(), static_cast<GLsizei>(std::min<std::size_t>(label.size(), 255)), label.c_str());
+}
+
+}  // namespace
+
+Object make_buffer(Api& gl, const std::string& label, std::size_t size_bytes, const void* data, GLbitfield flags) {
+    GLuint id = 0;
+    gl.CreateBuffers(1, &id);
+    Object buffer(gl, id, [](Api& api, GLuint name) { api.DeleteBuffers(1, &name); });
+    checked(gl, fmt::format("{} ({})", label, core::format_bytes(static_cast<double>(size_bytes))), [&] {
+        gl.NamedBufferStorage(id, static_cast<GLsizeiptr>(size_bytes), data, flags);
+        const GLenum format = size_bytes % 16 == 0 ? GL_RGBA32UI : GL_R8UI;
+        if (data == nullptr) gl.ClearNamedBufferData(id, format, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+    });
+    set_label(gl, GL_BUFFER, buffer, label);
+    return buffer;
+}
+
+Object make_texture(Api& gl, const std::string& label, GLenum format, Size size, int levels, int layers) {
+    Object texture = create_texture(gl, layers > 0 ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D);
+    checked(gl, fmt::format("{} ({}x{})", label, size.width, size.height), [&] {
+        if (layers > 0)
+            gl.TextureStorage3D(texture.get(), levels, format, size.width, size.height, layers);
+        else
+            gl.TextureStorage2D(texture.get(), levels, format, size.width, size.height);
+    });
+    gl.TextureParameteri(texture.get(), GL_TEXTURE_MIN_FILTER, levels > 1 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
+    set_label(gl, GL_TEXTURE, texture, label);
+    return texture;
+}
+
+Object make_buffer_texture(Api& gl) {
+    return create_texture(gl, GL_TEXTURE_BUFFER);
+}
+
+Object make_framebuffer(Api& gl) {
+    GLuint id = 0;
+    gl.CreateFramebuffers(1, &id);
+    return {gl, id, [](Api& api, GLuint framebuffer) { api.DeleteFramebuffers(1, &framebuffer); }};
+}
+
+Object make_vertex_array(Api& gl) {
+    GLuint id = 0;
+    gl.CreateVertexArrays(1, &id);
+    return {gl, id, [](Api& api, GLuint array) { api.DeleteVertexArrays(1, &array); }};
+}
+
+Object make_timestamp(Api& gl) {
+    GLuint id = 0;
+    gl.GenQueries(1, &id);
+    return {gl, id, [](Api& api, GLuint query) { api.DeleteQueries(1, &query); }};
+}
+
+Fence make_fence(Api& gl) {
+    return {gl, gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0), [](Api& api, GLsync fence) { api.DeleteSync(fence); }};
+}
+
+void wait(Api& gl, const Fence& fence) {
+    constexpr GLuint64 second_ns = 1'000'000'000;
+    while (fence && gl.ClientWaitSync(fence.get(), GL_SYNC_FLUSH_COMMANDS_BIT, second_ns) == GL_TIMEOUT_EXPIRED) {
+    }
+}
+
+bool is_software(Api& gl) {
+    const std::string renderer = core::to_lower(reinterpret_cast<const char*>(gl.GetString(GL_RENDERER)));
+    return core::contains(renderer, "llvmpipe") || core::contains(renderer, "softpipe") ||
+           core::contains(renderer, "software");
+}
+
+void add_attribute(Api& gl, const Object& vertex_array, const Attribute& attribute) {
+    const GLuint array = vertex_array.get();
+    const auto offset = static_cast<GLuint>(attribute.offset_bytes);
+    gl.EnableVertexArrayAttrib(array, attribute.location);
+    gl.VertexArrayAttribBinding(array, attribute.location, attribute.binding);
+    if (attribute.type == GL_UNSIGNED_INT) {
+        gl.VertexArrayAttribIFormat(array, attribute.location, attribute.lanes, attribute.type, offset);
+    } else {
+        gl.VertexArrayAttribFormat(array, attribute.location, attribute.lanes, attribute.type,
+                                   attribute.type != GL_FLOAT ? GL_TRUE : GL_FALSE, offset);
+    }
+}
+
+}  // namespace heddle::gl

@@ -1,0 +1,50 @@
+// Move-only owners of GL objects, made with direct state access.
+#pragma once
+
+#include <glad/gl.h>
+#include <heddle/options.h>
+
+#include <string>
+
+#include "core/handle.h"
+
+namespace heddle::gl {
+
+/// One context's functions. There are no global ones, so two engines may use different drivers.
+using Api = const GladGLContext;
+using Object = core::Handle<Api, GLuint>;
+using Fence = core::Handle<Api, GLsync>;
+
+/// Immutable storage; zeroed if `data` is null. Throws if the driver has no room.
+Object make_buffer(Api& gl, const std::string& label, std::size_t size_bytes, const void* data = nullptr,
+                   GLbitfield flags = GL_DYNAMIC_STORAGE_BIT);
+/// A 2D texture, or with `layers` an array. Throws if the driver has no room.
+Object make_texture(Api& gl, const std::string& label, GLenum format, Size size, int levels = 1, int layers = 0);
+/// A view of a buffer for texelFetch; attach the buffer with TextureBuffer.
+Object make_buffer_texture(Api& gl);
+Object make_framebuffer(Api& gl);
+Object make_vertex_array(Api& gl);
+Object make_timestamp(Api& gl);
+
+Fence make_fence(Api& gl);
+/// Does nothing for an empty fence.
+void wait(Api& gl, const Fence& fence);
+
+/// Whether the driver draws on the CPU.
+bool is_software(Api& gl);
+
+struct Attribute {
+    GLuint location;
+    GLuint binding;
+    GLint lanes;
+    GLenum type;  ///< GL_UNSIGNED_INT stays an integer; smaller integers are normalised.
+    std::size_t offset_bytes;
+};
+void add_attribute(Api& gl, const Object& vertex_array, const Attribute& attribute);
+
+/// GL takes offsets into bound buffers as pointers.
+inline const void* as_offset(std::size_t offset_bytes) {
+    return reinterpret_cast<const void*>(offset_bytes);
+}  // NOLINT(performance-no-int-to-ptr)
+
+}  // namespace heddle::gl

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <vector>
+
+#include "core/profiler.h"
+#include "gl/objects.h"
+
+namespace heddle::gl {
+
+/// Two GL timestamps. A pair works everywhere, where llvmpipe's GL_TIME_ELAPSED reads 0 for compute passes.
+class Interval {
+public:
+    explicit Interval(Api& gl) : gl_(&gl), start_(make_timestamp(gl)), end_(make_timestamp(gl)) {}
+
+    void start() const { gl_->QueryCounter(start_.get(), GL_TIMESTAMP); }
+    void end() const { gl_->QueryCounter(end_.get(), GL_TIMESTAMP); }
+    [[nodiscard]] bool ready() const;
+    /// Waits unless `ready`.
+    [[nodiscard]] float elapsed_ms() const;
+
+private:
+    Api* gl_;
+    Object start_;
+    Object end_;
+};
+
+/// Times GL passes and names them for debuggers. Times are read frames later, when that costs no wait.
+class PassTimer {
+public:
+    PassTimer(Api& gl, core::Profiler& profiler) : gl_(gl), profiler_(profiler) {}
+
+    template <class Pass>
+    void time(const char* name, const Pass& pass) {
+        const std::size_t index = begin(name);
+        pass();
+        end(index);
+    }
+
+    /// Publishes the frames that have finished. Waits only for those before `oldest_in_flight`.
+    void collect(std::uint64_t oldest_in_flight);
+
+private:
+    struct Entry {
+        Interval interval;
+        Timing* timing = nullptr;
+    };
+    struct Slot {
+        std::vector<Entry> entries;
+        std::size_t used = 0;
+        std::uint64_t frame = 0;
+    };
+
+    std::size_t begin(const char* name);
+    void end(std::size_t index);
+
+    Api& gl_;
+    core::Profiler& profiler_;
+    bool software_ = is_software(gl_);
+    std::array<Slot, core::ring_frames> slots_;
+};
+
+}  // namespace heddle::gl

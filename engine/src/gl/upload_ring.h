@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+
+#include "gl/objects.h"
+
+namespace heddle::gl {
+
+/// Streams host memory into GL buffers through persistently mapped segments. A fence guards each segment, so an
+/// upload waits only if GL is a whole ring behind, and never for the draws that read its target.
+class UploadRing {
+public:
+    explicit UploadRing(Api& gl) : gl_(gl) {}
+
+    void upload(GLuint target, std::size_t offset_bytes, const void* source, std::size_t size_bytes);
+
+private:
+    static constexpr std::size_t segment_bytes = 8U << 20U;
+
+    Api& gl_;
+    Object buffer_;
+    char* mapped_ = nullptr;
+    std::array<Fence, 8> fences_;
+    std::size_t segment_ = 0;
+    std::size_t used_bytes_ = 0;
+};
+
+}  // namespace heddle::gl

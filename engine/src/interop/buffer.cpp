@@ -1,0 +1,38 @@
+#include <fmt/core.h>
+#include <heddle/buffer.h>
+#include <heddle/error.h>
+
+#include "interop/buffer_access.h"
+
+namespace heddle {
+
+interop::Storage& interop::storage_of(const detail::BufferBytes& bytes) {
+    if (!bytes.state)
+        throw Error(Blame::input, "use a buffer", "it was never made", "Get one from Engine::make_buffer.");
+    if (bytes.state->exchange == nullptr)
+        throw Error(Blame::input, "use " + bytes.state->name, "its engine has been destroyed");
+    bytes.state->exchange->enter();
+    return *bytes.state;
+}
+
+void detail::BufferBytes::write(const void* data) const {
+    interop::Storage& storage = interop::storage_of(*this);
+    storage.exchange->write(storage, interop::range_of(*this), data);
+}
+
+void detail::BufferBytes::read(void* data) const {
+    interop::Storage& storage = interop::storage_of(*this);
+    storage.exchange->read(storage, interop::range_of(*this), data);
+}
+
+detail::BufferBytes detail::BufferBytes::part(std::size_t first, std::size_t count, std::size_t element_bytes) const {
+    const interop::Storage& storage = interop::storage_of(*this);
+    const std::size_t held = size / element_bytes;
+    if (first > held || count > held - first) {
+        throw Error(Blame::input, fmt::format("use {} elements of {} from index {}", count, storage.name, first),
+                    fmt::format("it has {}", held));
+    }
+    return {state, offset + first * element_bytes, count * element_bytes};
+}
+
+}  // namespace heddle

@@ -1,0 +1,132 @@
+// The buffers' memory, and the host's access to it. phases.cpp has the rest of Exchange.
+#include "interop/exchange.h"
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+
+#include "core/os/machine.h"
+#include "core/text.h"
+
+namespace heddle::interop {
+
+Exchange::Exchange(compute::Device& device, gl::Api* gl, Mode mode, core::Profiler& profiler)
+    : device_(device), gl_(gl), mode_(mode), profiler_(profiler) {
+    if (gl == nullptr) return;
+    map_timing_ = &profiler.timing("map", TimingKind::map);
+    if (mode == Mode::shared)
+        map_timer_.emplace(*gl, device, *map_timing_);
+    else
+        ring_.emplace(*gl);
+}
+
+Exchange::~Exchange() {
+    for (const auto& storage : buffers_) {
+        storage->allocation.reset();
+        storage->exchange = nullptr;
+    }
+}
+
+void Exchange::require_no_phase(const std::string& attempt) const {
+    if (in_phase_)
+        throw Error(Blame::input, attempt, "a frame's callback is running",
+                    "Do it before `run`, or between calls of `step`.");
+}
+
+void Exchange::require_room(double compute_bytes, double drawn_bytes, const std::string& what) const {
+    // Outside shared mode GL has a second copy. Where GL keeps it is unknown, and the host is the likeliest place.
+    const double second_copy = gl_ != nullptr && mode_ != Mode::shared ? drawn_bytes : 0;
+    if (device_.backend() == Backend::cpu) {
+        compute::require_memory(compute_bytes + drawn_bytes + second_copy, device_.free_bytes(), what, "this machine");
+    } else {
+        compute::require_memory(compute_bytes + drawn_bytes, device_.free_bytes(), what, device_.name());
+        if (second_copy > 0) compute::require_memory(second_copy, os::available_memory_bytes(), what, "this machine");
+    }
+}
+
+std::unique_ptr<Allocation> Exchange::allocate(const std::string& name, std::size_t size_bytes, Role role) {
+    require_no_phase("make " + name);
+    auto made = std::make_unique<Allocation>();
+    made->size_bytes = size_bytes;
+    const std::size_t padded = std::max<std::size_t>((size_bytes + 15) / 16 * 16, 16);
+    if (role != Role::compute) {
+        require_room(0, static_cast<double>(size_bytes), name);
+        if (size_bytes > max_drawn_bytes) {
+            throw Error(Blame::input, "make room for " + name,
+                        fmt::format("it needs {}, and a buffer that GL draws must stay under 2 GiB",
+                                    core::format_bytes(static_cast<double>(size_bytes))),
+                        "Ask for a smaller count.");
+        }
+        made->gl_buffer = gl::make_buffer(*gl_, name, padded);
+    }
+    if (role == Role::graphics) return made;
+    if (role != Role::compute && mode_ == Mode::shared)
+        made->registration = device_.gl_bridge()->add(made->gl_buffer.get(), name);
+    else
+        made->memory = device_.allocate(padded, name);
+    return made;
+}
+
+std::shared_ptr<Storage> Exchange::create(const std::string& name, std::size_t size_bytes, Role role) {
+    auto storage = std::make_shared<Storage>();
+    storage->exchange = this;
+    storage->name = name;
+    storage->role = gl_ != nullptr ? role : Role::compute;
+    storage->allocation = allocate(name, size_bytes, storage->role);
+    storage->address = static_cast<char*>(storage->allocation->memory.get().address);
+    storage->id = next_id_++;
+    return buffers_.emplace_back(std::move(storage));
+}
+
+void Exchange::grow(Storage& storage, std::size_t size_bytes) {
+    std::unique_ptr<Allocation> larger = allocate(storage.name, size_bytes, storage.role);
+    const Allocation& old = *storage.allocation;
+    if (old.gl_buffer)
+        gl_->CopyNamedBufferSubData(old.gl_buffer.get(), larger->gl_buffer.get(), 0, 0,
+                                    static_cast<GLsizeiptr>(old.size_bytes));
+    if (old.memory) {
+        device_.copy(larger->memory.get().address, old.memory.get().address, old.size_bytes);
+        device_.finish();
+    }
+    storage.allocation = std::move(larger);
+    storage.address = static_cast<char*>(storage.allocation->memory.get().address);
+}
+
+void Exchange::write(Storage& storage, Range range, const void* data) {
+    if (range.size() == 0) return;
+    if (storage.address != nullptr)
+        device_.upload(storage.address + range.begin, data, range.size());
+    else
+        gl_->NamedBufferSubData(storage.gl_name(), static_cast<GLintptr>(range.begin),
+                                static_cast<GLsizeiptr>(range.size()), data);
+    storage.touched.add(range);
+    host_bytes_ += range.size();
+}
+
+void Exchange::read(Storage& storage, Range range, void* data) {
+    if (range.size() == 0) return;
+    if (storage.address != nullptr)
+        device_.download(data, storage.address + range.begin, range.size());
+    else
+        gl_->GetNamedBufferSubData(storage.gl_name(), static_cast<GLintptr>(range.begin),
+                                   static_cast<GLsizeiptr>(range.size()), data);
+    host_bytes_ += range.size();
+}
+
+char* Exchange::address(Storage& storage, Range range, bool writes) {
+    if (storage.exchange != this) throw Error(Blame::input, "use " + storage.name, "it belongs to another engine");
+    if (!in_phase_)
+        throw Error(Blame::input, "use " + storage.name, "its frame is over",
+                    "Take a new span in each frame's callback.");
+    if (writes) storage.touched.add(range);
+    return storage.address + range.begin;
+}
+
+void Exchange::collect() {
+    if (map_timer_) map_timer_->collect();
+    const auto unused = [](const std::shared_ptr<Storage>& storage) { return storage.use_count() == 1; };
+    if (std::none_of(buffers_.begin(), buffers_.end(), unused)) return;
+    device_.finish();
+    std::erase_if(buffers_, unused);
+}
+
+}  // namespace heddle::interop

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <heddle/span.h>
+
+#include "gl/upload_ring.h"
+#include "interop/map_timer.h"
+#include "interop/storage.h"
+
+namespace heddle::interop {
+
+/// Owns an engine's buffers and carries their contents between kernels and GL. The three modes differ only in here.
+class Exchange : core::Pinned {
+public:
+    /// A shared buffer of 2 GiB maps with the wrong size, so none that GL sees is that large, in any mode.
+    static constexpr std::size_t max_drawn_bytes = std::size_t{2047} << 20U;
+
+    /// `gl` is null for an engine with no GL, where every buffer is for compute.
+    Exchange(compute::Device& device, gl::Api* gl, Mode mode, core::Profiler& profiler);
+    ~Exchange();
+
+    /// Zeroed. It is freed once nothing else holds it. Not within a phase, like `grow`.
+    std::shared_ptr<Storage> create(const std::string& name, std::size_t size_bytes, Role role);
+    /// Keeps the contents and zeroes the rest. On failure nothing has changed.
+    void grow(Storage& storage, std::size_t size_bytes);
+    /// Throws unless buffers of these total sizes would fit, in every place that this mode keeps them.
+    void require_room(double compute_bytes, double drawn_bytes, const std::string& what) const;
+    void require_no_phase(const std::string& attempt) const;
+
+    /// These are in order with kernels, within a phase or outside one.
+    void write(Storage& storage, Range range, const void* data);
+    void read(Storage& storage, Range range, void* data);
+
+    /// Runs `kernels` with every shared buffer mapped by one call, then gives GL what they wrote.
+    template <class Work>
+    void phase(const Work& kernels) {
+        begin_phase();
+        try {
+            kernels();
+        } catch (...) {
+            abandon_phase();
+            throw;
+        }
+        end_phase();
+    }
+
+    /// Within a phase only. Unless T is const, the range is taken as written.
+    template <class T>
+    Span<T> span(Storage& storage, Range range) {
+        return {reinterpret_cast<T*>(address(storage, range, !std::is_const_v<T>)),
+                static_cast<unsigned>(range.size() / sizeof(T)), storage.id};
+    }
+    char* address(Storage& storage, Range range, bool writes);
+
+    /// Between frames: frees what is no longer held and publishes the map's times.
+    void collect();
+
+    /// Bytes that passed through the host since the last call.
+    std::uint64_t take_host_bytes() { return std::exchange(host_bytes_, 0); }
+    void count_host_bytes(std::size_t size_bytes) { host_bytes_ += size_bytes; }
+
+    /// Makes the engine's GL context and device current. Buffers call it, since users hold them apart from the engine.
+    std::function<void()> enter = [] {};
+
+    [[nodiscard]] compute::Device& device() const { return device_; }
+    [[nodiscard]] const std::vector<std::shared_ptr<Storage>>& buffers() const { return buffers_; }
+
+private:
+    std::unique_ptr<Allocation> allocate(const std::string& name, std::size_t size_bytes, Role role);
+    void begin_phase();
+    void end_phase();
+    void abandon_phase() noexcept;
+    void map();
+    void unmap();
+    void send_to_gl(Storage& storage);
+    void fetch_from_gl(Storage& storage);
+    char* staging();
+
+    static constexpr std::size_t staging_bytes = 32U << 20U;
+
+    compute::Device& device_;
+    gl::Api* gl_;
+    Mode mode_;
+    core::Profiler& profiler_;
+    Timing* map_timing_ = nullptr;
+    std::optional<MapTimer> map_timer_;
+    std::optional<gl::UploadRing> ring_;
+    compute::Device::Memory staging_;
+    std::vector<std::shared_ptr<Storage>> buffers_;
+    std::vector<void*> mapped_;
+    unsigned next_id_ = 1;
+    bool in_phase_ = false;
+    std::uint64_t host_bytes_ = 0;
+};
+
+}  // namespace heddle::interop

@@ -1,0 +1,113 @@
+// How a phase starts and ends in each mode.
+#include <heddle/error.h>
+
+#include "interop/exchange.h"
+
+namespace heddle::interop {
+
+void Exchange::begin_phase() {
+    require_no_phase("start a frame");
+    if (mode_ == Mode::shared) {
+        map();
+    } else {
+        for (const auto& storage : buffers_) {
+            if (storage->role == Role::from_gl) fetch_from_gl(*storage);
+        }
+    }
+    in_phase_ = true;
+}
+
+void Exchange::end_phase() {
+    in_phase_ = false;
+    if (mode_ == Mode::shared) {
+        unmap();
+    } else if (gl_ != nullptr) {
+        device_.finish();
+        const core::Clock::time_point start = core::Clock::now();
+        for (const auto& storage : buffers_) {
+            if (storage->role == Role::to_gl) send_to_gl(*storage);
+        }
+        map_timing_->add(profiler_.frame, core::elapsed_ms(start));
+    }
+    for (const auto& storage : buffers_) storage->touched.clear();
+}
+
+void Exchange::abandon_phase() noexcept {
+    in_phase_ = false;
+    try {
+        unmap();
+    } catch (const Error&) {
+        // The exception that is already on its way says what went wrong first.
+    }
+}
+
+void Exchange::map() {
+    mapped_.clear();
+    for (const auto& storage : buffers_) {
+        if (storage->allocation->registration) mapped_.push_back(storage->allocation->registration.get());
+    }
+    if (mapped_.empty()) return;
+    compute::GlBridge& bridge = *device_.gl_bridge();
+    map_timer_->before_map();
+    bridge.map(mapped_);
+    try {
+        map_timer_->after_map();
+        for (const auto& storage : buffers_) {
+            const Allocation& allocation = *storage->allocation;
+            if (allocation.registration)
+                storage->address =
+                    static_cast<char*>(bridge.address(allocation.registration.get(), allocation.size_bytes));
+        }
+    } catch (...) {
+        abandon_phase();
+        throw;
+    }
+}
+
+void Exchange::unmap() {
+    if (mapped_.empty()) return;
+    for (const auto& storage : buffers_) {
+        if (storage->allocation->registration) storage->address = nullptr;
+    }
+    map_timer_->before_unmap();
+    device_.gl_bridge()->unmap(mapped_);
+    map_timer_->after_unmap(profiler_.frame);
+    mapped_.clear();
+}
+
+char* Exchange::staging() {
+    if (!staging_) staging_ = device_.allocate_staging(staging_bytes);
+    return static_cast<char*>(staging_.get().address);
+}
+
+void Exchange::send_to_gl(Storage& storage) {
+    std::size_t drawn_bytes = storage.allocation->size_bytes;
+    if (const auto& live = storage.live_count; live.buffer != nullptr) {
+        unsigned count = 0;
+        device_.download(&count, live.buffer->address + live.offset_bytes, sizeof(count));
+        drawn_bytes = count * live.element_bytes;
+    }
+    for (const Range range : storage.touched) {
+        const std::size_t end = std::min(range.end, drawn_bytes);
+        for (std::size_t at = range.begin; at < end; at += staging_bytes) {
+            const std::size_t piece = std::min(end - at, staging_bytes);
+            if (mode_ == Mode::copy) device_.download(staging(), storage.address + at, piece);
+            ring_->upload(storage.gl_name(), at, mode_ == Mode::copy ? staging() : storage.address + at, piece);
+            host_bytes_ += piece;
+        }
+    }
+}
+
+void Exchange::fetch_from_gl(Storage& storage) {
+    const std::size_t end = storage.allocation->size_bytes;
+    for (std::size_t at = 0; at < end; at += staging_bytes) {
+        const std::size_t piece = std::min(end - at, staging_bytes);
+        gl_->GetNamedBufferSubData(storage.gl_name(), static_cast<GLintptr>(at), static_cast<GLsizeiptr>(piece),
+                                   staging());
+        device_.upload(storage.address + at, staging(), piece);
+        device_.finish();
+        host_bytes_ += piece;
+    }
+}
+
+}  // namespace heddle::interop

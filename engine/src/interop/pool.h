@@ -1,0 +1,85 @@
+#pragma once
+
+#include <heddle/buffer.h>
+
+#include "interop/exchange.h"
+
+namespace heddle::interop {
+
+/// An array that grows at its end. Elements keep their indices and values when the memory moves, so kernels and GL
+/// address them by index.
+template <class T>
+class Pool {
+public:
+    Pool(Exchange& exchange, const std::string& name, Role role, std::size_t count = 0)
+        : exchange_(&exchange), storage_(exchange.create(name, count * sizeof(T), role)), size_(count) {}
+
+    /// For data that only kernels read.
+    Pool(Exchange& exchange, const std::string& name, const std::vector<T>& values)
+        : Pool(exchange, name, Role::compute, values.size()) {
+        write(0, values);
+    }
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] Storage& storage() const { return *storage_; }
+    [[nodiscard]] GLuint gl_name() const { return storage_->gl_name(); }
+
+    /// Makes sure that adding `count` elements will not fail for lack of memory.
+    void reserve_more(std::size_t count) {
+        const std::size_t needed = (size_ + count) * sizeof(T), held = storage_->allocation->size_bytes;
+        // Doubling keeps many small additions cheap; past 64 MiB the spare room would cost more than it saves.
+        if (needed > held) exchange_->grow(*storage_, std::max(needed, std::min<std::size_t>(2 * held, 64U << 20U)));
+    }
+
+    /// These return the index of the first new element.
+    unsigned extend(std::size_t count) {
+        reserve_more(count);
+        return static_cast<unsigned>(std::exchange(size_, size_ + count));
+    }
+    unsigned append(std::span<const T> values) {
+        const unsigned first = extend(values.size());
+        write(first, values);
+        return first;
+    }
+
+    void clear() { size_ = 0; }
+
+    void write(std::size_t first, std::span<const T> values) const {
+        exchange_->write(*storage_, bytes(first, values.size()), values.data());
+    }
+
+    [[nodiscard]] std::vector<T> read(std::size_t first, std::size_t count) const {
+        std::vector<T> values(count);
+        exchange_->read(*storage_, bytes(first, count), values.data());
+        return values;
+    }
+
+    [[nodiscard]] Span<const T> in(std::size_t first, std::size_t count) const {
+        return exchange_->span<const T>(*storage_, bytes(first, count));
+    }
+    [[nodiscard]] Span<T> out(std::size_t first, std::size_t count) const {
+        return exchange_->span<T>(*storage_, bytes(first, count));
+    }
+    [[nodiscard]] Span<const T> in() const { return in(0, size_); }
+    [[nodiscard]] Span<T> out() const { return out(0, size_); }
+
+    [[nodiscard]] bool touched(std::size_t first, std::size_t count) const {
+        return storage_->touched.overlaps(bytes(first, count));
+    }
+
+    [[nodiscard]] Buffer<T> buffer(std::size_t first, std::size_t count) const {
+        return Buffer<T>({storage_, first * sizeof(T), count * sizeof(T)});
+    }
+    [[nodiscard]] Buffer<T> buffer() const { return buffer(0, size_); }
+
+private:
+    static Range bytes(std::size_t first, std::size_t count) {
+        return {first * sizeof(T), (first + count) * sizeof(T)};
+    }
+
+    Exchange* exchange_;
+    std::shared_ptr<Storage> storage_;
+    std::size_t size_;
+};
+
+}  // namespace heddle::interop

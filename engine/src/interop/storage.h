@@ -1,0 +1,57 @@
+#pragma once
+
+#include "compute/device.h"
+#include "gl/objects.h"
+#include "interop/ranges.h"
+
+namespace heddle::interop {
+
+class Exchange;
+
+/// Who uses a buffer, and so what has to cross between CUDA and GL.
+enum class Role {
+    compute,   ///< Kernels only.
+    to_gl,     ///< Kernels or the host write it, and GL reads it.
+    from_gl,   ///< GL writes it, and kernels read it.
+    graphics,  ///< The host writes it, and GL reads it.
+};
+
+/// The memory behind a buffer, in whichever places its role and the mode need.
+struct Allocation {
+    std::size_t size_bytes = 0;
+    compute::Device::Memory memory;                ///< Unless it is shared or for graphics.
+    gl::Object gl_buffer;                          ///< Unless it is for compute.
+    compute::GlBridge::Registration registration;  ///< If it is shared. Released before the GL buffer.
+};
+
+}  // namespace heddle::interop
+
+namespace heddle::detail {
+
+/// One buffer. Only its Exchange changes it.
+struct BufferState {
+    interop::Exchange* exchange = nullptr;  ///< Null once the engine is gone.
+    std::string name;
+    interop::Role role = interop::Role::compute;
+    unsigned id = 0;
+    std::unique_ptr<interop::Allocation> allocation;
+    char* address = nullptr;  ///< For kernels. Null while a shared buffer is not mapped.
+    interop::Ranges touched;  ///< What may have changed since the last phase ended.
+
+    /// If set, GL reads only as many elements as an `unsigned` in that buffer says, so only those cross.
+    struct {
+        const BufferState* buffer = nullptr;
+        std::size_t offset_bytes = 0;
+        std::size_t element_bytes = 0;
+    } live_count;
+
+    [[nodiscard]] GLuint gl_name() const { return allocation->gl_buffer.get(); }
+};
+
+}  // namespace heddle::detail
+
+namespace heddle::interop {
+
+using Storage = detail::BufferState;
+
+}  // namespace heddle::interop

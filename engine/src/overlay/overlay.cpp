@@ -1,0 +1,60 @@
+#include <heddle/overlay.h>
+
+#include <chrono>
+#include <utility>
+
+#include "imgui_bridge.h"
+#include "panels.h"
+
+namespace heddle {
+namespace {
+
+class Overlay final : public Layer {
+public:
+    explicit Overlay(float scale) : imgui_(scale) {}
+
+    void update(Engine& engine, Input& input, Canvas& canvas) override {
+        const auto now = std::chrono::steady_clock::now();
+        imgui_.begin_frame(input, engine.size(),
+                           std::chrono::duration<float>(now - std::exchange(last_update_, now)).count());
+        if (input.pressed(Key::f1)) shown_ = !shown_;
+        if (shown_) draw_main_window(engine);
+        imgui_.end_frame(input, canvas);
+
+        if (input.keyboard_taken) return;
+        if (input.pressed(Key::space)) engine.set_paused(!engine.paused());
+        if (input.pressed(Key{'.'})) engine.single_step();
+        if (input.pressed(Key{'R'})) engine.restart();
+    }
+
+private:
+    static void draw_main_window(Engine& engine) {
+        const float margin = 10, width = ImGui::GetFontSize() * 31,
+                    height = std::max(ImGui::GetIO().DisplaySize.y - 2 * margin, 40.0F);
+        ImGui::SetNextWindowPos({margin, margin}, ImGuiCond_Once);
+        ImGui::SetNextWindowSizeConstraints({width, 0}, {width, height});
+        // A window that fits itself to its contents is hidden for its first frame, which may be the only one.
+        const bool first = engine.frames_drawn() == 0;
+        if (first) ImGui::SetNextWindowSize({width, std::min(height, width)});
+        if (ImGui::Begin("Heddle", nullptr, first ? 0 : ImGuiWindowFlags_AlwaysAutoResize)) {
+            overlay::draw_controls(engine);
+            overlay::draw_status(engine);
+            if (ImGui::CollapsingHeader("Tunables", ImGuiTreeNodeFlags_DefaultOpen))
+                overlay::draw_tunables(engine.tunables());
+            if (ImGui::CollapsingHeader("Timings", ImGuiTreeNodeFlags_DefaultOpen)) overlay::draw_timings(engine);
+        }
+        ImGui::End();
+    }
+
+    overlay::ImGuiBridge imgui_;
+    std::chrono::steady_clock::time_point last_update_ = std::chrono::steady_clock::now();
+    bool shown_ = true;
+};
+
+}  // namespace
+
+void add_overlay(Engine& engine) {
+    engine.add_layer(std::make_shared<Overlay>(engine.interface_scale()));
+}
+
+}  // namespace heddle

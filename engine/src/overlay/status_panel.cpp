@@ -1,0 +1,62 @@
+#include <array>
+#include <cstdio>
+
+#include "panels.h"
+
+namespace heddle::overlay {
+namespace {
+
+/// As in "1.2M".
+std::array<char, 16> brief(std::uint64_t count) {
+    std::array<char, 16> text{};
+    const auto value = static_cast<double>(count);
+    if (count >= 1'000'000)
+        std::snprintf(text.data(), text.size(), "%.1fM", value / 1e6);
+    else if (count >= 10'000)
+        std::snprintf(text.data(), text.size(), "%.0fk", value / 1e3);
+    else
+        std::snprintf(text.data(), text.size(), "%.0f", value);
+    return text;
+}
+
+}  // namespace
+
+void draw_status(Engine& engine) {
+    const SystemInfo& info = engine.info();
+    ImGui::PushTextWrapPos();
+    ImGui::TextUnformatted(info.device.c_str());
+    ImGui::TextColored(info.mode == Mode::shared ? good_color : warning_color, "%s mode: %s", to_string(info.mode),
+                       info.mode_reason.c_str());
+    for (const Advice& advice : info.advice) explain(advice.remedy.c_str());
+    ImGui::TextDisabled("GL: %s", info.gl_renderer.c_str());
+
+    const Counts counts = engine.counts();
+    ImGui::TextDisabled("%s particles, %s characters, %s of %s objects", brief(counts.particles).data(),
+                        brief(counts.characters).data(), brief(counts.objects_drawn).data(),
+                        brief(counts.objects).data());
+    ImGui::TextDisabled("%s triangles, %s bytes through the host a frame", brief(counts.triangles_drawn).data(),
+                        brief(counts.host_bytes_per_frame).data());
+    ImGui::PopTextWrapPos();
+}
+
+void draw_controls(Engine& engine) {
+    if (ImGui::Button(engine.paused() ? "Play ###pause" : "Pause###pause")) engine.set_paused(!engine.paused());
+    explain("Space");
+    ImGui::SameLine();
+    if (ImGui::Button("Step")) engine.single_step();
+    explain("One frame. Full stop");
+    ImGui::SameLine();
+    if (ImGui::Button("Restart")) engine.restart();
+    explain("R");
+
+    Camera::Control& control = engine.camera().control;
+    if (control == Camera::Control::none) return;
+    ImGui::SameLine(0, ImGui::GetFontSize() * 2);
+    if (ImGui::RadioButton("Orbit", control == Camera::Control::orbit)) control = Camera::Control::orbit;
+    explain("Drag to turn, right-drag to pan, scroll to zoom. F switches");
+    ImGui::SameLine();
+    if (ImGui::RadioButton("Fly", control == Camera::Control::fly)) control = Camera::Control::fly;
+    explain("Drag to look; W, A, S, D, Q and E move; Shift hurries. F switches");
+}
+
+}  // namespace heddle::overlay

@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <array>
+
+#include "panels.h"
+
+namespace heddle::overlay {
+namespace {
+
+struct Section {
+    TimingKind kind;
+    ImU32 color;
+    const char* meaning;
+};
+
+constexpr std::array<Section, 4> sections{{
+    {TimingKind::kernel, IM_COL32(130, 215, 120, 255), "A kernel, timed by CUDA events, or by the clock on the CPU."},
+    {TimingKind::map, IM_COL32(240, 190, 90, 255),
+     "Handing the buffers from GL to the kernels and back. In shared mode it is the GPU's switch between the two; "
+     "otherwise it is the copy."},
+    {TimingKind::pass, IM_COL32(120, 180, 255, 255), "A GL pass, timed by GL timestamps."},
+    {TimingKind::frame, IM_COL32(235, 235, 235, 255),
+     "From one frame to the next by the clock, with any wait for the display."},
+}};
+
+/// The last two seconds, from zero at the bottom to a little above the p99.
+void plot_history(const Timing& timing, float p99_ms, ImU32 color) {
+    constexpr std::size_t most = 120;
+    const ImVec2 corner = ImGui::GetCursorScreenPos(),
+                 size{ImGui::GetContentRegionAvail().x, ImGui::GetTextLineHeight()};
+    const std::size_t count = std::min(timing.size(), most);
+    std::array<ImVec2, most> points;
+    for (std::size_t i = 0; i < count; ++i) {
+        const float height =
+            std::min(timing.sample_ms(timing.size() - count + i) / std::max(p99_ms * 1.25F, 1e-6F), 1.0F);
+        points[i] = {corner.x + size.x * static_cast<float>(most - count + i) / (most - 1),
+                     corner.y + (size.y - 1) * (1 - height)};
+    }
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled(corner, {corner.x + size.x, corner.y + size.y}, IM_COL32(255, 255, 255, 14));
+    list.AddPolyline(points.data(), static_cast<int>(count), color, ImDrawFlags_None, 1.0F);
+    ImGui::Dummy(size);
+}
+
+void draw_row(const Timing& timing, const Section& section) {
+    ImGui::TableNextColumn();
+    ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(section.color), "%s", timing.name().c_str());
+    explain(section.meaning);
+    const float p99_ms = timing.p99_ms();
+    for (const float ms : {timing.now_ms(), timing.median_ms(), p99_ms}) {
+        ImGui::TableNextColumn();
+        ImGui::Text("%7.*f", ms < 100 ? 3 : 1, static_cast<double>(ms));
+    }
+    ImGui::TableNextColumn();
+    plot_history(timing, p99_ms, section.color);
+}
+
+}  // namespace
+
+void draw_timings(const Engine& engine) {
+    if (!ImGui::BeginTable("timings", 5, ImGuiTableFlags_SizingFixedFit)) return;
+    const float letter = ImGui::CalcTextSize("0").x;
+    ImGui::TableSetupColumn("ms", ImGuiTableColumnFlags_WidthFixed, 16 * letter);
+    for (const char* heading : {"    now", " median", "    p99"})
+        ImGui::TableSetupColumn(heading, ImGuiTableColumnFlags_WidthFixed, 7 * letter);
+    ImGui::TableSetupColumn("history", ImGuiTableColumnFlags_WidthStretch);
+    ImGui::TableHeadersRow();
+    for (const Section& section : sections) {
+        for (const Timing& timing : engine.timings()) {
+            // A kernel that ran once to set the scene up leaves the table after a while.
+            const bool stale =
+                !engine.paused() && timing.size() < 10 && engine.frames_drawn() > timing.last_frame() + 20;
+            if (timing.kind() == section.kind && timing.size() > 0 && !stale) draw_row(timing, section);
+        }
+    }
+    ImGui::EndTable();
+}
+
+}  // namespace heddle::overlay

@@ -1,0 +1,86 @@
+#include "render/canvas_pass.h"
+
+#include <heddle/error.h>
+#include <heddle/vector_math.h>
+
+#include <algorithm>
+
+#include "assets/images.h"
+
+namespace heddle::render {
+namespace {
+
+void validate(const Canvas& canvas) {
+    const auto past_corners = [&](unsigned index) { return index >= canvas.corners.size(); };
+    const auto broken = [&](const Canvas::Batch& batch) {
+        return std::size_t{batch.first_index} + batch.index_count > canvas.indices.size() ||
+               (batch.texture && !assets::is_whole(*batch.texture));
+    };
+    if (std::any_of(canvas.indices.begin(), canvas.indices.end(), past_corners) ||
+        std::any_of(canvas.batches.begin(), canvas.batches.end(), broken)) {
+        throw Error(Blame::input, "draw a layer",
+                    "its canvas has an index out of range, or a texture whose pixels do not match its size");
+    }
+}
+
+}  // namespace
+
+CanvasPass::CanvasPass(gl::Api& gl, Shaders& shaders)
+    : gl_(gl),
+      shaders_(shaders),
+      vertex_array_(gl::make_vertex_array(gl)),
+      white_(std::make_shared<Image>(Image{{1, 1}, {{255, 255, 255, 255}}})) {
+    gl::add_attribute(gl, vertex_array_, {0, 0, 2, GL_FLOAT, offsetof(Canvas::Corner, position)});
+    gl::add_attribute(gl, vertex_array_, {1, 0, 2, GL_FLOAT, offsetof(Canvas::Corner, uv)});
+    gl::add_attribute(gl, vertex_array_, {2, 0, 4, GL_UNSIGNED_BYTE, offsetof(Canvas::Corner, color)});
+}
+
+void CanvasPass::fill(Stream& stream, const void* data, std::size_t size_bytes) {
+    if (size_bytes > stream.capacity_bytes) {
+        const std::size_t capacity = std::max<std::size_t>(2 * size_bytes, 1U << 19U);
+        stream = {gl::make_buffer(gl_, "the canvas", capacity), capacity};
+    }
+    gl_.NamedBufferSubData(stream.buffer.get(), 0, static_cast<GLsizeiptr>(size_bytes), data);
+}
+
+GLuint CanvasPass::texture_for(const std::shared_ptr<const Image>& image) {
+    gl::Object& texture = textures_[image];
+    if (!texture) {
+        texture = gl::make_texture(gl_, "a layer's image", GL_RGBA8, image->size);
+        gl_.TextureSubImage2D(texture.get(), 0, 0, 0, image->size.width, image->size.height, GL_RGBA, GL_UNSIGNED_BYTE,
+                              image->pixels.data());
+    }
+    return texture.get();
+}
+
+void CanvasPass::draw(const Canvas& canvas, Size size) {
+    validate(canvas);
+    std::erase_if(textures_, [](const auto& entry) { return entry.first.use_count() == 1; });
+    auto& [corners, indices] = streams_[turn_++ % streams_.size()];
+    fill(corners, canvas.corners.data(), canvas.corners.size() * sizeof(Canvas::Corner));
+    fill(indices, canvas.indices.data(), canvas.indices.size() * sizeof(unsigned));
+    gl_.VertexArrayVertexBuffer(vertex_array_.get(), 0, corners.buffer.get(), 0, sizeof(Canvas::Corner));
+    gl_.VertexArrayElementBuffer(vertex_array_.get(), indices.buffer.get());
+    gl_.BindVertexArray(vertex_array_.get());
+    shaders_.use("canvas.glsl");
+
+    gl_.Enable(GL_BLEND);
+    gl_.Enable(GL_SCISSOR_TEST);
+    gl_.BlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    const auto pixel = [](float value, int limit) {
+        return static_cast<int>(clamp(value, 0.0F, static_cast<float>(limit)));
+    };
+    for (const Canvas::Batch& batch : canvas.batches) {
+        const int left = pixel(batch.clip.x, size.width), top = pixel(batch.clip.y, size.height);
+        const int right = pixel(batch.clip.z, size.width), bottom = pixel(batch.clip.w, size.height);
+        if (right <= left || bottom <= top) continue;
+        gl_.Scissor(left, size.height - bottom, right - left, bottom - top);
+        gl_.BindTextureUnit(4, texture_for(batch.texture ? batch.texture : white_));
+        gl_.DrawElements(GL_TRIANGLES, static_cast<GLsizei>(batch.index_count), GL_UNSIGNED_INT,
+                         gl::as_offset(batch.first_index * sizeof(unsigned)));
+    }
+    gl_.Disable(GL_SCISSOR_TEST);
+    gl_.Disable(GL_BLEND);
+}
+
+}  // namespace heddle::render

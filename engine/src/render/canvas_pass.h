@@ -1,0 +1,37 @@
+#pragma once
+
+#include <heddle/layer.h>
+
+#include <map>
+
+#include "render/shaders.h"
+
+namespace heddle::render {
+
+/// Draws the layers' triangles over the finished picture, blending in sRGB as interfaces expect.
+class CanvasPass {
+public:
+    CanvasPass(gl::Api& gl, Shaders& shaders);
+
+    void draw(const Canvas& canvas, Size size);
+
+private:
+    struct Stream {
+        gl::Object buffer;
+        std::size_t capacity_bytes = 0;
+    };
+
+    void fill(Stream& stream, const void* data, std::size_t size_bytes);
+    GLuint texture_for(const std::shared_ptr<const Image>& image);
+
+    gl::Api& gl_;
+    Shaders& shaders_;
+    gl::Object vertex_array_;
+    /// A pair for each frame that may be in flight, so that a write never waits for a draw.
+    std::array<std::array<Stream, 2>, 3> streams_;
+    std::size_t turn_ = 0;
+    std::shared_ptr<const Image> white_;
+    std::map<std::shared_ptr<const Image>, gl::Object> textures_;
+};
+
+}  // namespace heddle::render

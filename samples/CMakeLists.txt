@@ -1,0 +1,9 @@
+add_library(heddle_samples OBJECT samples.cpp view.cpp showcase/showcase.cpp showcase/scenery.cpp)
+target_include_directories(heddle_samples PUBLIC .)
+target_link_libraries(heddle_samples PUBLIC heddle::heddle PRIVATE fmt::fmt)
+heddle_add_kernels(heddle_samples showcase/herd.cu)
+
+file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/*.cpp)
+add_executable(heddle_program ${launcher_sources})
+set_target_properties(heddle_program PROPERTIES OUTPUT_NAME heddle)
+target_link_libraries(heddle_program PRIVATE heddle_samples heddle_bench heddle::overlay CLI11::CLI11 fmt::fmt)

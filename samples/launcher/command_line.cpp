@@ -1,0 +1,136 @@
+#include "command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "values.h"
+
+namespace launcher {
+namespace {
+
+using namespace heddle;
+
+void add(CLI::App& command, const std::string& flag, const char* form, const char* help,
+         const std::function<void(const Given&)>& read) {
+    command
+        .add_option_function<std::string>(
+            flag,
+            [=](const std::string& text) {
+                read({flag, text});
+            },
+            help)
+        ->type_name(form)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+void add_file(CLI::App& command, const std::string& flag, const char* form, const char* help,
+              std::filesystem::path& path) {
+    add(command, flag, form, help, [&path](const Given& given) {
+        if (given.text.empty()) given.refuse("a file name");
+        path = given.text;
+    });
+}
+
+void add_engine_flags(CLI::App& command, EngineOptions& engine) {
+    add(command, "--backend", "auto|cuda|cpu", "Where kernels run", [&](const Given& given) {
+        engine.backend =
+            read_choice<Backend>(given, {{"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"cpu", Backend::cpu}});
+    });
+    add(command, "--interop", "auto|shared|copy", "How CUDA's results reach GL", [&](const Given& given) {
+        engine.interop = read_choice<Interop>(
+            given, {{"auto", Interop::automatic}, {"shared", Interop::shared}, {"copy", Interop::copy}});
+    });
+    add(command, "--device", "N", "The CUDA device",
+        [&](const Given& given) { engine.device = static_cast<int>(read_count(given, 0, 1023)); });
+    command.add_flag_callback(
+        "--headless", [&] { engine.display = Display::headless; }, "Draw with no window");
+}
+
+void add_scene_flags(CLI::App& command, Request& request) {
+    add_engine_flags(command, request.engine);
+    add(command, "--frames", "N", "Stop after N frames of 1/60 s",
+        [&](const Given& given) { request.frames = read_count(given, 1, 1'000'000'000'000); });
+    add(command, "--size", "WxH", "The picture's size in pixels",
+        [&](const Given& given) { request.engine.size = read_size(given); });
+    add(command, "--seed", "N", "The seed of all that is random", [&](const Given& given) {
+        request.engine.seed = request.scene.seed = static_cast<unsigned>(read_count(given, 0, 0xFFFFFFFF));
+    });
+    add(command, "--count", "N", "The scene's main quantity, as in 5000 or 2M",
+        [&](const Given& given) { request.scene.count = read_count(given, 1, 1'000'000'000'000'000); });
+    command.add_option("--set", request.settings, "Set a tunable; `--set help` lists them")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    add(command, "--camera", "EX,EY,EZ,TX,TY,TZ", "The eye and target",
+        [&](const Given& given) { request.camera = read_camera(given); });
+    add(command, "--orbit", "SECONDS", "Circle the camera once in that time",
+        [&](const Given& given) { request.orbit_seconds = read_seconds(given, false); });
+    add(command, "--cull", "none|frustum", "Which objects to leave undrawn", [&](const Given& given) {
+        request.culling = read_choice<Culling>(given, {{"none", Culling::none}, {"frustum", Culling::frustum}});
+    });
+    command.add_flag_callback(
+        "--no-overlay", [&] { request.overlay = false; }, "Show the scene alone");
+    add_file(command, "--screenshot", "F.png", "Save the last frame", request.screenshot);
+    add_file(command, "--report", "F.json", "Save timings and counts", request.report);
+}
+
+void add_commands(CLI::App& app, Request& request) {
+    const auto command = [&](const char* name, Command which, const char* help) -> CLI::App& {
+        return *app.add_subcommand(name, help)->callback([&request, which] { request.command = which; });
+    };
+    command("list", Command::list, "List the samples");
+
+    CLI::App& run = command("run", Command::run, "Run a sample");
+    run.add_option("SAMPLE", request.sample, "One of `heddle list`; by default, showcase");
+    add_scene_flags(run, request);
+
+    CLI::App& view = command("view", Command::view, "Show a .glb or .gltf model");
+    view.add_option_function<std::string>(
+            "FILE", [&](const std::string& file) { request.model.file = file; }, "The model")
+        ->required();
+    add_scene_flags(view, request);
+    add(view, "--clip", "INDEX|NAME|none", "The clip to play",
+        [&](const Given& given) { request.model.clip = given.text; });
+    add(view, "--time", "SECONDS", "Hold the clip at that time",
+        [&](const Given& given) { request.model.time_seconds = read_seconds(given, true); });
+    add_file(view, "--export", "F.obj", "Save the posed triangles", request.export_file);
+
+    add_engine_flags(command("info", Command::info, "Describe the GPU, the drivers and the mode, with remedies"),
+                     request.engine);
+
+    CLI::App& bench = command("bench", Command::bench, "Run benchmarks");
+    bench.add_option("NAME", request.benchmarks, "By default, all");
+    add_engine_flags(bench, request.engine);
+    add_file(bench, "--report", "F.json", "Save the results", request.report);
+}
+
+}  // namespace
+
+std::optional<Request> parse_command_line(int argc, const char* const* argv) {
+    Request request;
+    CLI::App app("Heddle: CUDA kernels that write what OpenGL draws.", "heddle");
+    app.set_version_flag("--version", std::string("heddle ") + version());
+    app.require_subcommand(0, 1);
+    add_commands(app, request);
+
+    // Flags with no command are for the showcase. CLI11 takes its words in reverse.
+    std::vector<std::string> words(argv + 1, argv + argc);
+    const bool is_general = !words.empty() && (words[0] == "-h" || words[0] == "--help" || words[0] == "--version");
+    if (words.empty() || (words[0].starts_with('-') && !is_general)) words.insert(words.begin(), "run");
+    const std::string help =
+        is_general || app.get_subcommands([&](const CLI::App* c) { return c->get_name() == words[0]; }).empty()
+            ? "heddle --help"
+            : "heddle " + words[0] + " --help";
+    std::reverse(words.begin(), words.end());
+    try {
+        app.parse(words);
+    } catch (const CLI::Success& done) {
+        app.exit(done);
+        return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+        throw Error(Blame::input, "read the command line", error.what(), "See `" + help + "`.");
+    }
+    if (request.frames) request.engine.fixed_dt = 1.0F / 60;
+    return request;
+}
+
+}  // namespace launcher

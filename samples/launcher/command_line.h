@@ -1,0 +1,30 @@
+#pragma once
+
+#include "samples.h"
+
+namespace launcher {
+
+enum class Command { list, run, view, info, bench };
+
+/// What the command line asked for. docs/command-line.md describes each flag.
+struct Request {
+    Command command = Command::run;
+    std::string sample = "showcase";
+    std::vector<std::string> benchmarks;
+    heddle::EngineOptions engine;
+    samples::Options scene;
+    samples::ViewOptions model;
+
+    std::optional<std::uint64_t> frames;
+    std::vector<std::string> settings;
+    std::optional<std::array<float, 6>> camera;
+    std::optional<float> orbit_seconds;
+    heddle::Culling culling = heddle::Culling::frustum;
+    bool overlay = true;
+    std::filesystem::path screenshot, report, export_file;
+};
+
+/// Returns nothing after printing help or the version. Throws an input error for anything that it cannot read.
+std::optional<Request> parse_command_line(int argc, const char* const* argv);
+
+}  // namespace launcher

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "command_line.h"
+
+namespace launcher {
+
+/// `run` and `view`.
+void show_scene(const Request& request);
+void print_info(const Request& request);
+
+}  // namespace launcher

@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+
+#include "bench.h"
+#include "commands.h"
+
+namespace {
+
+void carry_out(const launcher::Request& request) {
+    switch (request.command) {
+        case launcher::Command::list:
+            for (const samples::Sample& sample : samples::all()) fmt::print("{:<12}{}\n", sample.name, sample.summary);
+            return;
+        case launcher::Command::run:
+        case launcher::Command::view:
+            return launcher::show_scene(request);
+        case launcher::Command::info:
+            return launcher::print_info(request);
+        case launcher::Command::bench:
+            return bench::run(request.benchmarks, request.engine, request.report);
+    }
+}
+
+int fail(int status, const char* message) {
+    std::fprintf(stderr, "heddle: error: %s\n", message);
+    return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        if (const auto request = launcher::parse_command_line(argc, argv)) carry_out(*request);
+        return 0;
+    } catch (const heddle::Error& error) {
+        return fail(error.blame() == heddle::Blame::input ? 2 : 1, error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(2, "this machine ran out of memory. Ask for a smaller count or size.");
+    } catch (const std::exception& error) {
+        return fail(1, error.what());
+    }
+}

@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+
+#include "commands.h"
+
+namespace launcher {
+
+void print_info(const Request& request) {
+    using namespace heddle;
+    EngineOptions options = request.engine;
+    options.size = {64, 64};
+    options.log = [](LogLevel /*level*/, std::string_view /*message*/) {};
+
+    SystemInfo info;
+    try {
+        info = Engine(options).info();
+    } catch (const Error& error) {
+        // Without GL, there is still CUDA to describe. If that was the trouble, this throws again.
+        if (options.interop == Interop::shared) throw;
+        options.display = Display::none;
+        info = Engine(options).info();
+        info.advice.push_back({"There is no OpenGL 4.5: " + error.cause(), error.remedy()});
+    }
+
+    const auto line = [](const char* label, const std::string& value) {
+        fmt::print("{:<14}{}\n", label, value.empty() ? "none" : value);
+    };
+    line("Heddle", version());
+    line("Backend", to_string(info.backend));
+    line("Device", fmt::format("{}, {:.1f} GiB", info.device, static_cast<double>(info.memory_bytes) / (1 << 30)));
+    line("CPU", info.cpu);
+    line("CUDA driver", info.cuda_driver);
+    line("CUDA toolkit", info.cuda_toolkit);
+    line("Display", info.display == Display::window     ? "window"
+                    : info.display == Display::headless ? "headless (EGL)"
+                                                        : "");
+    line("GL renderer", info.gl_renderer);
+    line("GL version", info.gl_version);
+    line("Mode", fmt::format("{}: {}", to_string(info.mode), info.mode_reason));
+    for (const Advice& advice : info.advice) fmt::print("\n{}.\n  {}\n", advice.problem, advice.remedy);
+}
+
+}  // namespace launcher

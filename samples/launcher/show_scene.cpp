@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+#include <heddle/files.h>
+#include <heddle/overlay.h>
+#include <heddle/report.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <utility>
+
+#include "commands.h"
+
+namespace launcher {
+namespace {
+
+using namespace heddle;
+
+std::atomic<bool> interrupted = false;
+
+/// The first Ctrl+C ends the run in good order. A second gets the default treatment.
+void on_interrupt(int signal) {
+    interrupted = true;
+    std::signal(signal, SIG_DFL);
+}
+
+const samples::Sample& find_sample(const std::string& name) {
+    std::string names;
+    for (const samples::Sample& sample : samples::all()) {
+        if (name == sample.name) return sample;
+        names += std::string(names.empty() ? "" : ", ") + sample.name;
+    }
+    throw Error(Blame::input, "run '" + name + "'", "there is no such sample", "Choose from: " + names);
+}
+
+/// Returns false if the user only wanted the list.
+bool apply_settings(Tunables& tunables, const std::vector<std::string>& settings) {
+    for (const std::string& setting : settings) {
+        if (setting == "help") {
+            for (const Tunable& t : tunables.all()) {
+                const bool ranged = t.low < t.high && t.type != TunableType::boolean;
+                fmt::print("{:<34} {:<16} {}\n", t.name + '=' + to_text(t, t.value),
+                           ranged ? fmt::format("{:g} to {:g}", t.low, t.high) : "", t.help);
+            }
+            return false;
+        }
+        const std::size_t equals = setting.find('=');
+        if (equals == std::string::npos)
+            throw Error(Blame::input, "use --set '" + setting + "'", "it takes NAME=VALUE",
+                        "`--set help` lists the names.");
+        tunables.set_text(setting.substr(0, equals), setting.substr(equals + 1));
+    }
+    return true;
+}
+
+void run_frames(Engine& engine, const Request& request, const Engine::FrameCallback& callback) {
+    std::signal(SIGINT, on_interrupt);
+    std::signal(SIGTERM, on_interrupt);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+    const auto done = [&] {
+        if (request.frames) return engine.frames_drawn() >= *request.frames;
+        return engine.info().display == Display::headless && engine.frames_drawn() >= 10 &&
+               std::chrono::steady_clock::now() > deadline;
+    };
+    float dt = 0;
+    const Engine::FrameCallback each_frame = [&](Frame& frame) {
+        dt = frame.dt();
+        callback(frame);
+    };
+    while (!interrupted && !done() && engine.step(each_frame)) {
+        if (!request.orbit_seconds) continue;
+        Camera& camera = engine.camera();
+        const float4 turn = rotation_about({0, 1, 0}, 2 * pi * std::exchange(dt, 0) / *request.orbit_seconds);
+        camera.eye = transform_point(make_transform(camera.target, turn), camera.eye - camera.target);
+    }
+    engine.finish();
+}
+
+void save_results(Engine& engine, const Request& request, const std::string& name) {
+    fmt::print("{}", timing_table(engine));
+    std::fflush(stdout);
+    if (!request.report.empty()) save_file(request.report, report_json(engine));
+    if (!request.export_file.empty()) save_obj(engine.drawn_triangles(), request.export_file);
+    if (!request.screenshot.empty()) return save_png(engine.screenshot(), request.screenshot);
+    if (request.frames || engine.info().display != Display::headless) return;
+
+    // Nobody chose this name, so it must not replace a file.
+    std::filesystem::path path = "heddle-" + name + ".png";
+    for (int n = 2; std::filesystem::exists(path); ++n) path = fmt::format("heddle-{}-{}.png", name, n);
+    save_png(engine.screenshot(), path);
+    fmt::print("Wrote {}\n", path.string());
+}
+
+void check_outputs(const Request& request) {
+    for (const std::filesystem::path& path : {request.screenshot, request.report, request.export_file}) {
+        if (path.empty()) continue;
+        check_can_save(path);
+        if (std::error_code ignored; std::filesystem::equivalent(path, request.model.file, ignored)) {
+            throw Error(Blame::input, "write " + path.string(), "it is the file being shown", "Choose another name.");
+        }
+    }
+}
+
+}  // namespace
+
+void show_scene(const Request& request) {
+    const samples::Sample* sample = request.command == Command::run ? &find_sample(request.sample) : nullptr;
+    const std::string name = sample != nullptr ? sample->name : request.model.file.stem().string();
+    check_outputs(request);
+
+    EngineOptions options = request.engine;
+    options.title = "Heddle: " + name;
+    Engine engine(options);
+    const Engine::FrameCallback callback =
+        sample != nullptr ? sample->set_up(engine, request.scene) : samples::view(engine, request.scene, request.model);
+    if (!apply_settings(engine.tunables(), request.settings)) return;
+    if (const auto& c = request.camera) {
+        engine.camera().eye = {(*c)[0], (*c)[1], (*c)[2]};
+        engine.camera().target = {(*c)[3], (*c)[4], (*c)[5]};
+    }
+    // An export is of the whole model, wherever the camera points.
+    engine.set_culling(request.export_file.empty() ? request.culling : Culling::none);
+    if (request.overlay) add_overlay(engine);
+
+    run_frames(engine, request, callback);
+    save_results(engine, request, name);
+}
+
+}  // namespace launcher

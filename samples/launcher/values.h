@@ -1,0 +1,37 @@
+// Reads the values of flags, whatever the locale. Each throws an input error that names the flag and the form.
+#pragma once
+
+#include <heddle/error.h>
+#include <heddle/options.h>
+
+#include <array>
+#include <cstdint>
+
+namespace launcher {
+
+struct Given {
+    std::string flag;
+    std::string text;
+
+    [[noreturn]] void refuse(const std::string& expected) const {
+        throw heddle::Error(heddle::Blame::input, "use " + flag + " '" + text + "'", "it takes " + expected);
+    }
+};
+
+/// Digits, which may end in an exponent or in k, M or G: 250k, 1.5M, 1e6.
+std::uint64_t read_count(const Given& given, std::uint64_t least, std::uint64_t most);
+float read_seconds(const Given& given, bool may_be_zero);
+heddle::Size read_size(const Given& given);
+std::array<float, 6> read_camera(const Given& given);
+
+template <class T>
+T read_choice(const Given& given, std::initializer_list<std::pair<const char*, T>> choices) {
+    std::string names;
+    for (const auto& [name, value] : choices) {
+        if (given.text == name) return value;
+        names += (names.empty() ? "" : &name == &std::prev(choices.end())->first ? " or " : ", ") + std::string(name);
+    }
+    given.refuse(names);
+}
+
+}  // namespace launcher

@@ -1,0 +1,34 @@
+// Each sample fills an engine's scene, and returns what to do in every frame.
+#pragma once
+
+#include <heddle/engine.h>
+
+#include <optional>
+
+namespace samples {
+
+struct Options {
+    std::optional<std::size_t> count;  ///< The scene's main quantity. The default suits the machine.
+    unsigned seed = 1;
+    bool full_size = false;  ///< Gives the CPU backend the counts that CUDA gets, to compare the two.
+};
+
+struct Sample {
+    const char* name;
+    const char* summary;
+    heddle::Engine::FrameCallback (*set_up)(heddle::Engine&, const Options&);
+};
+
+std::span<const Sample> all();
+
+heddle::Engine::FrameCallback showcase(heddle::Engine& engine, const Options& options);
+
+struct ViewOptions {
+    std::filesystem::path file;
+    std::optional<std::string> clip;  ///< An index, a name or "none". The default is the first.
+    std::optional<float> time_seconds;
+};
+
+heddle::Engine::FrameCallback view(heddle::Engine& engine, const Options& options, const ViewOptions& model_options);
+
+}  // namespace samples

@@ -1,0 +1,102 @@
+// A clearing at dusk. Sparks are integrated, deer are posed and skinned, and the forest is culled, all by kernels
+// that write into the buffers GL draws.
+#include "meadow.h"
+#include "samples.h"
+#include "scenery.h"
+
+namespace samples {
+namespace {
+
+struct Scale {
+    std::size_t particles, deer, objects;
+    float herd_radius, forest_radius;
+    int ground_rings;
+};
+
+Scale scale_for(const SystemInfo& info, const Options& options) {
+    if (info.software_gl) return {24'000, 8, 2'000, 11, 75, 24};
+    if (info.backend == Backend::cpu && !options.full_size) return {250'000, 48, 30'000, 17, 220, 64};
+    return {1U << 20U, 200, 100'000, 24, 400, 96};
+}
+
+/// Scatters copies evenly over a ring of the ground.
+void scatter(Engine& engine, const Part& part, std::size_t count, float2 radii, float2 sizes, Random& random) {
+    const Instances copies = engine.add_instances(engine.make_model({part}), count);
+    std::vector<Transform> transforms;
+    std::vector<uchar4> tints;
+    for (std::size_t i = 0; i < count; ++i) {
+        const float radius = std::sqrt(random.uniform(radii.x * radii.x, radii.y * radii.y)),
+                    angle = random.uniform(0, 2 * pi);
+        const float x = radius * std::cos(angle), z = radius * std::sin(angle), size = random.uniform(sizes.x, sizes.y);
+        transforms.push_back(make_transform({x, ground_height(x, z), z},
+                                            rotation_about({0, 1, 0}, random.uniform(0, 2 * pi)),
+                                            {size, size * random.uniform(0.85F, 1.25F), size}));
+        const auto channel = [&] { return static_cast<unsigned char>(random.uniform(205, 255)); };
+        tints.push_back({channel(), channel(), channel(), 255});
+    }
+    copies.transforms().write(transforms);
+    copies.tints().write(tints);
+}
+
+void add_landscape(Engine& engine, const Scale& scale, unsigned seed) {
+    Random random(seed);
+    const float clearing = scale.herd_radius + 2, edge = scale.forest_radius;
+    const std::size_t tenth = scale.objects / 10;
+    scatter(engine, scenery::pine(), tenth * 2, {clearing + 16, edge}, {0.7F, 1.7F}, random);
+    scatter(engine, scenery::rock(), tenth * 2, {clearing, edge}, {0.3F, 1.6F}, random);
+    scatter(engine, scenery::crystal(), tenth / 2, {clearing, edge * 0.6F}, {0.5F, 1.5F}, random);
+    scatter(engine, scenery::grass(), scale.objects - tenth * 4 - tenth / 2, {2, clearing * 2}, {0.6F, 1.3F}, random);
+    engine.add_instances(engine.make_model({scenery::brazier(), scenery::ground(edge * 1.3F, scale.ground_rings)}));
+}
+
+/// A tall jet of gold inside a low bell of blue. More particles are smaller, so the fountain's light stays the same.
+void add_fountain(Engine& engine, std::size_t count) {
+    const float size = clamp(14 / std::sqrt(static_cast<float>(count) + 1), 0.012F, 0.06F);
+    const float brightness = std::min(130 / (size * size * (static_cast<float>(count) + 1)), 6.0F);
+    engine.add_particles(
+        {.count = count - count / 3,
+         .origin = {0, 1.3F, 0},
+         .radius = 0.25F,
+         .speed = 17.5F,
+         .spread_radians = 0.3F,
+         .life_seconds = 3.4F,
+         .look = {.cold = {0.1F, 0.008F, 0}, .hot = {1.5F, 0.62F, 0.14F}, .brightness = brightness, .size = size}});
+    engine.add_particles(
+        {.count = count / 3,
+         .origin = {0, 1.3F, 0},
+         .radius = 0.3F,
+         .speed = 9.5F,
+         .spread_radians = 0.95F,
+         .life_seconds = 1.9F,
+         .look = {.cold = {0.01F, 0, 0.08F}, .hot = {0.12F, 0.36F, 0.9F}, .brightness = brightness, .size = size}});
+}
+
+}  // namespace
+
+Engine::FrameCallback showcase(Engine& engine, const Options& options) {
+    const Scale scale = scale_for(engine.info(), options);
+    add_fountain(engine, options.count.value_or(scale.particles));
+    const Instances deer = engine.add_instances(engine.load_model("builtin:creature.glb"), scale.deer);
+    add_landscape(engine, scale, options.seed);
+
+    engine.lighting() = {.towards_sun = {-0.1F, 0.2F, -0.9F},
+                         .sun = {0.9F, 0.3F, 0.1F},
+                         .zenith = {0.004F, 0.009F, 0.04F},
+                         .horizon = {0.06F, 0.06F, 0.14F},
+                         .ground = {0.04F, 0.045F, 0.04F},
+                         .fog_per_metre = 0.006F,
+                         .point_lights = {{{0, 7, 0}, {420, 235, 100}}, {{14, 16, 34}, {700, 900, 1500}}}};
+    const float distance = scale.herd_radius + 5;
+    engine.camera() = {.eye = {distance * 0.42F, 3.6F, distance * 0.9F},
+                       .target = {-distance * 0.14F, 4.2F, distance * 0.06F}};
+
+    const Kernel herd = engine.load_kernel("herd.cu", "herd");
+    const auto angles = engine.make_buffer<float>(deer.count(), "the herd's angles");
+    return [=](Frame& frame) {
+        frame.launch(herd, deer.count(),
+                     HerdArgs{frame.span(angles), frame.span(deer.transforms()), frame.span(deer.playback()),
+                              scale.herd_radius, options.seed, frame.first(), frame.dt()});
+    };
+}
+
+}  // namespace samples

@@ -1,0 +1,23 @@
+// The flat triangles of the overlay and other layers.
+#include "frame.glsl"
+
+#ifdef VERTEX_SHADER
+layout(location = 0) in vec2 position;
+layout(location = 1) in vec2 corner_uv;
+layout(location = 2) in vec4 corner_color;
+out vec2 uv;
+out vec4 color;
+
+void main() {
+    uv = corner_uv;
+    color = corner_color;
+    gl_Position = vec4((position / frame.size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.5, 1.0);
+}
+#else
+layout(binding = 4) uniform sampler2D image;
+in vec2 uv;
+in vec4 color;
+layout(location = 0) out vec4 result;
+
+void main() { result = color * texture(image, uv); }
+#endif

@@ -1,0 +1,69 @@
+#include <numeric>
+
+#include "app/engine_state.h"
+#include "support/engines.h"
+
+namespace heddle::interop {
+namespace {
+
+class Exchanges : public testing::TestWithParam<Mode> {
+protected:
+    void SetUp() override {
+        try {
+            state.emplace(support::options_for(GetParam(), Display::headless));
+        } catch (const Error& error) {
+            if (GetParam() == Mode::host) throw;
+            GTEST_SKIP() << error.what();
+        }
+    }
+
+    std::vector<unsigned> seen_by_gl(const Pool<unsigned>& pool) {
+        std::vector<unsigned> values(pool.size());
+        state->context->api().GetNamedBufferSubData(pool.gl_name(), 0, values.size() * 4, values.data());
+        return values;
+    }
+
+    std::optional<detail::EngineState> state;
+};
+IN_ALL_MODES(Exchanges);
+
+TEST_P(Exchanges, CarryMoreThanARingfulToGl) {
+    std::vector<unsigned> values(19'000'001);
+    std::iota(values.begin(), values.end(), 1U);
+    const Pool<unsigned> pool(*state->exchange, "big", Role::to_gl, values.size());
+    state->exchange->phase([&] { state->device->upload(pool.out().data, values.data(), values.size() * 4); });
+    EXPECT_TRUE(seen_by_gl(pool) == values);
+    EXPECT_EQ(state->exchange->take_host_bytes(), GetParam() == Mode::shared ? 0 : values.size() * 4);
+}
+
+TEST_P(Exchanges, CarryWhatGlWroteToKernels) {
+    const Pool<unsigned> pool(*state->exchange, "depth", Role::from_gl, 3);
+    const std::vector<unsigned> written{4, 5, 6};
+    state->context->api().NamedBufferSubData(pool.gl_name(), 0, 12, written.data());
+    state->exchange->phase([&] { EXPECT_EQ(pool.read(0, 3), written); });
+}
+
+TEST_P(Exchanges, KeepContentsAsAPoolGrows) {
+    Pool<unsigned> pool(*state->exchange, "pool", Role::to_gl);
+    std::vector<unsigned> all;
+    for (unsigned i = 0; i < 40; ++i) {
+        const std::vector<unsigned> more(i, i);
+        EXPECT_EQ(pool.append(more), all.size());
+        all.insert(all.end(), more.begin(), more.end());
+        if (i % 3 == 0) state->exchange->phase([] {});
+    }
+    EXPECT_EQ(pool.read(0, pool.size()), all);
+    EXPECT_EQ(seen_by_gl(pool), all);
+}
+
+TEST(Ranges, CoverAllThatWasAddedEvenWhenFull) {
+    Ranges ranges;
+    ranges.add({0, 4});
+    ranges.add({8, 12});
+    EXPECT_FALSE(ranges.overlaps({4, 8}));
+    for (std::size_t i = 0; i < 100; ++i) ranges.add({i * 8, i * 8 + 4});
+    for (std::size_t i = 0; i < 100; ++i) EXPECT_TRUE(ranges.overlaps({i * 8 + 3, i * 8 + 4}));
+}
+
+}  // namespace
+}  // namespace heddle::interop

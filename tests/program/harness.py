@@ -1,0 +1,45 @@
+"""What the tests of the heddle program share."""
+import json
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+import unittest
+
+HEDDLE = pathlib.Path(os.environ["HEDDLE_PROGRAM"]).resolve()
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+SMALL = ("--headless", "--size", "320x200")
+
+
+class ProgramTest(unittest.TestCase):
+    """Gives each test a folder to run in, a home of its own, and no display."""
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="heddle 'é' $%s-")
+        self.addCleanup(scratch.cleanup)
+        self.folder = pathlib.Path(scratch.name)
+        self.environment = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "WAYLAND_DISPLAY")}
+        self.environment.update(HEDDLE_GL_DEBUG="1", XDG_STATE_HOME=str(self.folder / "state"), XDG_DATA_HOME=str(self.folder / "data"))
+
+    def heddle(self, *arguments, status=0, **environment):
+        done = subprocess.run([HEDDLE, *map(str, arguments)], cwd=self.folder, env=self.environment | environment,
+                              capture_output=True, text=True, errors="replace", timeout=300)
+        self.assertEqual(done.returncode, status, f"{arguments}\n{done.stderr}")
+        return done
+
+    def assert_refused(self, arguments, *texts):
+        errors = [line for line in self.heddle(*arguments, status=2).stderr.splitlines() if line.startswith("heddle: error:")]
+        self.assertEqual(len(errors), 1, arguments)
+        for text in texts:
+            self.assertIn(text, errors[0])
+
+    def report(self, *arguments):
+        self.heddle(*arguments, "--report", "report.json")
+        return json.loads((self.folder / "report.json").read_text())
+
+
+def main():
+    """Runs the calling file's tests. Status 77 tells ctest that all were skipped."""
+    result = unittest.main(exit=False, verbosity=2).result
+    sys.exit(1 if not result.wasSuccessful() else 77 if len(result.skipped) >= result.testsRun else 0)

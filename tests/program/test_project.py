@@ -1,0 +1,65 @@
+"""Holds the tree, the library and the entry script to what the docs say of them."""
+import json
+import re
+import shutil
+import struct
+import subprocess
+
+from harness import HEDDLE, ROOT, ProgramTest, main
+
+LEVELS = {"core": 0, "compute": 1, "gl": 1, "interop": 2, "assets": 2, "systems": 3, "render": 3, "app": 4}
+
+
+def includes(*folders):
+    for folder in folders:
+        for file in (ROOT / folder).rglob("*"):
+            if file.suffix in (".h", ".cpp", ".cu", ".cuh"):
+                yield from ((file, name) for name in re.findall(r'^#include [<"](.+?)[>"]', file.read_text(), re.M))
+
+
+class Project(ProgramTest):
+    def test_a_layer_uses_only_those_below_it(self):
+        for layer, level in LEVELS.items():
+            allowed = {name for name in LEVELS if LEVELS[name] < level} | {layer} | ({"systems"} if layer == "render" else set())
+            if layer == "assets":
+                allowed -= {"compute", "gl"}
+            for file, name in includes("engine/src/" + layer):
+                self.assertNotIn(name.split("/")[0], set(LEVELS) - allowed, file)
+                self.assertNotIn("imgui", name, file)
+
+    def test_public_code_uses_only_public_headers(self):
+        for file, name in includes("engine/include", "engine/src/overlay", "samples", "bench", "cuda"):
+            self.assertNotIn(name.split("/")[0], LEVELS, file)
+        for file, name in includes("engine/include"):
+            self.assertRegex(name, r"^(heddle/.*|[a-z_]+)$", file)
+        for file, name in includes("cuda"):
+            self.assertFalse((ROOT / "engine/include" / name).exists(), file)
+
+    def test_the_library_needs_no_driver_and_hides_its_dependencies(self):
+        library = HEDDLE.parent / "libheddle.so"
+        self.assertNotRegex(subprocess.check_output(["readelf", "-d", library], text=True), r"libcuda|libnvrtc|libGL|libEGL")
+        self.assertNotRegex(subprocess.check_output(["nm", "-DC", "--defined-only", library], text=True), r"glad|stbi|tinygltf|ImGui|nlohmann")
+
+    def test_the_committed_creature_is_what_its_generator_makes(self):
+        def structure(path):
+            data = path.read_bytes()
+            root = json.loads(data[20:20 + struct.unpack_from("<I", data, 12)[0]], parse_float=lambda text: round(float(text), 3))
+            return root["accessors"], root["nodes"], root["animations"], root["materials"]
+
+        subprocess.run([HEDDLE.parent / "make-creature", self.folder / "c.glb"], check=True)
+        self.assertEqual(structure(self.folder / "c.glb"), structure(ROOT / "assets/creature.glb"))
+
+    def test_without_root_the_script_lists_the_missing_packages(self):
+        tools = self.folder / "bin"
+        tools.mkdir()
+        (tools / "dirname").symlink_to(shutil.which("dirname"))
+        for name, body in (("id", "echo 1000"), ("dpkg-query", 'case $3 in libglfw3-dev) exit 1;; libfmt-dev) echo not-installed;; *) echo installed;; esac')):
+            (tools / name).write_text(f"#!/bin/sh\n{body}\n")
+            (tools / name).chmod(0o755)
+        done = subprocess.run([shutil.which("bash"), ROOT / "run"], env={"PATH": str(tools)}, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("apt-get install libglfw3-dev libfmt-dev\n", done.stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+from desktop import WindowTest
+from harness import ROOT, main
+
+SCENE = (430, 100, 260, 300)  # Clear of the overlay.
+
+
+class Window(WindowTest):
+    def first_slider(self):
+        """The middle of the first tunable's slider: the second blue band down the overlay, after its header."""
+        rows = [y for y in range(60, 300) if self.color(210, y) == self.color(211, y) and 85 < self.color(210, y)[2] - 0 < 125 and self.color(210, y)[0] < 45]
+        return 260, rows[0] + 6
+
+    def test_resize_drag_a_slider_and_close(self):
+        self.open("run", "showcase", "--size", "640x400", "--count", 2000)
+        self.assertEqual(self.color(750, 450), (0, 0, 0))
+        self.xdotool("windowsize", self.window, 801, 503)
+        self.wait_for("the larger picture", lambda: self.color(750, 20) != (0, 0, 0))
+
+        before = sum(self.color(750, 20))
+        x, y = self.first_slider()
+        self.drag((x, y), (600, y))
+        self.wait_for("a higher exposure", lambda: sum(self.color(750, 20)) > 1.5 * before)
+        self.assertEqual(self.close()["size"], [801, 503])
+        self.assertIn("move_particles", self.log())
+
+    def test_pause_step_and_both_cameras(self):
+        self.open("view", ROOT / "assets/creature.glb", "--clip", "Run", "--size", "900x500")
+        self.xdotool("key", "space")
+        for action in (lambda: self.xdotool("key", "period"),
+                       lambda: self.drag((700, 250), (800, 270)),
+                       lambda: self.drag((700, 250), (730, 270), button=3),
+                       lambda: self.xdotool("click", 4),
+                       lambda: self.xdotool("key", "f", "keydown", "s", "sleep", 1, "keyup", "s")):
+            before = self.settled(*SCENE)
+            action()
+            self.wait_for("the picture to change", lambda: self.pixels(*SCENE) != before)
+        self.close()
+
+    def test_a_driver_without_gl_45_is_replaced_by_software(self):
+        self.open("view", ROOT / "assets/creature.glb", "--backend", "cpu", "--size", "320x200", GALLIUM_DRIVER="softpipe")
+        self.assertIn("llvmpipe", self.close()["gl_renderer"])
+        self.assertIn("refused OpenGL 4.5", self.log())
+
+
+if __name__ == "__main__":
+    main()
