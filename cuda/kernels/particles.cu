@@ -1,7 +1,7 @@
 // One thread moves one particle: it reads 32 bytes, does a few multiply-adds and writes 32 bytes, so its speed is the
 // speed of memory. Position and velocity are separate float4 arrays: each access is one aligned 16-byte load or
 // store, and GL draws the first without touching the second.
-#include <heddle/kernel.cuh>
+#include <heddle/packs.cuh>
 
 #include "particles_args.h"
 
@@ -48,16 +48,18 @@ extern "C" __global__ void move_particles(ParticleArgs a) {
     const float4 damping{kept, kept, kept, 1}, kick{0, -gravity * a.dt, 0, -a.dt};
     const float4 fading{1, 1, 1, expf(-cooling * a.dt)}, step{a.dt, a.dt, a.dt, 0};
 
-    for (auto i : items(a.position.size)) {
-        const float4 velocity = a.velocity[i] * damping + kick;
-        Particle p{a.position[i] * fading + velocity * step, velocity};
-        if (!(velocity.w > 0)) [[unlikely]] {
+    // A pack is one particle on the GPU, and as many as fit in a register on the CPU.
+    packs(a.position.size, [&](auto pack) {
+        const auto velocity = pack.load(a.velocity) * damping + kick;
+        pack.store(a.position, pack.load(a.position) * fading + velocity * step);
+        pack.store(a.velocity, velocity);
+
+        pack.where_w_ran_out(velocity, [&](unsigned i) {
             Random random(a.seed, a.first + i, a.step);
-            p = launch(a.emitter, random);
+            const Particle p = launch(a.emitter, random);
             // It left at some moment within the step. Otherwise each step's particles would fly as a visible shell.
-            p.position += p.velocity * step * random.uniform();
-        }
-        a.position[i] = p.position;
-        a.velocity[i] = p.velocity;
-    }
+            a.position[i] = p.position + p.velocity * step * random.uniform();
+            a.velocity[i] = p.velocity;
+        });
+    });
 }

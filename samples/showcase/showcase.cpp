@@ -16,7 +16,7 @@ struct Scale {
 Scale scale_for(const SystemInfo& info, const Options& options) {
     if (info.software_gl) return {24'000, 8, 2'000, 11, 75, 24};
     if (info.backend == Backend::cpu && !options.full_size) return {250'000, 48, 30'000, 17, 220, 64};
-    return {1U << 20U, 200, 100'000, 24, 400, 96};
+    return {1U << 20U, 200, 100'000, 30, 400, 96};
 }
 
 /// Scatters copies evenly over a ring of the ground.
@@ -50,22 +50,22 @@ void add_landscape(Engine& engine, const Scale& scale, unsigned seed) {
 }
 
 /// A tall jet of gold inside a low bell of blue. More particles are smaller, so the fountain's light stays the same.
-void add_fountain(Engine& engine, std::size_t count) {
+void add_fountain(Engine& engine, std::size_t count, float herd_radius) {
     const float size = clamp(14 / std::sqrt(static_cast<float>(count) + 1), 0.012F, 0.06F);
-    const float brightness = std::min(130 / (size * size * (static_cast<float>(count) + 1)), 6.0F);
+    const float brightness = std::min(11 * herd_radius / (size * size * (static_cast<float>(count) + 1)), 6.0F);
     engine.add_particles(
         {.count = count - count / 3,
          .origin = {0, 1.3F, 0},
          .radius = 0.25F,
-         .speed = 17.5F,
-         .spread_radians = 0.3F,
+         .speed = 15 + herd_radius / 5,
+         .spread_radians = 0.36F,
          .life_seconds = 3.4F,
          .look = {.cold = {0.1F, 0.008F, 0}, .hot = {1.5F, 0.62F, 0.14F}, .brightness = brightness, .size = size}});
     engine.add_particles(
         {.count = count / 3,
          .origin = {0, 1.3F, 0},
          .radius = 0.3F,
-         .speed = 9.5F,
+         .speed = 8 + herd_radius / 6,
          .spread_radians = 0.95F,
          .life_seconds = 1.9F,
          .look = {.cold = {0.01F, 0, 0.08F}, .hot = {0.12F, 0.36F, 0.9F}, .brightness = brightness, .size = size}});
@@ -75,7 +75,7 @@ void add_fountain(Engine& engine, std::size_t count) {
 
 Engine::FrameCallback showcase(Engine& engine, const Options& options) {
     const Scale scale = scale_for(engine.info(), options);
-    add_fountain(engine, options.count.value_or(scale.particles));
+    add_fountain(engine, options.count.value_or(scale.particles), scale.herd_radius);
     const Instances deer = engine.add_instances(engine.load_model("builtin:creature.glb"), scale.deer);
     add_landscape(engine, scale, options.seed);
 
@@ -87,7 +87,7 @@ Engine::FrameCallback showcase(Engine& engine, const Options& options) {
                          .fog_per_metre = 0.006F,
                          .point_lights = {{{0, 7, 0}, {420, 235, 100}}, {{14, 16, 34}, {700, 900, 1500}}}};
     const float distance = scale.herd_radius + 5;
-    engine.camera() = {.eye = {distance * 0.42F, 3.6F, distance * 0.9F},
+    engine.camera() = {.eye = {distance * 0.4F, 2 + distance * 0.11F, distance * 0.84F},
                        .target = {-distance * 0.14F, 4.2F, distance * 0.06F}};
 
     const Kernel herd = engine.load_kernel("herd.cu", "herd");

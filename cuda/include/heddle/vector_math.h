@@ -33,43 +33,61 @@ HEDDLE_FN constexpr V splat(float s) {
         return {s, s, s, s};
 }
 
+// On a CPU a float4 is one register. Compilers find that out from four scalar operations only in the simplest loops.
+#if defined(__GNUC__) && !defined(__CUDACC__)
+using Register = float __attribute__((vector_size(16)));
+constexpr Register to_register(float4 v) {
+    return Register{v.x, v.y, v.z, v.w};
+}
+constexpr float4 from_register(Register r) {
+    return {r[0], r[1], r[2], r[3]};
+}
+#define HEDDLE_FOUR_LANES(op) detail::from_register(detail::to_register(a) op detail::to_register(b))
+#else
+#define HEDDLE_FOUR_LANES(op)                          \
+    V {                                                \
+        a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w \
+    }
+#endif
+
 }  // namespace detail
 
 template <class V>
 concept FloatVector = detail::lanes<V> >
 0;
 
-#define HEDDLE_OPERATOR(op)                                          \
-    template <FloatVector V>                                         \
-    HEDDLE_FN constexpr V operator op(V a, V b) {                    \
-        if constexpr (detail::lanes<V> == 2)                         \
-            return {a.x op b.x, a.y op b.y};                         \
-        else if constexpr (detail::lanes<V> == 3)                    \
-            return {a.x op b.x, a.y op b.y, a.z op b.z};             \
-        else                                                         \
-            return {a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w}; \
-    }                                                                \
-    template <FloatVector V>                                         \
-    HEDDLE_FN constexpr V operator op(V a, float b) {                \
-        return a op detail::splat<V>(b);                             \
-    }                                                                \
-    template <FloatVector V>                                         \
-    HEDDLE_FN constexpr V operator op(float a, V b) {                \
-        return detail::splat<V>(a) op b;                             \
-    }                                                                \
-    template <FloatVector V>                                         \
-    HEDDLE_FN constexpr V& operator op##=(V& a, V b) {               \
-        return a = a op b;                                           \
-    }                                                                \
-    template <FloatVector V>                                         \
-    HEDDLE_FN constexpr V& operator op##=(V& a, float b) {           \
-        return a = a op b;                                           \
+#define HEDDLE_OPERATOR(op)                                \
+    template <FloatVector V>                               \
+    HEDDLE_FN constexpr V operator op(V a, V b) {          \
+        if constexpr (detail::lanes<V> == 2)               \
+            return {a.x op b.x, a.y op b.y};               \
+        else if constexpr (detail::lanes<V> == 3)          \
+            return {a.x op b.x, a.y op b.y, a.z op b.z};   \
+        else                                               \
+            return HEDDLE_FOUR_LANES(op);                  \
+    }                                                      \
+    template <FloatVector V>                               \
+    HEDDLE_FN constexpr V operator op(V a, float b) {      \
+        return a op detail::splat<V>(b);                   \
+    }                                                      \
+    template <FloatVector V>                               \
+    HEDDLE_FN constexpr V operator op(float a, V b) {      \
+        return detail::splat<V>(a) op b;                   \
+    }                                                      \
+    template <FloatVector V>                               \
+    HEDDLE_FN constexpr V& operator op##=(V& a, V b) {     \
+        return a = a op b;                                 \
+    }                                                      \
+    template <FloatVector V>                               \
+    HEDDLE_FN constexpr V& operator op##=(V& a, float b) { \
+        return a = a op b;                                 \
     }
 HEDDLE_OPERATOR(+)
 HEDDLE_OPERATOR(-)
 HEDDLE_OPERATOR(*)
 HEDDLE_OPERATOR(/)
 #undef HEDDLE_OPERATOR
+#undef HEDDLE_FOUR_LANES
 
 template <FloatVector V>
 HEDDLE_FN constexpr V operator-(V a) {

@@ -140,6 +140,9 @@ void Renderer::draw(const Picture& picture) {
 
 void Renderer::present() {
     const Size size = targets_.size;
+    // Mesa notices that the window has been resized only when its framebuffer is bound and given a viewport.
+    gl_.BindFramebuffer(GL_FRAMEBUFFER, 0);
+    gl_.Viewport(0, 0, size.width, size.height);
     timer_.time("present", [&] {
         gl_.BlitNamedFramebuffer(targets_.shown_framebuffer.get(), 0, 0, 0, size.width, size.height, 0, 0, size.width,
                                  size.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);

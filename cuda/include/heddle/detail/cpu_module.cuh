@@ -6,6 +6,18 @@
 
 namespace heddle::detail {
 
+/// The instruction set of the entry point that is running.
+inline thread_local CpuLevel this_level;
+
+/// The one that the compiler's flags give, which in a live build is the machine's.
+#if defined(__AVX512F__)
+constexpr CpuLevel flags_level = cpu_avx512;
+#elif defined(__AVX2__)
+constexpr CpuLevel flags_level = cpu_avx2;
+#else
+constexpr CpuLevel flags_level = cpu_baseline;
+#endif
+
 template <unsigned... Is>
 struct Indices {};
 template <unsigned N, unsigned... Is>
@@ -18,7 +30,7 @@ struct Runner;
 
 template <auto kernel, class... Parameters>
 struct Runner<kernel, void (*)(Parameters...)> {
-    static void run_blocks(const CpuWork& work, Parameters... arguments) {
+    static void run_blocks(const CpuWork& work, CpuLevel level, Parameters... arguments) {
         const uint3 grid = gridDim = work.grid, block = blockDim = work.block;
         for (auto b = work.first_block; b < work.end_block; ++b) {
             blockIdx = {static_cast<unsigned>(b % grid.x), static_cast<unsigned>(b / grid.x % grid.y),
@@ -27,6 +39,7 @@ struct Runner<kernel, void (*)(Parameters...)> {
                 for (unsigned y = 0; y < block.y; ++y) {
                     for (unsigned x = 0; x < block.x; ++x) {
                         threadIdx = {x, y, z};
+                        this_level = level;
                         kernel(arguments...);
                     }
                 }
@@ -42,21 +55,23 @@ struct Runner<kernel, void (*)(Parameters...)> {
     }
 
     template <unsigned... Is>
-    static void unpack(const CpuWork& work, Indices<Is...> /*unused*/) {
-        run_blocks(work, load<Parameters>(work.arguments[Is])...);
+    static void unpack(const CpuWork& work, CpuLevel level, Indices<Is...> /*unused*/) {
+        run_blocks(work, level, load<Parameters>(work.arguments[Is])...);
     }
 
     // `flatten` inlines the whole kernel into each entry, so it is compiled once for each instruction set, while no
     // function that the linker could share with other code gets instructions that the machine may lack.
-    [[gnu::flatten]] static void baseline(const CpuWork& work) { unpack(work, CountTo<sizeof...(Parameters)>{}); }
+    [[gnu::flatten]] static void baseline(const CpuWork& work) {
+        unpack(work, flags_level, CountTo<sizeof...(Parameters)>{});
+    }
 
 #if defined(__x86_64__) && !defined(HEDDLE_LIVE_BUILD)
     [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2")]] static void avx2(const CpuWork& work) {
-        unpack(work, CountTo<sizeof...(Parameters)>{});
+        unpack(work, cpu_avx2, CountTo<sizeof...(Parameters)>{});
     }
     [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,avx512f,avx512vl,avx512bw,avx512dq")]] static void avx512(
         const CpuWork& work) {
-        unpack(work, CountTo<sizeof...(Parameters)>{});
+        unpack(work, cpu_avx512, CountTo<sizeof...(Parameters)>{});
     }
 #else
     static constexpr auto avx2 = baseline, avx512 = baseline;

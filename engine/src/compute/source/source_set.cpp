@@ -52,7 +52,8 @@ std::set<std::string> SourceSet::reach(const std::string& name) const {
 detail::KernelStyle SourceSet::style_of(const std::string& kernel) const {
     const std::set<std::string> words = reach(kernel);
     if (std::any_of(words.begin(), words.end(), waits_for_other_threads)) return detail::KernelStyle::cooperative;
-    const bool only_items = words.contains("items") && !words.contains("threadIdx") && !words.contains("blockIdx");
+    const bool only_items = (words.contains("items") || words.contains("packs")) && !words.contains("threadIdx") &&
+                            !words.contains("blockIdx");
     return only_items ? detail::KernelStyle::items : detail::KernelStyle::threads;
 }
 
