@@ -17,11 +17,12 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 4> benchmarks{{
+constexpr std::array<Benchmark, 5> benchmarks{{
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
     {"cpu-particles", cpu_particles},
+    {"reload", reload},
 }};
 
 std::vector<Benchmark> choose(const std::vector<std::string>& names) {

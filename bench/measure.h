@@ -45,6 +45,7 @@ Result frame_empty(const Setup& setup);
 Result showcase(const Setup& setup);
 Result particles_update(const Setup& setup);
 Result cpu_particles(const Setup& setup);
+Result reload(const Setup& setup);
 
 inline Spread spread_of(std::vector<double> samples) {
     std::sort(samples.begin(), samples.end());

@@ -46,7 +46,7 @@ void run_plain(const Step s, std::size_t i, std::size_t end) {
 }
 
 #if defined(__x86_64__)
-// NOLINTBEGIN(portability-simd-intrinsics): they are the point of this baseline
+
 [[gnu::target("avx2,fma"), gnu::flatten]] void run_avx2(const Step s, std::size_t i, std::size_t end) {
     const auto* constants = reinterpret_cast<const __m128*>(&s.damping);
     const __m256 damping = _mm256_broadcast_ps(constants), kick = _mm256_broadcast_ps(constants + 1);
@@ -77,7 +77,7 @@ void run_plain(const Step s, std::size_t i, std::size_t end) {
     }
     run_plain(s, i, end);
 }
-// NOLINTEND(portability-simd-intrinsics)
+
 #endif
 
 }  // namespace

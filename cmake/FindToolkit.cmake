@@ -26,7 +26,7 @@ function(heddle_find_toolkit)
     endforeach()
 
     set(trial ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/trial.cu)
-    file(WRITE ${trial} "#include <nvtx3/nvToolsExt.h>\n__global__ void trial() {}\n")
+    file(WRITE ${trial} "#include <nvrtc.h>\n#include <nvtx3/nvToolsExt.h>\n__global__ void trial() {}\n")
     execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -ptx ${trial} -o ${trial}.ptx
                     RESULT_VARIABLE failed OUTPUT_VARIABLE said ERROR_VARIABLE said)
     if(failed)

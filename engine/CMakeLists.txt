@@ -10,10 +10,11 @@ target_link_libraries(heddle_source PUBLIC heddle_headers fmt::fmt)
 add_executable(heddle-embed tools/embed.cpp)
 target_link_libraries(heddle-embed PRIVATE heddle_source)
 
-file(GLOB resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../shaders/*.glsl ../assets/*.glb)
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../shaders/*.glsl ../assets/*.glb
+     ../cuda/include/*.h ../cuda/include/*.cuh)
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
 add_custom_command(OUTPUT resources.cpp COMMAND heddle-embed resources ${PROJECT_SOURCE_DIR} resources.cpp ${resources}
-                   DEPENDS heddle-embed ${resource_paths} COMMENT "Embedding shaders and assets" VERBATIM)
+                   DEPENDS heddle-embed ${resource_paths} COMMENT "Embedding shaders, assets and the prelude" VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(REMOVE_ITEM sources ${shared_sources})
@@ -29,9 +30,14 @@ endif()
 add_library(heddle_objects OBJECT ${sources} resources.cpp)
 target_include_directories(heddle_objects PUBLIC ${PROJECT_SOURCE_DIR}/cuda)
 target_link_libraries(heddle_objects PUBLIC heddle_source $<TARGET_OBJECTS:heddle_source> heddle_glad heddle_stb_image heddle_stb_image_write
-                      heddle_tinygltf glfw nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(src/core/names.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
+                      heddle_tinygltf glfw nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+                      Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(heddle_objects PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}"
+                           HEDDLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HEDDLE_BUILD_DIR="${PROJECT_BINARY_DIR}")
 if(HEDDLE_NVCC)
+    list(GET HEDDLE_CUDA_INCLUDE 0 cuda_include)
+    set_source_files_properties(src/compute/cuda/nvrtc_compiler.cpp PROPERTIES COMPILE_DEFINITIONS
+                                "HEDDLE_NVCC=\"${HEDDLE_NVCC}\";HEDDLE_CUDA_INCLUDE=\"${cuda_include}\"")
     target_include_directories(heddle_objects SYSTEM PRIVATE ${HEDDLE_CUDA_INCLUDE})
 endif()
 file(GLOB kernels CONFIGURE_DEPENDS ../cuda/kernels/*.cu)

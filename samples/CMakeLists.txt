@@ -1,7 +1,12 @@
 add_library(heddle_samples OBJECT samples.cpp view.cpp showcase/showcase.cpp showcase/scenery.cpp)
 target_include_directories(heddle_samples PUBLIC .)
 target_link_libraries(heddle_samples PUBLIC heddle::heddle PRIVATE fmt::fmt)
-heddle_add_kernels(heddle_samples showcase/herd.cu)
+heddle_add_kernels(heddle_samples showcase/herd.cu ocean.cu)
+
+file(READ starter.cu starter)
+file(CONFIGURE OUTPUT starter.inc CONTENT "R\"starter(@starter@)starter\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS starter.cu)
+target_include_directories(heddle_samples PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB launcher_sources CONFIGURE_DEPENDS launcher/*.cpp)
 add_executable(heddle_program ${launcher_sources})

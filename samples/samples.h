@@ -23,6 +23,11 @@ std::span<const Sample> all();
 
 heddle::Engine::FrameCallback showcase(heddle::Engine& engine, const Options& options);
 
+heddle::Engine::FrameCallback ocean(heddle::Engine& engine, const Options& options);
+
+/// The scene that `heddle new` writes.
+std::string_view starter_text();
+
 struct ViewOptions {
     std::filesystem::path file;
     std::optional<std::string> clip;  ///< An index, a name or "none". The default is the first.

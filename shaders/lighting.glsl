@@ -7,7 +7,7 @@ struct Surface {
     vec3 normal;
     vec2 uv, uv_dx, uv_dy;
     vec3 tint;
-    uint material;
+    Material material;
 };
 
 const float pi = 3.14159265;
@@ -25,7 +25,7 @@ vec3 reflected(vec3 n, vec3 v, vec3 l, vec3 diffuse, vec3 f0, float alpha) {
 }
 
 vec3 shade(Surface s) {
-    Material m = materials[s.material];
+    Material m = s.material;
     vec3 base = m.base_color.rgb * s.tint * sample_texture(m.base_color_texture, s.uv, s.uv_dx, s.uv_dy).rgb;
     vec3 diffuse = base * (1.0 - m.metallic), f0 = mix(vec3(0.04), base, m.metallic);
     float alpha = max(m.roughness * m.roughness, 0.004), distance = length(s.from_eye);
@@ -33,7 +33,9 @@ vec3 shade(Surface s) {
 
     vec3 light = m.emissive * sample_texture(m.emissive_texture, s.uv, s.uv_dx, s.uv_dy).rgb;
     light += frame.sun.rgb * reflected(n, v, frame.towards_sun, diffuse, f0, alpha);
-    light += diffuse * ambient_light(n, 1.0) + f0 * ambient_light(reflect(-v, n), m.roughness);
+    // A smooth surface mirrors the sky at a glancing angle, and a rough one hardly does.
+    vec3 mirrored = mix(f0, max(f0, vec3(1.0 - m.roughness)), pow(1.0 - clamp(dot(n, v), 0.0, 0.999), 5.0));
+    light += diffuse * ambient_light(n, 1.0) + mirrored * ambient_light(reflect(-v, n), m.roughness);
     for (int i = 0; i < frame.point_light_count; ++i) {
         vec3 towards = frame.point_lights[i].position - frame.eye - s.from_eye;
         float squared = max(dot(towards, towards), 1e-4);

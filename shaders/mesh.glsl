@@ -64,7 +64,7 @@ void main() {
     bool front = gl_FrontFacing != ((between.material_and_mirrored & 1u) == 1u);
     vec3 normal = normalize(front ? between.normal : -between.normal);
     vec3 light = shade(Surface(between.from_eye, normal, between.uv, dFdx(between.uv), dFdy(between.uv), between.tint,
-                               between.material_and_mirrored / 2u));
+                               materials[between.material_and_mirrored / 2u]));
     result = vec4(min(light, 6e4), 1.0);
 }
 #endif

@@ -1,5 +1,6 @@
 // From linear light to 8-bit sRGB.
 #include "frame.glsl"
+#include "srgb.glsl"
 
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(binding = 4) uniform sampler2D light;
@@ -14,10 +15,6 @@ vec3 compress(vec3 color) {
     float shown = 1.0 - room * room / (peak - knee + room);
     float excess = peak - shown;
     return mix(color * (shown / peak), vec3(shown), excess / (excess + 9.0));
-}
-
-vec3 to_srgb(vec3 linear) {
-    return mix(linear * 12.92, 1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, greaterThan(linear, vec3(0.0031308)));
 }
 
 void main() {

@@ -58,9 +58,10 @@ void embed_kernels(const Arguments& arguments) {
         if (arguments[i].starts_with("-D")) defines.push_back(arguments[i].substr(2));
     }
     const bool gpu = arguments[0] == "gpu";
-    const source::SourceSet set = source::collect(arguments[1], folders, os::try_read_file);
+    const source::SourceSet set =
+        source::collect(arguments[1], folders, [](const os::Path& path) { return os::try_read_file(path); });
     std::vector<source::GeneratedFile> files =
-        source::rewrite(set, gpu ? source::Target::gpu : source::Target::cpu, defines);
+        source::rewrite(set, gpu ? source::Target::nvcc : source::Target::cpu, defines);
     if (!gpu) files[0].text += registration(set, folders, defines, os::Path(arguments[2]) / "unit.fatbin");
 
     const os::Path folder = os::Path(arguments[2]) / arguments[0];

@@ -67,6 +67,13 @@ void add_scene_flags(CLI::App& command, Request& request) {
     add(command, "--cull", "none|frustum", "Which objects to leave undrawn", [&](const Given& given) {
         request.culling = read_choice<Culling>(given, {{"none", Culling::none}, {"frustum", Culling::frustum}});
     });
+    add_file(command, "--preset", "F.json", "Load tunables, before any --set", request.preset);
+    add_file(command, "--save-preset", "F.json", "Save the tunables at the end", request.save_preset);
+    add(command, "--build", "checked|fast|debug", "How edited kernels are built", [&](const Given& given) {
+        request.engine.build_mode = read_choice<BuildMode>(
+            given, {{"checked", BuildMode::checked}, {"fast", BuildMode::fast}, {"debug", BuildMode::debug}});
+    });
+    command.add_flag("--retry", request.engine.retry_faults, "Run a kernel that faulted last time");
     command.add_flag_callback(
         "--no-overlay", [&] { request.overlay = false; }, "Show the scene alone");
     add_file(command, "--screenshot", "F.png", "Save the last frame", request.screenshot);
@@ -83,10 +90,32 @@ void add_commands(CLI::App& app, Request& request) {
     run.add_option("SAMPLE", request.sample, "One of `heddle list`; by default, showcase");
     add_scene_flags(run, request);
 
-    CLI::App& view = command("view", Command::view, "Show a .glb or .gltf model");
-    view.add_option_function<std::string>(
-            "FILE", [&](const std::string& file) { request.model.file = file; }, "The model")
-        ->required();
+    const auto with_file = [&](CLI::App& which, const char* help) -> CLI::App& {
+        which
+            .add_option_function<std::string>(
+                "FILE", [&](const std::string& file) { request.model.file = file; }, help)
+            ->required();
+        return which;
+    };
+    with_file(command("new", Command::create, "Write a starter scene"), "A new .cu file");
+
+    CLI::App& play =
+        with_file(command("play", Command::play, "Run a one-file scene, reloading it on every save"), "A .cu file");
+    add_scene_flags(play, request);
+    play.add_option_function<std::vector<std::string>>(
+            "-I,--include",
+            [&](const std::vector<std::string>& folders) {
+                request.build.include_folders.assign(folders.begin(), folders.end());
+            },
+            "A folder of headers")
+        ->type_name("DIR")
+        ->allow_extra_args(false)
+        ->check(CLI::ExistingDirectory.description(""));
+    play.add_option("-D,--define", request.build.defines, "A macro")
+        ->type_name("NAME[=VALUE]")
+        ->allow_extra_args(false);
+
+    CLI::App& view = with_file(command("view", Command::view, "Show a .glb or .gltf model"), "The model");
     add_scene_flags(view, request);
     add(view, "--clip", "INDEX|NAME|none", "The clip to play",
         [&](const Given& given) { request.model.clip = given.text; });

@@ -4,7 +4,7 @@
 
 namespace launcher {
 
-enum class Command { list, run, view, info, bench };
+enum class Command { list, run, view, create, play, info, bench };
 
 /// What the command line asked for. docs/command-line.md describes each flag.
 struct Request {
@@ -13,7 +13,8 @@ struct Request {
     std::vector<std::string> benchmarks;
     heddle::EngineOptions engine;
     samples::Options scene;
-    samples::ViewOptions model;
+    samples::ViewOptions model;  ///< Its file is also that of `new` and `play`.
+    heddle::KernelOptions build;
 
     std::optional<std::uint64_t> frames;
     std::vector<std::string> settings;
@@ -21,7 +22,7 @@ struct Request {
     std::optional<float> orbit_seconds;
     heddle::Culling culling = heddle::Culling::frustum;
     bool overlay = true;
-    std::filesystem::path screenshot, report, export_file;
+    std::filesystem::path screenshot, report, export_file, preset, save_preset;
 };
 
 /// Returns nothing after printing help or the version. Throws an input error for anything that it cannot read.

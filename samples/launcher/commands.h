@@ -4,7 +4,7 @@
 
 namespace launcher {
 
-/// `run` and `view`.
+/// `run`, `view` and `play`.
 void show_scene(const Request& request);
 void print_info(const Request& request);
 

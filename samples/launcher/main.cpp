@@ -1,15 +1,25 @@
 #include <fmt/core.h>
+#include <heddle/files.h>
 
 #include "bench.h"
 #include "commands.h"
 
 namespace {
 
+void write_starter(std::filesystem::path path) {
+    if (path.has_filename() && !path.has_extension()) path += ".cu";
+    heddle::create_file(path, samples::starter_text());
+    fmt::print("Wrote {}. Run it with `heddle play`.\n", path.string());
+}
+
 void carry_out(const launcher::Request& request) {
     switch (request.command) {
         case launcher::Command::list:
             for (const samples::Sample& sample : samples::all()) fmt::print("{:<12}{}\n", sample.name, sample.summary);
             return;
+        case launcher::Command::create:
+            return write_starter(request.model.file);
+        case launcher::Command::play:
         case launcher::Command::run:
         case launcher::Command::view:
             return launcher::show_scene(request);

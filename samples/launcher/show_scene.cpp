@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <heddle/files.h>
 #include <heddle/overlay.h>
+#include <heddle/presets.h>
 #include <heddle/report.h>
 
 #include <atomic>
@@ -37,6 +38,7 @@ bool apply_settings(Tunables& tunables, const std::vector<std::string>& settings
     for (const std::string& setting : settings) {
         if (setting == "help") {
             for (const Tunable& t : tunables.all()) {
+                if (t.retired) continue;
                 const bool ranged = t.low < t.high && t.type != TunableType::boolean;
                 fmt::print("{:<34} {:<16} {}\n", t.name + '=' + to_text(t, t.value),
                            ranged ? fmt::format("{:g} to {:g}", t.low, t.high) : "", t.help);
@@ -64,7 +66,7 @@ void run_frames(Engine& engine, const Request& request, const Engine::FrameCallb
     float dt = 0;
     const Engine::FrameCallback each_frame = [&](Frame& frame) {
         dt = frame.dt();
-        callback(frame);
+        if (callback) callback(frame);
     };
     while (!interrupted && !done() && engine.step(each_frame)) {
         if (!request.orbit_seconds) continue;
@@ -78,6 +80,7 @@ void run_frames(Engine& engine, const Request& request, const Engine::FrameCallb
 void save_results(Engine& engine, const Request& request, const std::string& name) {
     fmt::print("{}", timing_table(engine));
     std::fflush(stdout);
+    if (!request.save_preset.empty()) save_preset(engine.tunables(), request.save_preset);
     if (!request.report.empty()) save_file(request.report, report_json(engine));
     if (!request.export_file.empty()) save_obj(engine.drawn_triangles(), request.export_file);
     if (!request.screenshot.empty()) return save_png(engine.screenshot(), request.screenshot);
@@ -90,8 +93,19 @@ void save_results(Engine& engine, const Request& request, const std::string& nam
     fmt::print("Wrote {}\n", path.string());
 }
 
+Engine::FrameCallback set_up(Engine& engine, const Request& request, const samples::Sample* sample) {
+    if (sample != nullptr) return sample->set_up(engine, request.scene);
+    if (request.command == Command::view) return samples::view(engine, request.scene, request.model);
+    // Someone at a window can put a mistake right, unless the command line needs the scene's tunables now.
+    const bool attended = engine.info().display == Display::window && !request.frames && request.settings.empty() &&
+                          request.preset.empty();
+    engine.add_scene_file(request.model.file, {request.build, request.scene.count, attended && request.overlay});
+    return {};
+}
+
 void check_outputs(const Request& request) {
-    for (const std::filesystem::path& path : {request.screenshot, request.report, request.export_file}) {
+    for (const std::filesystem::path& path :
+         {request.screenshot, request.report, request.export_file, request.save_preset}) {
         if (path.empty()) continue;
         check_can_save(path);
         if (std::error_code ignored; std::filesystem::equivalent(path, request.model.file, ignored)) {
@@ -110,8 +124,13 @@ void show_scene(const Request& request) {
     EngineOptions options = request.engine;
     options.title = "Heddle: " + name;
     Engine engine(options);
-    const Engine::FrameCallback callback =
-        sample != nullptr ? sample->set_up(engine, request.scene) : samples::view(engine, request.scene, request.model);
+    const Engine::FrameCallback callback = set_up(engine, request, sample);
+    if (!request.preset.empty()) {
+        for (const std::string& unknown : load_preset(engine.tunables(), request.preset)) {
+            fmt::print(stderr, "heddle: warning: {} sets {}, which this scene does not have\n", request.preset.string(),
+                       unknown);
+        }
+    }
     if (!apply_settings(engine.tunables(), request.settings)) return;
     if (const auto& c = request.camera) {
         engine.camera().eye = {(*c)[0], (*c)[1], (*c)[2]};

@@ -92,7 +92,7 @@ TEST_P(Kernels, TunablesReachKernelsAndBelongToOneEngine) {
     EXPECT_EQ(engine->tunables().get("tint").type, TunableType::color);
 
     for (const auto& [name, text] :
-         {std::pair{"time", "0.5"}, {"gamma", "16777216"}, {"enabled", "off"}, {"pair", "3,4"}, {"tint", "0,0,9"}}) {
+         {std::pair{"time", "0.5"}, {"level", "16777216"}, {"enabled", "off"}, {"pair", "3,4"}, {"tint", "0,0,9"}}) {
         engine->tunables().set_text(name, text);
     }
     EXPECT_EQ(values(*make_engine()), defaults);

@@ -1,18 +1,18 @@
 #include <heddle/kernel.cuh>
 
-// `time`, `gamma` and `step` are also names in the C library.
+// `time` and `step` are also names in the C library.
 TUNABLE(float, time, 2.F, 0.F, 10.F);  // Scales the index
-TUNABLE(int, gamma, -3);
+TUNABLE(int, level, -3);
 TUNABLE(bool, enabled, true);
 TUNABLE(float2, pair, {1, 2}, -5, 5);
 TUNABLE(Color, tint, {0.25F, 0.5F, 0.75F});
 
 extern "C" __global__ void step(Span<float> out) {
-    for (auto i : items(out.size)) out[i] += time * static_cast<float>(i) + OFFSET;
+    for (auto i : items(out.size)) out[i] += time * static_cast<float>(i) + 100;
 }
 
 extern "C" __global__ void read_tunables(Span<float4> out) {
-    out[0] = {time, static_cast<float>(gamma), enabled ? 1.F : 0.F, pair.y};
+    out[0] = {time, static_cast<float>(level), enabled ? 1.F : 0.F, pair.y};
     out[1] = with_w(tint, 0);
 }
 

@@ -20,7 +20,8 @@ class ProgramTest(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = pathlib.Path(scratch.name)
         self.environment = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "WAYLAND_DISPLAY")}
-        self.environment.update(HEDDLE_GL_DEBUG="1", XDG_STATE_HOME=str(self.folder / "state"), XDG_DATA_HOME=str(self.folder / "data"))
+        self.environment.update(HEDDLE_GL_DEBUG="1", XDG_STATE_HOME=str(self.folder / "state"), XDG_DATA_HOME=str(self.folder / "data"),
+                                XDG_CACHE_HOME=str(self.folder / "cache"))
 
     def heddle(self, *arguments, status=0, **environment):
         done = subprocess.run([HEDDLE, *map(str, arguments)], cwd=self.folder, env=self.environment | environment,

@@ -96,7 +96,7 @@ class Commands(ProgramTest):
 
     def test_benchmarks_check_themselves_and_report(self):
         results = self.report("bench")["results"]
-        self.assertLessEqual({"frame-empty", "showcase", "particles-update", "cpu-particles"}, {result["name"] for result in results})
+        self.assertLessEqual({"frame-empty", "showcase", "particles-update", "cpu-particles", "reload"}, {result["name"] for result in results})
         for result in results:
             self.assertTrue(0 < result["low"] <= result["value"] <= result["high"], result)
 

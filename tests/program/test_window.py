@@ -6,9 +6,12 @@ SCENE = (430, 100, 260, 300)  # Clear of the overlay.
 
 class Window(WindowTest):
     def first_slider(self):
-        """The middle of the first tunable's slider: the second blue band down the overlay, after its header."""
-        rows = [y for y in range(60, 300) if self.color(210, y) == self.color(211, y) and 85 < self.color(210, y)[2] - 0 < 125 and self.color(210, y)[0] < 45]
-        return 260, rows[0] + 6
+        """A point on the first tunable's slider: the first blue at that x under the "Tunables" header."""
+        def is_blue(x, y):
+            red, _, blue = self.color(x, y)
+            return blue > red + 30
+
+        return 330, next(y for y in range(60, 300) if is_blue(330, y) and not is_blue(388, y)) + 6
 
     def test_resize_drag_a_slider_and_close(self):
         self.open("run", "showcase", "--size", "640x400", "--count", 2000)

@@ -20,6 +20,10 @@
 #include <heddle/detail/cpu_module.cuh>
 #endif
 
+#ifdef __CUDACC_RTC__
+#include <heddle/detail/nvrtc_standard.cuh>
+#endif
+
 namespace heddle {
 
 /// The indices that one thread handles. See `items`.

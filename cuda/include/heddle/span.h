@@ -9,6 +9,12 @@ template <class A, class B>
 inline constexpr bool same_type = false;
 template <class A>
 inline constexpr bool same_type<A, A> = true;
+
+#ifdef HEDDLE_CHECKED
+/// Reports the access, and gives zeroed memory that belongs to no buffer. It is in reporting.cuh.
+template <unsigned size_bytes>
+HEDDLE_DEVICE HEDDLE_COLD void* divert_bad_access(unsigned buffer, unsigned size, long long index);
+#endif
 }  // namespace detail
 
 /// A buffer as a kernel sees it. `Frame::span` makes one, and it is good until that frame's callback returns: the
@@ -19,13 +25,21 @@ struct Span {
     unsigned size;    ///< In elements.
     unsigned buffer;  ///< Identifies the buffer in reports.
 
+    /// In a checked build, an index out of range is reported, a read gives zeros and a write goes nowhere.
     template <class Index>
     HEDDLE_FN T& operator[](Index index) const {
+#ifdef HEDDLE_CHECKED
+        if (static_cast<unsigned long long>(index) >= size) [[unlikely]] {
+            return *static_cast<T*>(detail::divert_bad_access<sizeof(T)>(buffer, size, static_cast<long long>(index)));
+        }
+#endif
         return data[index];
     }
 
     template <class Const>
-    requires(detail::same_type<Const, const T>) HEDDLE_FN operator Span<Const>() const { return {data, size, buffer}; }
+    requires(detail::same_type<Const, const T>) HEDDLE_FN operator Span<Const>() const {
+        return {data, size, buffer};
+    }
 };
 
 static_assert(sizeof(Span<float>) == 16);

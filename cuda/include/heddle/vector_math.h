@@ -36,13 +36,15 @@ HEDDLE_FN constexpr V splat(float s) {
 // On a CPU a float4 is one register. Compilers find that out from four scalar operations only in the simplest loops.
 #if defined(__GNUC__) && !defined(__CUDACC__)
 using Register = float __attribute__((vector_size(16)));
-constexpr Register to_register(float4 v) {
+inline Register to_register(float4 v) {
     return Register{v.x, v.y, v.z, v.w};
 }
-constexpr float4 from_register(Register r) {
+inline float4 from_register(Register r) {
     return {r[0], r[1], r[2], r[3]};
 }
-#define HEDDLE_FOUR_LANES(op) detail::from_register(detail::to_register(a) op detail::to_register(b))
+#define HEDDLE_FOUR_LANES(op)                                                             \
+    __builtin_is_constant_evaluated() ? V{a.x op b.x, a.y op b.y, a.z op b.z, a.w op b.w} \
+                                      : detail::from_register(detail::to_register(a) op detail::to_register(b))
 #else
 #define HEDDLE_FOUR_LANES(op)                          \
     V {                                                \

@@ -29,10 +29,9 @@ HEDDLE_VECTORS(ushort, unsigned short)
 HEDDLE_VECTORS(uchar, unsigned char)
 #undef HEDDLE_VECTORS
 
-static_assert(sizeof(float2) == 8 && alignof(float2) == 8);
-static_assert(sizeof(float3) == 12 && alignof(float3) == 4);
-static_assert(sizeof(float4) == 16 && alignof(float4) == 16);
-static_assert(sizeof(ushort4) == 8 && alignof(ushort4) == 8);
+static_assert(sizeof(float2) == 8 && sizeof(float3) == 12 && sizeof(float4) == 16 && sizeof(ushort4) == 8);
+static_assert(alignof(float2) == 8);
+static_assert(alignof(float4) == 16);
 
 /// Linear RGB. As the type of a TUNABLE it gives a colour picker.
 using Color = float3;

@@ -56,6 +56,7 @@ HEDDLE_FN unsigned pack_frame(const TangentFrame& f) {
     const TangentFrame reference = detail::reference_frame(normal_bits);
     const float x = dot(f.tangent, reference.tangent), y = dot(f.tangent, cross(reference.normal, reference.tangent));
     const float along = clamp(1 - x / (fabsf(x) + fabsf(y) + 1e-30F), 0.0F, 2.0F);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative
     const auto turn = static_cast<unsigned>((y < 0 ? 4 - along : along) * 128 + 0.5F) & 511U;
     return normal_bits | turn << 22U | (f.flipped ? 1U << 31U : 0U);
 }

@@ -17,6 +17,7 @@
 #include <heddle/error.h>
 #include <heddle/frame.h>
 #include <heddle/layer.h>
+#include <heddle/live.h>
 #include <heddle/profile.h>
 #include <heddle/scene.h>
 #include <heddle/system_info.h>
@@ -26,6 +27,12 @@
 #include <functional>
 
 namespace heddle {
+
+struct SceneFileOptions {
+    KernelOptions build = {};
+    std::optional<std::size_t> count = {};  ///< What the file's `count_or` gives.
+    bool wait_for_fix = false;              ///< If the file does not build, watch it until it does, rather than throw.
+};
 
 class HEDDLE_API Engine {
 public:
@@ -58,8 +65,13 @@ public:
 
     // Kernels and buffers
 
-    /// `file` is the name, or the end of the path, of a file given to heddle_add_kernels.
-    Kernel load_kernel(const std::filesystem::path& file, std::string_view name);
+    /// `file` is the name, or the end of the path, of a file given to heddle_add_kernels; or else a path, which is
+    /// built now. `name` may be an instance of a template, as in "sum<256>". `options` count when a file is first
+    /// loaded.
+    Kernel load_kernel(const std::filesystem::path& file, std::string_view name, const KernelOptions& options = {});
+
+    /// Editing kernels and shaders as they run.
+    Live& live();
 
     /// At most 2^31 - 1 elements.
     template <class T>
@@ -77,7 +89,9 @@ public:
     Instances add_instances(const Model& model, std::size_t count = 1);
     Points add_points(const PointsOptions& options);
     Particles add_particles(const ParticlesOptions& options);
-    /// Removes all models, instances, points and particles.
+    /// Runs a one-file scene in every frame, before the callback. "builtin:NAME.cu" is one given to heddle_add_kernels.
+    void add_scene_file(const std::filesystem::path& path, const SceneFileOptions& options = {});
+    /// Removes all models, instances, points, particles and scene files.
     void clear_scene();
 
     Camera& camera();
@@ -90,7 +104,12 @@ public:
     // What happened
 
     [[nodiscard]] const SystemInfo& info() const;
+    /// On the device that runs kernels.
+    [[nodiscard]] std::size_t free_memory_bytes() const;
     [[nodiscard]] const Input& input() const;
+    /// The system's, with a window; otherwise the engine's own.
+    [[nodiscard]] std::string clipboard() const;
+    void set_clipboard(const std::string& text);
     /// In pixels. It follows the window.
     [[nodiscard]] Size size() const;
     /// How much larger than on an ordinary monitor an interface should be drawn.

@@ -50,9 +50,11 @@ struct InputEvent {
     enum class Type { key, character, mouse_button, mouse_move, wheel };
 
     Type type = Type::key;
-    int code = 0;       ///< A Key, a Unicode code point or a MouseButton.
-    bool down = false;  ///< For keys and buttons. A held key does not repeat, though its characters do.
-    float2 value = {};  ///< Pixels from the top left, or wheel steps.
+    int code = 0;         ///< A Key, a Unicode code point or a MouseButton.
+    bool down = false;    ///< For keys and buttons.
+    float2 value = {};    ///< Pixels from the top left, or wheel steps.
+    bool repeat = false;  ///< The key was already down.
+    char letter = 0;      ///< The small letter on the key in the user's layout, for shortcuts; or 0.
 };
 
 /// The mouse and keyboard at the start of a frame.
@@ -71,7 +73,9 @@ struct Input {
     [[nodiscard]] bool held(MouseButton button) const { return buttons.at(static_cast<std::size_t>(button)); }
     [[nodiscard]] bool pressed(Key key) const {
         for (const InputEvent& event : events) {
-            if (event.type == InputEvent::Type::key && event.down && event.code == static_cast<int>(key)) return true;
+            if (event.type == InputEvent::Type::key && event.down && !event.repeat &&
+                event.code == static_cast<int>(key))
+                return true;
         }
         return false;
     }

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <heddle/export.h>
+
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace heddle {
 
@@ -19,9 +23,22 @@ enum class Display {
     none,      ///< No GL at all: kernels, buffers and timings only.
 };
 
+/// How edited kernels are built.
+enum class BuildMode {
+    checked,  ///< Every Span index is checked, which costs time.
+    fast,     ///< As the built-in kernels are.
+    debug,    ///< Checked, unoptimised and with symbols, for gdb and cuda-gdb. It applies to unedited kernels too.
+};
+
+/// For a kernel file that is built while the program runs.
+struct KernelOptions {
+    std::vector<std::filesystem::path> include_folders = {};
+    std::vector<std::string> defines = {};  ///< NAME or NAME=VALUE.
+};
+
 enum class LogLevel { info, warning, error };
 
-/// Called on the engine's thread.
+/// Called on the engine's thread, except to say that a kernel has not returned.
 using LogCallback = std::function<void(LogLevel, std::string_view)>;
 
 struct Size {
@@ -43,6 +60,12 @@ struct EngineOptions {
     bool gl_debug =
         false;             ///< Asks for a debug context, which reports more and runs slower. So does HEDDLE_GL_DEBUG=1.
     LogCallback log = {};  ///< By default, messages go to standard error.
+
+    bool watch_files = true;  ///< Whether kernels and shaders follow their files on disk.
+    BuildMode build_mode = BuildMode::checked;
+    bool retry_faults = false;  ///< Runs a kernel file even if the same text has faulted before.
 };
+
+HEDDLE_API const char* to_string(BuildMode mode);
 
 }  // namespace heddle

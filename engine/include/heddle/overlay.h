@@ -5,7 +5,7 @@
 
 namespace heddle {
 
-/// Shows timings, tunables and the mode over the scene, in a window or headless. F1 hides it.
+/// Shows timings, tunables, the mode and an editor over the scene, in a window or headless. F1 hides it.
 void add_overlay(Engine& engine);
 
 }  // namespace heddle

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace heddle {
@@ -41,6 +42,17 @@ public:
     /// By nearest rank.
     [[nodiscard]] float percentile_ms(float percent) const;
 
+    /// Whether the kernel's build checks its indices, and so is slower than it could be.
+    [[nodiscard]] bool checked() const { return checked_; }
+    /// The median of the build before this one, if the kernel has been reloaded.
+    struct Earlier {
+        float median_ms;
+        bool checked;
+    };
+    [[nodiscard]] const std::optional<Earlier>& before_edit() const { return before_edit_; }
+
+    /// Starts afresh from `frame`: samples of earlier frames that are still on their way are dropped.
+    void start_new_build(std::uint64_t frame, bool checked);
     void add(std::uint64_t frame, float elapsed_ms, std::uint64_t items = 0);
     void clear() { total_ = 0; }
 
@@ -51,6 +63,9 @@ private:
     std::size_t total_ = 0;
     std::uint64_t last_frame_ = 0;
     std::uint64_t items_ = 0;
+    std::uint64_t first_frame_ = 0;
+    bool checked_ = false;
+    std::optional<Earlier> before_edit_;
 };
 
 /// What a recent frame held. Figures that kernels produce arrive a few frames late.
@@ -63,6 +78,8 @@ struct Counts {
     std::uint64_t triangles_drawn = 0;
     std::uint64_t host_bytes_per_frame = 0;  ///< Buffer contents that passed through the host.
     std::uint64_t reloads = 0;
+    std::uint64_t kernel_problems =
+        0;                        ///< Launches caught in a bad access or a missed barrier, since the engine was made.
     std::uint64_t gl_errors = 0;  ///< Since the engine was made.
 };
 

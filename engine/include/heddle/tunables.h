@@ -25,6 +25,7 @@ struct Tunable {
     double low = 0;  ///< The slider's range; equal if there is none. A value may lie outside it.
     double high = 0;
     TunableValue value = {};
+    bool retired = false;  ///< Its kernel file no longer has it. The value is kept in case it returns.
 };
 
 /// An engine's tunables. A change reaches kernels at their next launch.
@@ -43,6 +44,8 @@ public:
     /// Adds a tunable at its `initial` value. Declaring a name again keeps a value that was changed, if the type is
     /// the same.
     const Tunable& declare(Tunable tunable);
+
+    void retire(std::string_view name) { entries_[index_of(name)].retired = true; }
 
     /// Grows with every change.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }

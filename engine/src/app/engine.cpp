@@ -35,7 +35,7 @@ Engine::Engine(const EngineOptions& options) : state_(std::make_unique<detail::E
 Engine::~Engine() = default;
 
 bool Engine::step(const FrameCallback& callback) {
-    return state_->step(callback, *this);
+    return state_->blaming_faults([&] { return state_->step(callback, *this); });
 }
 
 void Engine::run(const FrameCallback& callback) {
@@ -50,7 +50,7 @@ void Engine::stop() noexcept {
 
 void Engine::finish() {
     state_->enter_between_frames("finish a frame");
-    state_->finish();
+    state_->blaming_faults([&] { state_->finish(); });
 }
 
 bool Engine::paused() const {
@@ -69,9 +69,13 @@ void Engine::restart() {
     state_->clock.restart_wanted = true;
 }
 
-Kernel Engine::load_kernel(const std::filesystem::path& file, std::string_view name) {
+Kernel Engine::load_kernel(const std::filesystem::path& file, std::string_view name, const KernelOptions& options) {
     state_->enter_between_frames("load " + file.string());
-    return Kernel(state_->kernels->load(file, name));
+    return Kernel(state_->kernels->load(file, name, options));
+}
+
+Live& Engine::live() {
+    return state_->live;
 }
 
 detail::BufferBytes Engine::allocate(std::size_t count, std::size_t element_bytes, const std::string& name) {
@@ -120,6 +124,11 @@ Particles Engine::add_particles(const ParticlesOptions& options) {
     return state_->particles->add_particles(options);
 }
 
+void Engine::add_scene_file(const std::filesystem::path& path, const SceneFileOptions& options) {
+    state_->enter_between_frames("run " + path.string());
+    state_->add_scene_file(path, options);
+}
+
 void Engine::clear_scene() {
     state_->enter_between_frames("clear the scene");
     state_->clear_scene();
@@ -146,9 +155,22 @@ void Engine::add_layer(std::shared_ptr<Layer> layer) {
 const SystemInfo& Engine::info() const {
     return state_->info;
 }
+std::size_t Engine::free_memory_bytes() const {
+    state_->enter();
+    return state_->device->free_bytes();
+}
+
 const Input& Engine::input() const {
     return state_->input;
 }
+std::string Engine::clipboard() const {
+    return state_->context ? state_->context->surface().clipboard() : "";
+}
+
+void Engine::set_clipboard(const std::string& text) {
+    if (state_->context) state_->context->surface().set_clipboard(text);
+}
+
 Size Engine::size() const {
     return state_->size;
 }

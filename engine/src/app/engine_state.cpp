@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "app/camera_control.h"
+#include "app/scene_inputs.h"
+#include "core/diagnostics.h"
 #include "interop/mode.h"
 
 namespace heddle::detail {
@@ -22,7 +24,7 @@ const EngineOptions& validated(const EngineOptions& options) {
 }  // namespace
 
 EngineState::EngineState(const EngineOptions& engine_options)
-    : options(validated(engine_options)), log(options.log), size(options.size) {
+    : options(validated(engine_options)), log(options.log), workspace(options.watch_files), size(options.size) {
     frame_timing_ = &profiler.timing("frame", TimingKind::frame);
     clock.fixed_dt = options.fixed_dt;
     device = compute::open_device(options, info);
@@ -33,11 +35,13 @@ EngineState::EngineState(const EngineOptions& engine_options)
 
     exchange.emplace(*device, gl, info.mode, profiler);
     exchange->enter = [this] { enter(); };
-    kernels.emplace(*device, tunables, profiler);
+    kernels.emplace(*device, tunables, profiler, workspace, log, options);
+    kernels->console().name_buffer = [this](unsigned id) { return exchange->name_of(id); };
+    if (info.display == Display::window && info.backend == Backend::cuda && options.watch_files) kernels->warm_up();
     particles.emplace(*exchange, *kernels, options.seed);
     if (context) {
         size = context->surface().size();
-        renderer.emplace(*gl, profiler, tunables);
+        renderer.emplace(*gl, profiler, tunables, workspace, log);
         renderer->resize(size);
     }
 }
@@ -69,8 +73,36 @@ systems::Objects& EngineState::objects() {
     return objects_ ? *objects_ : objects_.emplace(*exchange, *kernels);
 }
 
+void EngineState::add_scene_file(const os::Path& path, const SceneFileOptions& scene_options) {
+    KernelOptions build = scene_options.build;
+    if (scene_options.count) build.defines.push_back(fmt::format("HEDDLE_COUNT={}", *scene_options.count));
+    std::list<systems::SceneFile> added;
+    const compute::KernelFile& file =
+        added
+            .emplace_back(*exchange, *kernels, systems::SceneFile::Stage{camera, lighting, clock.restart_wanted}, path,
+                          build)
+            .file();
+    const bool ignored_options = file.unit.state == LiveUnit::State::failed && !build.defines.empty();
+    if (!scene_options.wait_for_fix && (!file.module || ignored_options)) {
+        throw Error(Blame::input, "run " + file.path.filename().string(),
+                    "it did not load:\n" + core::list_errors(file.unit.diagnostics));
+    }
+    if (scene_options.count && file.module && !file.sources.mentions("count_or")) {
+        throw Error(Blame::input, "give " + path.string() + " a count", "it takes none",
+                    "Size its buffers with count_or(N).");
+    }
+    scene_files_.splice(scene_files_.end(), added);
+}
+
+void EngineState::reload(bool wait) {
+    workspace.poll(wait);
+    kernels->refresh(wait);
+    if (renderer) renderer->shaders().refresh();
+}
+
 void EngineState::clear_scene() {
     device->finish();
+    scene_files_.clear();
     if (renderer) renderer->forget_scene();
     objects_.reset();
     particles.emplace(*exchange, *kernels, options.seed);
@@ -124,6 +156,7 @@ bool EngineState::update(Engine& engine, float elapsed_seconds) {
     // NOLINTNEXTLINE(modernize-loop-convert): a layer may add another
     for (std::size_t i = 0; i < layers.size(); ++i) layers[i]->update(engine, input, canvas_);
     app::control_camera(camera, input, size, std::min(elapsed_seconds, 0.25F));
+    reload(false);
     if (objects_) objects_->prepare();
     return true;
 }
@@ -132,8 +165,17 @@ void EngineState::compute(const Engine::FrameCallback& callback, const systems::
     if (clock.index == 0) particles->restart();
     const bool calls_back = simulates && callback;
     // Writes by the host reach GL at the end of a phase, so one is skipped only when the scene has no buffers.
-    if (!calls_back && !objects_ && particles->clouds().empty()) return;
+    if (!calls_back && scene_files_.empty() && !objects_ && particles->clouds().empty()) return;
     exchange->phase([&] {
+        for (systems::SceneFile& scene : scene_files_) {
+            if (!simulates) break;
+            scene.run({clock.time,
+                       clock.dt,
+                       clock.index,
+                       options.seed,
+                       app::describe_mouse(input, camera, view, scene.drawings()),
+                       {view.eye, view.right, view.up, view.forward, view.slope}});
+        }
         if (calls_back) {
             Frame frame(*this);
             callback(frame);
@@ -141,11 +183,15 @@ void EngineState::compute(const Engine::FrameCallback& callback, const systems::
         if (objects_)
             objects_->update(culling == Culling::none ? systems::View::everything() : view.frustum(), clock.dt);
         particles->update(clock.dt);
+        kernels->console().end_frame();
     });
 }
 
 void EngineState::draw(const systems::View& view) {
-    renderer->draw({view, lighting, objects_ ? &*objects_ : nullptr, particles->clouds(), canvas_});
+    for (const systems::SceneFile& scene : scene_files_)
+        drawings_.insert(drawings_.end(), scene.drawings().begin(), scene.drawings().end());
+    renderer->draw({view, lighting, objects_ ? &*objects_ : nullptr, particles->clouds(), drawings_, canvas_});
+    drawings_.clear();
     if (info.display == Display::window) {
         renderer->present();
         context->surface().swap();
@@ -156,6 +202,7 @@ void EngineState::draw(const systems::View& view) {
 
 void EngineState::collect(std::uint64_t oldest_in_flight) {
     kernels->timer().collect(oldest_in_flight);
+    kernels->console().collect();
     exchange->collect();
     if (!context) return;
     renderer->timer().collect(oldest_in_flight);
@@ -172,6 +219,15 @@ Counts EngineState::counts() {
     Counts counts;
     for (const systems::PointCloud& cloud : particles->clouds()) counts.particles += cloud.positions.size();
     if (objects_) objects_->add_to(counts);
+    for (const systems::SceneFile& scene : scene_files_) {
+        for (const systems::Drawing& drawing : scene.drawings()) {
+            if (drawing.kind == systems::Drawing::Kind::points)
+                counts.particles += drawing.data->allocation->size_bytes / sizeof(float4);
+            if (drawing.indices) counts.triangles_drawn += drawing.indices->allocation->size_bytes / sizeof(uint3);
+        }
+    }
+    counts.reloads = kernels->reloads() + (renderer ? renderer->shaders().reloads() : 0);
+    counts.kernel_problems = kernels->console().problem_count;
     counts.host_bytes_per_frame = host_bytes_;
     counts.gl_errors = context ? context->drain_errors() : 0;
     return counts;

@@ -8,6 +8,7 @@
 #include "app/gl_context.h"
 #include "app/scene_clock.h"
 #include "render/renderer.h"
+#include "systems/scene_file.h"
 
 namespace heddle::detail {
 
@@ -24,7 +25,21 @@ public:
 
     bool step(const Engine::FrameCallback& callback, Engine& engine);
     void finish();
+    /// Swaps in finished builds, and starts those of files that have changed.
+    void reload(bool wait);
+    void add_scene_file(const os::Path& path, const SceneFileOptions& scene_options);
     void clear_scene();
+
+    /// Runs `work`. If the device throws because a live kernel faulted, the error names that kernel instead.
+    template <class Work>
+    decltype(auto) blaming_faults(const Work& work) {
+        try {
+            return work();
+        } catch (const Error& error) {
+            if (error.blame() == Blame::system) kernels->guard().blame_any_fault();
+            throw;
+        }
+    }
     systems::Objects& objects();
     Counts counts();
 
@@ -33,6 +48,8 @@ public:
     SystemInfo info;
     Tunables tunables;
     core::Profiler profiler;
+    core::Workspace workspace;
+    Live live{*this};
     std::unique_ptr<compute::Device> device;
     std::optional<app::GlContext> context;
     std::optional<interop::Exchange> exchange;
@@ -57,6 +74,8 @@ private:
 
     std::thread::id thread_ = std::this_thread::get_id();
     std::optional<systems::Objects> objects_;
+    std::list<systems::SceneFile> scene_files_;
+    std::vector<systems::Drawing> drawings_;
     Canvas canvas_;
     std::array<gl::Fence, core::frames_in_flight> fences_;
     Timing* frame_timing_ = nullptr;

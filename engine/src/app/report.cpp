@@ -32,8 +32,14 @@ std::string report_json(const Engine& engine) {
         if (timing.size() == 0) continue;
         if (timing.kind() == TimingKind::frame) report["frame_ms"] = summary(timing);
         if (timing.kind() == TimingKind::map) report["map_ms"] = summary(timing);
-        if (timing.kind() == TimingKind::kernel)
-            kernels.push_back({{"name", timing.name()}, {"ms", summary(timing)}, {"items", timing.items()}});
+        if (timing.kind() == TimingKind::kernel) {
+            kernels.push_back({{"name", timing.name()},
+                               {"ms", summary(timing)},
+                               {"items", timing.items()},
+                               {"checked", timing.checked()}});
+            if (const auto& before = timing.before_edit())
+                kernels.back()["before_edit"] = {{"median_ms", before->median_ms}, {"checked", before->checked}};
+        }
         if (timing.kind() == TimingKind::pass) passes.push_back({{"name", timing.name()}, {"ms", summary(timing)}});
     }
     report["counts"] = {{"particles", counts.particles},
@@ -44,6 +50,7 @@ std::string report_json(const Engine& engine) {
                         {"triangles_drawn", counts.triangles_drawn},
                         {"host_bytes_per_frame", counts.host_bytes_per_frame},
                         {"reloads", counts.reloads},
+                        {"kernel_problems", counts.kernel_problems},
                         {"gl_errors", counts.gl_errors}};
     report["kernels"] = std::move(kernels);
     report["passes"] = std::move(passes);
@@ -63,7 +70,9 @@ std::string timing_table(const Engine& engine) {
             if (timing.kind() != kind || timing.size() == 0) continue;
             table +=
                 fmt::format("{:<8}{:<22}{:>10.3f}{:>10.3f}", label, timing.name(), timing.median_ms(), timing.p99_ms());
-            table += kind == TimingKind::kernel ? fmt::format("{:>13}\n", timing.items()) : "\n";
+            table += kind == TimingKind::kernel
+                         ? fmt::format("{:>13}{}\n", timing.items(), timing.checked() ? "  checked" : "")
+                         : "\n";
         }
     }
     return table;

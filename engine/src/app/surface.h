@@ -25,6 +25,11 @@ public:
     virtual bool poll(std::vector<InputEvent>& /*events*/) { return true; }
     virtual void swap() {}
     [[nodiscard]] virtual float interface_scale() const { return 1; }
+    [[nodiscard]] virtual std::string clipboard() const { return clipboard_; }
+    virtual void set_clipboard(const std::string& text) { clipboard_ = text; }
+
+private:
+    std::string clipboard_;
 };
 
 /// Both make the context current, prefer the GPU that `info` says CUDA uses, and add advice if they fall back to

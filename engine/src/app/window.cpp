@@ -8,6 +8,7 @@
 #include "app/surface.h"
 #include "core/os/library.h"
 #include "core/os/machine.h"
+#include "core/text.h"
 
 namespace heddle::app {
 namespace {
@@ -21,6 +22,13 @@ std::optional<Key> to_key(int key) {
         return offset(Key::shift, (key - GLFW_KEY_LEFT_SHIFT) % 4);
     if (key == GLFW_KEY_KP_ENTER) return Key::enter;
     return std::nullopt;
+}
+
+char letter_on(int key) {
+    const char* name = glfwGetKeyName(key, 0);
+    if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') return name[0];
+    // A layout with no Latin letters uses the keys' places.
+    return key >= 'A' && key <= 'Z' ? static_cast<char>(key - 'A' + 'a') : '\0';
 }
 
 std::string last_error() {
@@ -37,8 +45,13 @@ public:
         glfwSetWindowUserPointer(window, this);
         glfwSetKeyCallback(window, [](GLFWwindow* w, int code, int /*scancode*/, int action, int /*modifiers*/) {
             const std::optional<Key> key = to_key(code);
-            if (key && action != GLFW_REPEAT)
-                push(w, {InputEvent::Type::key, static_cast<int>(*key), action == GLFW_PRESS});
+            if (key)
+                push(w, {InputEvent::Type::key,
+                         static_cast<int>(*key),
+                         action != GLFW_RELEASE,
+                         {},
+                         action == GLFW_REPEAT,
+                         letter_on(code)});
         });
         glfwSetCharCallback(window, [](GLFWwindow* w, unsigned code) {
             push(w, {InputEvent::Type::character, static_cast<int>(code)});
@@ -66,6 +79,12 @@ public:
     [[nodiscard]] GlFunction find_function(const char* name) const override { return glfwGetProcAddress(name); }
     [[nodiscard]] Size size() const override { return size_; }
     void swap() override { glfwSwapBuffers(window_.get()); }
+
+    [[nodiscard]] std::string clipboard() const override {
+        const char* text = glfwGetClipboardString(window_.get());
+        return text != nullptr ? core::normalise_text(text) : "";
+    }
+    void set_clipboard(const std::string& text) override { glfwSetClipboardString(window_.get(), text.c_str()); }
 
     bool poll(std::vector<InputEvent>& events) override {
         // Nothing paces the swaps of a minimised window.

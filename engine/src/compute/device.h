@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "compute/compiler.h"
 #include "compute/module.h"
 #include "compute/source/source_set.h"
 
@@ -40,6 +41,8 @@ public:
 struct ModuleImage {
     std::string_view gpu;  ///< A fatbin or cubin.
     const detail::CpuModule* cpu = nullptr;
+    os::Path file = {};  ///< A shared object, if `cpu` is null.
+    std::vector<std::string> instance_symbols = {};
 };
 
 /// Memory, and one ordered stream of work, on a GPU or on the CPU's cores.
@@ -73,13 +76,19 @@ public:
     virtual void download_later(void* staging, const void* source, std::size_t size_bytes) = 0;
     virtual void copy(void* target, const void* source, std::size_t size_bytes) = 0;
     virtual void clear(void* target, std::size_t size_bytes) = 0;
+    /// `target` is on the device, or from `allocate_staging`.
+    virtual void store(unsigned* target, unsigned value) = 0;
     virtual void finish() = 0;
+    /// After an error: what a kernel did, if one has faulted. A GPU is of no further use then.
+    virtual std::optional<std::string> take_fault() = 0;
 
     void download(void* target, const void* source, std::size_t size_bytes) {
         download_later(target, source, size_bytes);
         finish();
     }
 
+    /// The result may be called on any thread.
+    [[nodiscard]] virtual std::function<std::unique_ptr<Compiler>()> compiler_maker() const = 0;
     virtual std::unique_ptr<Marker> make_marker() = 0;
     virtual std::unique_ptr<Module> load(const ModuleImage& image, const source::SourceSet& sources) = 0;
 };

@@ -38,22 +38,41 @@ TunableBytes to_bytes(const Tunable& tunable) {
 
 }  // namespace
 
-void KernelFile::install(std::unique_ptr<Module> module, source::SourceSet sources) {
-    module_ = std::move(module);
-    sources_ = std::move(sources);
-    links_.clear();
-    for (const Module::Variable& variable : module_->tunables)
-        links_.push_back({&tunables_.declare(to_tunable(name_, variable)), {}});
+void KernelFile::install(std::unique_ptr<Module> built, source::SourceSet from, Tunables& tunables) {
+    retire_tunables(tunables);
+    module = std::move(built);
+    sources = std::move(from);
+    for (const Module::Variable& variable : module->tunables)
+        links_.push_back({&tunables.declare(to_tunable(name, variable)), {}});
+
+    unit.is_running = true;
+    unit.kernels.clear();
+    for (const auto& function : module->functions) {
+        const source::KernelDeclaration* declared = sources.find_kernel(function->name());
+        if (declared != nullptr)
+            unit.kernels.push_back({function->name(), sources.file_of(declared).path, declared->line});
+    }
 }
 
-void KernelFile::send_tunables() {
-    if (revision_sent_ == tunables_.revision()) return;
+void KernelFile::retire_tunables(Tunables& tunables) {
+    for (const Link& link : links_) tunables.retire(link.tunable->name);
+    links_.clear();
+}
+
+const Tunable& KernelFile::tunable(const std::string& own_name) const {
+    const auto found = std::find_if(module->tunables.begin(), module->tunables.end(),
+                                    [&](const Module::Variable& v) { return v.name == own_name; });
+    return *links_.at(static_cast<std::size_t>(found - module->tunables.begin())).tunable;
+}
+
+void KernelFile::send_tunables(const Tunables& tunables) {
+    if (revision_sent_ == tunables.revision()) return;
     for (std::size_t i = 0; i < links_.size(); ++i) {
         if (links_[i].sent == links_[i].tunable->value) continue;
-        module_->set_tunable(i, to_bytes(*links_[i].tunable));
+        module->set_tunable(i, to_bytes(*links_[i].tunable));
         links_[i].sent = links_[i].tunable->value;
     }
-    revision_sent_ = tunables_.revision();
+    revision_sent_ = tunables.revision();
 }
 
 }  // namespace heddle::compute

@@ -1,38 +1,63 @@
 #pragma once
 
+#include <heddle/detail/embedded.h>
+#include <heddle/live.h>
 #include <heddle/profile.h>
 #include <heddle/tunables.h>
 
 #include "compute/device.h"
+#include "compute/live/builder.h"
+#include "core/workspace.h"
 
 namespace heddle::compute {
 
-/// One kernel file within one engine: the build that is running, and its link to the engine's tunables.
-class KernelFile : core::Pinned {
+/// Gets a say in each new build of a file whose kernels have no fixed arguments: a one-file scene.
+class BuildListener : core::Pinned {
 public:
-    KernelFile(std::string name, Tunables& tunables) : name_(std::move(name)), tunables_(tunables) {}
+    virtual ~BuildListener() = default;
+    /// Returns what is wrong with a build, or else takes it as the one that is about to run.
+    virtual std::vector<Diagnostic> adopt(const Module& module, const source::SourceSet& sources) = 0;
+};
 
-    /// What its tunables' names start with.
-    [[nodiscard]] const std::string& name() const { return name_; }
-    [[nodiscard]] const source::SourceSet& sources() const { return sources_; }
-    [[nodiscard]] const Module* module() const { return module_.get(); }
-
-    /// Runs `module` from now on, and declares its tunables.
-    void install(std::unique_ptr<Module> module, source::SourceSet sources);
-
+/// One kernel file within one engine.
+struct KernelFile : core::Pinned {
+    /// Runs `built` from now on, and declares its tunables.
+    void install(std::unique_ptr<Module> built, source::SourceSet from, Tunables& tunables);
     /// Sends the module any tunables that have changed.
-    void send_tunables();
+    void send_tunables(const Tunables& tunables);
+    void retire_tunables(Tunables& tunables);
+    /// By its name in the source, which the running module has.
+    [[nodiscard]] const Tunable& tunable(const std::string& own_name) const;
+
+    // Where it comes from.
+    std::string name;  ///< What its tunables' names start with.
+    os::Path path;
+    std::vector<os::Path> include_folders;
+    std::vector<std::string> defines;
+    std::vector<std::string> instances;  ///< Template kernels that the host has asked for.
+    const detail::EmbeddedKernels* embedded = nullptr;
+    std::string embedded_hash;  ///< Of the job that the embedded build stands for.
+    BuildListener* listener = nullptr;
+    bool closed = false;
+
+    // What is running.
+    std::unique_ptr<Module> module;
+    source::SourceSet sources;
+    std::string running_hash;
+    std::optional<BuildMode> live_mode;  ///< None for the embedded build.
+    bool writes_to_log = false;
+
+    // What is happening to it.
+    LiveUnit unit;
+    core::Workspace::Reads reads;
+    std::shared_ptr<Builder::Task> task;
+    core::Clock::time_point task_start;
 
 private:
     struct Link {
         const Tunable* tunable;
         std::optional<TunableValue> sent;
     };
-
-    std::string name_;
-    Tunables& tunables_;
-    source::SourceSet sources_;
-    std::unique_ptr<Module> module_;
     std::vector<Link> links_;
     std::uint64_t revision_sent_ = 0;
 };
@@ -43,9 +68,10 @@ namespace heddle::detail {
 
 struct KernelState {
     const void* owner;
+    unsigned id;  ///< From 1.
     compute::KernelFile& file;
     std::string name;
-    compute::Function* function;
+    compute::Function* function;  ///< Null if a scene no longer has it.
     Timing& timing;
 };
 

@@ -1,28 +1,38 @@
 #pragma once
 
-#include <heddle/detail/embedded.h>
-
 #include <list>
 
+#include "compute/console.h"
 #include "compute/kernel_file.h"
 #include "compute/launch_timer.h"
+#include "compute/live/fault_guard.h"
 
 namespace heddle::compute {
 
 using KernelState = detail::KernelState;
 
 /// The kernels that one engine has loaded. Every launch goes through here, which is what checks and times it.
+/// kernels.cpp launches them, and live/reloading.cpp keeps them up to date with their files.
 class Kernels : core::Pinned {
 public:
-    Kernels(Device& device, Tunables& tunables, core::Profiler& profiler)
-        : device_(device), tunables_(tunables), profiler_(profiler), timer_(device, profiler) {}
+    Kernels(Device& device, Tunables& tunables, core::Profiler& profiler, core::Workspace& workspace, core::Log& log,
+            const EngineOptions& options);
 
-    /// Loads `file` if this engine has not yet.
-    const std::shared_ptr<KernelState>& load(const os::Path& file, std::string_view name);
+    /// Loads `file` if this engine has not yet, waiting for a build if it needs one. Throws if nothing can run.
+    const std::shared_ptr<KernelState>& load(const os::Path& file, std::string_view name,
+                                             const KernelOptions& options = {});
     /// One of the files in cuda/kernels.
     KernelState& load_own(const std::string& file, std::string_view name) {
         return *load("cuda/kernels/" + file, name);
     }
+
+    /// As `load`, but a file that does not build is left failed and watched.
+    KernelFile& open(const os::Path& file, const KernelOptions& options, BuildListener* listener = nullptr);
+    /// Unloads a file that was opened with a listener.
+    void close(KernelFile& file);
+    /// Throws the file's errors if it has no build that runs.
+    static void require_running(const KernelFile& file);
+    const std::shared_ptr<KernelState>& find(KernelFile& file, const std::string& name);
 
     /// With enough threads for `count` items. A count or grid of zero launches nothing.
     void launch(KernelState& kernel, std::size_t count, std::span<const detail::Argument> arguments);
@@ -34,26 +44,50 @@ public:
         launch(kernel, count, {&argument, 1});
     }
 
+    /// Between frames: starts builds of files that have changed, and swaps in those that have finished.
+    void refresh(bool wait);
+    /// Lets the next builds of whatever reads `path` run even if the same text has faulted.
+    void forgive(const os::Path& path);
+    void set_mode(BuildMode mode);
+    [[nodiscard]] BuildMode mode() const { return mode_; }
+    /// Loads the compiler in the background, so that the first edit does not wait for that.
+    void warm_up();
+
+    [[nodiscard]] const std::list<KernelFile>& files() const { return files_; }
+    [[nodiscard]] std::uint64_t reloads() const { return reloads_; }
     LaunchTimer& timer() { return timer_; }
+    Console& console() { return console_; }
+    FaultGuard& guard() { return guard_; }
 
 private:
-    struct Entry {
-        Entry(const detail::EmbeddedKernels* from, std::string name, Tunables& tunables)
-            : embedded(from), file(std::move(name), tunables) {}
-        const detail::EmbeddedKernels* embedded;
-        KernelFile file;
-    };
-
-    KernelFile& open(const os::Path& file);
+    void require_launchable(const KernelState& kernel) const;
     void submit(KernelState& kernel, const LaunchShape& shape, std::uint64_t items,
                 std::span<const detail::Argument> arguments);
+
+    void adopt_embedded(KernelFile& file, const detail::EmbeddedKernels& embedded);
+    void start_build(KernelFile& file, bool forgiven = false);
+    void finish_build(KernelFile& file);
+    void swap_in(KernelFile& file, const ModuleImage& image, const BuildJob& job, std::optional<BuildMode> mode);
+    [[nodiscard]] std::vector<Diagnostic> find_mismatches(const KernelFile& file, const Module& module,
+                                                          const source::SourceSet& sources) const;
+    void bind(KernelState& kernel);
+    void fail(KernelFile& file, std::vector<Diagnostic> diagnostics);
 
     Device& device_;
     Tunables& tunables_;
     core::Profiler& profiler_;
+    core::Workspace& workspace_;
+    core::Log& log_;
+    BuildMode mode_;
+    bool retries_faults_;
     LaunchTimer timer_;
-    std::list<Entry> files_;
+    Console console_;
+    FaultGuard guard_;
+    Builder builder_;
+    std::list<KernelFile> files_;
     std::deque<std::shared_ptr<KernelState>> kernels_;
+    unsigned launches_ = 0;
+    std::uint64_t reloads_ = 0;
 };
 
 }  // namespace heddle::compute

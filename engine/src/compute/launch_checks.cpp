@@ -65,6 +65,11 @@ void check_shape(const Function& function, const LaunchShape& shape) {
         throw refuse("block", shape.block,
                      fmt::format("It takes 1 to {} threads a block, at most 64 deep.", function.max_block_threads()));
     }
+    if (shape.shared_bytes > function.max_shared_bytes()) {
+        throw Error(Blame::input, "launch " + function.name(),
+                    fmt::format("it asks for {} bytes of shared memory, and the limit is {}", shape.shared_bytes,
+                                function.max_shared_bytes()));
+    }
     if (shape.grid.x > 0x7FFFFFFFU || shape.grid.y > 65535 || shape.grid.z > 65535) {
         throw refuse("grid", shape.grid, "The limit is 2147483647x65535x65535.");
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <heddle/detail/cpu_abi.h>
 #include <heddle/kernel_handle.h>
 
 #include <array>
@@ -24,6 +25,10 @@ public:
     [[nodiscard]] virtual unsigned max_block_threads() const = 0;
     /// The shape and arguments have been validated.
     virtual void launch(const LaunchShape& shape, void** arguments) = 0;
+    /// A mistake that the last launch was caught in and survived; usually empty.
+    virtual std::string take_problem() { return {}; }
+    /// The most dynamic shared memory that a block can have.
+    [[nodiscard]] virtual unsigned max_shared_bytes() const { return detail::max_shared_bytes; }
 
 private:
     std::string name_;
@@ -49,6 +54,8 @@ public:
 
     /// Takes effect for later launches.
     virtual void set_tunable(std::size_t index, const TunableBytes& value) = 0;
+    /// Says where its kernels print and report.
+    virtual void set_log(detail::KernelLog* address) = 0;
 
     [[nodiscard]] Function* find(std::string_view name) const {
         for (const auto& function : functions) {
@@ -58,7 +65,8 @@ public:
     }
 
     std::vector<std::unique_ptr<Function>> functions;
-    std::vector<Variable> tunables;  ///< In source order.
+    std::vector<Variable> tunables;  ///< In source order, like `scene_items`.
+    std::vector<detail::SceneItem> scene_items;
 };
 
 }  // namespace heddle::compute

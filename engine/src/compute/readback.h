@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstring>
-
 #include "compute/device.h"
 #include "core/profiler.h"
 
@@ -16,19 +14,23 @@ public:
         for (auto& marker : markers_) marker = device.make_marker();
     }
 
-    /// Does nothing if the ring is full.
-    void request(const T* source) {
-        latest();
-        if (requested_ - received_ == core::ring_frames) return;
+    /// Returns false, having done nothing, if the ring is full of values that nobody has taken.
+    bool request(const T* source) {
+        if (requested_ - received_ == core::ring_frames) return false;
         device_.download_later(slot(requested_), source, sizeof(T));
         markers_[requested_++ % core::ring_frames]->record();
+        return true;
     }
 
-    /// Zeros until the first value arrives.
+    /// The oldest value that has arrived and not been taken, or null. It is good until the next request.
+    const T* next() {
+        if (received_ == requested_ || !markers_[received_ % core::ring_frames]->reached()) return nullptr;
+        return slot(received_++);
+    }
+
+    /// Takes all that have arrived. Zeros until the first does.
     const T& latest() {
-        for (; received_ < requested_ && markers_[received_ % core::ring_frames]->reached(); ++received_) {
-            std::memcpy(&value_, slot(received_), sizeof(T));
-        }
+        while (const T* value = next()) value_ = *value;
         return value_;
     }
 

@@ -10,6 +10,10 @@ const char* to_string(Mode mode) {
     return mode == Mode::shared ? "shared" : mode == Mode::copy ? "copy" : "host";
 }
 
+const char* to_string(BuildMode mode) {
+    return mode == BuildMode::checked ? "checked" : mode == BuildMode::fast ? "fast" : "debug";
+}
+
 const char* version() {
     return HEDDLE_VERSION;
 }

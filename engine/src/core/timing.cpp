@@ -15,7 +15,15 @@ float Timing::percentile_ms(float percent) const {
     return *wanted;
 }
 
+void Timing::start_new_build(std::uint64_t frame, bool checked) {
+    if (total_ > 0) before_edit_ = {median_ms(), checked_};
+    total_ = 0;
+    first_frame_ = frame;
+    checked_ = checked;
+}
+
 void Timing::add(std::uint64_t frame, float elapsed_ms, std::uint64_t items) {
+    if (frame < first_frame_) return;
     if (total_ == 0 || frame != last_frame_) {
         samples_[total_++ % capacity] = 0;
         items_ = 0;

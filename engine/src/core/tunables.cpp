@@ -70,6 +70,7 @@ std::optional<TunableValue> parse(const Tunable& tunable, std::string_view text)
 std::size_t Tunables::index_of(std::string_view name) const {
     std::vector<std::size_t> matches;
     for (std::size_t i = 0; i < entries_.size(); ++i) {
+        if (entries_[i].retired) continue;
         const std::string_view full = entries_[i].name;
         if (full == name) return i;
         if (full.substr(full.rfind('.') + 1) == name) matches.push_back(i);
@@ -78,7 +79,8 @@ std::size_t Tunables::index_of(std::string_view name) const {
 
     std::vector<std::string> names;
     for (std::size_t i = 0; i < entries_.size(); ++i) {
-        if (matches.empty() || std::count(matches.begin(), matches.end(), i) > 0) names.push_back(entries_[i].name);
+        if (matches.empty() ? !entries_[i].retired : std::count(matches.begin(), matches.end(), i) > 0)
+            names.push_back(entries_[i].name);
     }
     throw Error(Blame::input, fmt::format("find the tunable '{}'", name),
                 matches.empty() ? "nothing has that name" : "several files have one of that name",

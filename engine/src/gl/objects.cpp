@@ -97,6 +97,12 @@ bool is_software(Api& gl) {
            core::contains(renderer, "software");
 }
 
+void dispatch_per_pixel(Api& gl, Size size) {
+    gl.DispatchCompute(static_cast<GLuint>(size.width + 15) / 16, static_cast<GLuint>(size.height + 15) / 16, 1);
+    gl.MemoryBarrier(GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
+                     GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+}
+
 void add_attribute(Api& gl, const Object& vertex_array, const Attribute& attribute) {
     const GLuint array = vertex_array.get();
     const auto offset = static_cast<GLuint>(attribute.offset_bytes);

@@ -4,6 +4,7 @@
 #include <glad/gl.h>
 #include <heddle/options.h>
 
+#include <bit>
 #include <string>
 
 #include "core/handle.h"
@@ -33,6 +34,9 @@ void wait(Api& gl, const Fence& fence);
 /// Whether the driver draws on the CPU.
 bool is_software(Api& gl);
 
+/// Runs the current compute program, of 16x16 groups, over a picture, and makes what it wrote visible to later passes.
+void dispatch_per_pixel(Api& gl, Size size);
+
 struct Attribute {
     GLuint location;
     GLuint binding;
@@ -44,7 +48,7 @@ void add_attribute(Api& gl, const Object& vertex_array, const Attribute& attribu
 
 /// GL takes offsets into bound buffers as pointers.
 inline const void* as_offset(std::size_t offset_bytes) {
-    return reinterpret_cast<const void*>(offset_bytes);
-}  // NOLINT(performance-no-int-to-ptr)
+    return std::bit_cast<const void*>(offset_bytes);
+}
 
 }  // namespace heddle::gl

@@ -18,11 +18,11 @@ struct Flattened {
     };
     std::string text;
     std::vector<Origin> origins;
-    std::vector<std::string> files;
+    std::vector<std::filesystem::path> files;
     std::string problem;
 };
 
-void flatten(const std::string& name, const std::string& text, const ShaderReader& read, Flattened& out) {
+void flatten(const std::filesystem::path& name, const std::string& text, const ShaderReader& read, Flattened& out) {
     const std::size_t file = out.files.size();
     out.files.push_back(name);
     int number = 0;
@@ -32,12 +32,13 @@ void flatten(const std::string& name, const std::string& text, const ShaderReade
         if (parts.size() < 3 || core::trim(parts[0]) != "#include") {
             out.text.append(line) += '\n';
             out.origins.push_back({file, number});
-        } else if (const std::string included(parts[1]);
+        } else if (const auto included = (name.parent_path() / parts[1]).lexically_normal();
                    std::count(out.files.begin(), out.files.end(), included) == 0) {
             if (const auto contents = read(included))
                 flatten(included, core::normalise_text(*contents), read, out);
             else
-                out.problem += fmt::format("{}:{}: error: there is no shader file {}\n", name, number, included);
+                out.problem +=
+                    fmt::format("{}:{}: error: there is no shader file {}\n", name.string(), number, parts[1]);
         }
     }
 }
@@ -55,7 +56,7 @@ std::string locate(const std::string& log, const Flattened& source, int preamble
         if (used > 0 && number > preamble_lines && !source.origins.empty()) {
             const auto& origin =
                 source.origins[std::min(static_cast<std::size_t>(number - preamble_lines), source.origins.size()) - 1];
-            located += fmt::format("{}:{}:{}\n", source.files[origin.file], origin.line,
+            located += fmt::format("{}:{}:{}\n", source.files[origin.file].string(), origin.line,
                                    line.substr(static_cast<std::size_t>(used)));
         } else if (!line.empty()) {
             located += line + '\n';
@@ -73,7 +74,8 @@ std::string info_log(GLuint object, PFNGLGETSHADERINFOLOGPROC get) {
 
 }  // namespace
 
-ProgramBuild build_program(Api& gl, const std::string& file, const std::string& defines, const ShaderReader& read) {
+ProgramBuild build_program(Api& gl, const std::filesystem::path& file, const std::string& defines,
+                           const ShaderReader& read) {
     Flattened source;
     flatten(file, core::normalise_text(read(file).value_or("")), read, source);
     if (!source.problem.empty()) return {{}, source.problem, source.files};
@@ -100,8 +102,9 @@ ProgramBuild build_program(Api& gl, const std::string& file, const std::string& 
     }
     gl.LinkProgram(program.get());
     gl.GetProgramiv(program.get(), GL_LINK_STATUS, &succeeded);
-    if (succeeded == 0) return {{}, file + ":1: error: " + info_log(program.get(), gl.GetProgramInfoLog), source.files};
-    gl.ObjectLabel(GL_PROGRAM, program.get(), -1, file.c_str());
+    if (succeeded == 0)
+        return {{}, file.string() + ":1: error: " + info_log(program.get(), gl.GetProgramInfoLog), source.files};
+    gl.ObjectLabel(GL_PROGRAM, program.get(), -1, file.filename().c_str());
     return {std::move(program), {}, source.files};
 }
 

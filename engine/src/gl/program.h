@@ -8,17 +8,17 @@
 
 namespace heddle::gl {
 
-/// Gives the text of a file in shaders/, by its name.
-using ShaderReader = std::function<std::optional<std::string>(const std::string&)>;
+using ShaderReader = std::function<std::optional<std::string>(const std::filesystem::path&)>;
 
 struct ProgramBuild {
-    Object program;                  ///< Empty on failure.
-    std::string log;                 ///< On failure, with FILE:LINE for each message.
-    std::vector<std::string> files;  ///< The pass's file, then what it includes.
+    Object program;                            ///< Empty on failure.
+    std::string log;                           ///< On failure, with FILE:LINE for each message.
+    std::vector<std::filesystem::path> files;  ///< The pass's file, then what it includes.
 };
 
 /// Builds the pass in one file. If it sets `local_size_x` it is a compute pass; otherwise it is
 /// compiled twice, with VERTEX_SHADER and with FRAGMENT_SHADER defined. `#include "name"` takes each file once.
-ProgramBuild build_program(Api& gl, const std::string& file, const std::string& defines, const ShaderReader& read);
+ProgramBuild build_program(Api& gl, const std::filesystem::path& file, const std::string& defines,
+                           const ShaderReader& read);
 
 }  // namespace heddle::gl

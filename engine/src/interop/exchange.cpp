@@ -121,6 +121,12 @@ char* Exchange::address(Storage& storage, Range range, bool writes) {
     return storage.address + range.begin;
 }
 
+std::string Exchange::name_of(unsigned id) const {
+    const auto found =
+        std::find_if(buffers_.begin(), buffers_.end(), [&](const auto& storage) { return storage->id == id; });
+    return found != buffers_.end() ? "the buffer '" + (*found)->name + "'" : "a Span";
+}
+
 void Exchange::collect() {
     if (map_timer_) map_timer_->collect();
     const auto unused = [](const std::shared_ptr<Storage>& storage) { return storage.use_count() == 1; };

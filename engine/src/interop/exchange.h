@@ -62,7 +62,8 @@ public:
     std::function<void()> enter = [] {};
 
     [[nodiscard]] compute::Device& device() const { return device_; }
-    [[nodiscard]] const std::vector<std::shared_ptr<Storage>>& buffers() const { return buffers_; }
+    /// Of the buffer that a Span names.
+    [[nodiscard]] std::string name_of(unsigned id) const;
 
 private:
     std::unique_ptr<Allocation> allocate(const std::string& name, std::size_t size_bytes, Role role);

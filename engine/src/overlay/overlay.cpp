@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "editor.h"
 #include "imgui_bridge.h"
 #include "panels.h"
 
@@ -18,7 +19,11 @@ public:
         imgui_.begin_frame(input, engine.size(),
                            std::chrono::duration<float>(now - std::exchange(last_update_, now)).count());
         if (input.pressed(Key::f1)) shown_ = !shown_;
-        if (shown_) draw_main_window(engine);
+        if (shown_) {
+            draw_main_window(engine);
+            editor_.update(engine, input);
+            overlay::draw_console(engine.live());
+        }
         imgui_.end_frame(input, canvas);
 
         if (input.keyboard_taken) return;
@@ -28,7 +33,16 @@ public:
     }
 
 private:
-    static void draw_main_window(Engine& engine) {
+    void edit_kernel(Engine& engine, const std::string& label) {
+        for (const LiveUnit* unit : engine.live().units()) {
+            for (const LiveUnit::KernelPlace& kernel : unit->kernels) {
+                if (label == kernel.name || label == unit->files[0].stem().string() + '.' + kernel.name)
+                    return editor_.show(engine, kernel.file, kernel.line);
+            }
+        }
+    }
+
+    void draw_main_window(Engine& engine) {
         const float margin = 10, width = ImGui::GetFontSize() * 31,
                     height = std::max(ImGui::GetIO().DisplaySize.y - 2 * margin, 40.0F);
         ImGui::SetNextWindowPos({margin, margin}, ImGuiCond_Once);
@@ -37,16 +51,27 @@ private:
         const bool first = engine.frames_drawn() == 0;
         if (first) ImGui::SetNextWindowSize({width, std::min(height, width)});
         if (ImGui::Begin("Heddle", nullptr, first ? 0 : ImGuiWindowFlags_AlwaysAutoResize)) {
+            if (ImGui::Button("Edit")) editor_.toggle(engine);
+            overlay::explain("Change a kernel or shader as it runs. F2");
+            ImGui::SameLine();
             overlay::draw_controls(engine);
             overlay::draw_status(engine);
-            if (ImGui::CollapsingHeader("Tunables", ImGuiTreeNodeFlags_DefaultOpen))
+            if (const Diagnostic* error = overlay::draw_failures(engine.live()))
+                editor_.show(engine, error->file, error->line);
+            if (ImGui::CollapsingHeader("Tunables", ImGuiTreeNodeFlags_DefaultOpen)) {
                 overlay::draw_tunables(engine.tunables());
-            if (ImGui::CollapsingHeader("Timings", ImGuiTreeNodeFlags_DefaultOpen)) overlay::draw_timings(engine);
+                presets_.draw(engine.tunables());
+            }
+            if (ImGui::CollapsingHeader("Timings", ImGuiTreeNodeFlags_DefaultOpen)) {
+                if (const Timing* clicked = overlay::draw_timings(engine)) edit_kernel(engine, clicked->name());
+            }
         }
         ImGui::End();
     }
 
     overlay::ImGuiBridge imgui_;
+    overlay::Editor editor_;
+    overlay::PresetPanel presets_;
     std::chrono::steady_clock::time_point last_update_ = std::chrono::steady_clock::now();
     bool shown_ = true;
 };

@@ -13,7 +13,8 @@ struct Section {
 };
 
 constexpr std::array<Section, 4> sections{{
-    {TimingKind::kernel, IM_COL32(130, 215, 120, 255), "A kernel, timed by CUDA events, or by the clock on the CPU."},
+    {TimingKind::kernel, IM_COL32(130, 215, 120, 255),
+     "A kernel, timed by CUDA events, or by the clock on the CPU. Click to edit it."},
     {TimingKind::map, IM_COL32(240, 190, 90, 255),
      "Handing the buffers from GL to the kernels and back. In shared mode it is the GPU's switch between the two; "
      "otherwise it is the copy."},
@@ -41,23 +42,50 @@ void plot_history(const Timing& timing, float p99_ms, ImU32 color) {
     ImGui::Dummy(size);
 }
 
-void draw_row(const Timing& timing, const Section& section) {
+/// Under an edited kernel's row: what it took before, with whether each build checks its indices.
+void draw_change(const Timing& timing) {
+    const Timing::Earlier& before = *timing.before_edit();
+    ImGui::TableNextColumn();
+    ImGui::TextDisabled(" before the edit");
+    ImGui::TableNextColumn();
+    ImGui::TableNextColumn();
+    ImGui::TextDisabled("%7.*f", before.median_ms < 100 ? 3 : 1, static_cast<double>(before.median_ms));
+    ImGui::TableNextColumn();
+    if (before.median_ms > 0) ImGui::TextDisabled("%6.2fx", static_cast<double>(timing.median_ms() / before.median_ms));
+    explain("The median now, over the median before");
+    ImGui::TableNextColumn();
+    if (before.checked) ImGui::TextDisabled("checked");
+}
+
+/// Returns whether its name was clicked.
+bool draw_row(const Timing& timing, const Section& section) {
     ImGui::TableNextColumn();
     ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(section.color), "%s", timing.name().c_str());
     explain(section.meaning);
+    const bool clicked = ImGui::IsItemClicked();
     const float p99_ms = timing.p99_ms();
     for (const float ms : {timing.now_ms(), timing.median_ms(), p99_ms}) {
         ImGui::TableNextColumn();
         ImGui::Text("%7.*f", ms < 100 ? 3 : 1, static_cast<double>(ms));
     }
     ImGui::TableNextColumn();
+    if (timing.checked()) {
+        ImGui::TextColored(warning_color, "checked");
+        explain(
+            "This build checks every Span index, so it is slower than it could be. The editor's `fast` switch builds "
+            "at full speed");
+        ImGui::SameLine(0, 3);
+    }
     plot_history(timing, p99_ms, section.color);
+    if (timing.before_edit()) draw_change(timing);
+    return clicked;
 }
 
 }  // namespace
 
-void draw_timings(const Engine& engine) {
-    if (!ImGui::BeginTable("timings", 5, ImGuiTableFlags_SizingFixedFit)) return;
+const Timing* draw_timings(const Engine& engine) {
+    if (!ImGui::BeginTable("timings", 5, ImGuiTableFlags_SizingFixedFit)) return nullptr;
+    const Timing* clicked = nullptr;
     const float letter = ImGui::CalcTextSize("0").x;
     ImGui::TableSetupColumn("ms", ImGuiTableColumnFlags_WidthFixed, 16 * letter);
     for (const char* heading : {"    now", " median", "    p99"})
@@ -69,10 +97,12 @@ void draw_timings(const Engine& engine) {
             // A kernel that ran once to set the scene up leaves the table after a while.
             const bool stale =
                 !engine.paused() && timing.size() < 10 && engine.frames_drawn() > timing.last_frame() + 20;
-            if (timing.kind() == section.kind && timing.size() > 0 && !stale) draw_row(timing, section);
+            if (timing.kind() == section.kind && timing.size() > 0 && !stale && draw_row(timing, section))
+                clicked = &timing;
         }
     }
     ImGui::EndTable();
+    return clicked;
 }
 
 }  // namespace heddle::overlay

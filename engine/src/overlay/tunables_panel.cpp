@@ -47,6 +47,7 @@ bool edit(const Tunable& tunable, TunableValue& value) {
 void draw_tunables(Tunables& tunables) {
     const float label_width = ImGui::CalcTextSize("0").x * 25;
     for (const Tunable& tunable : tunables.all()) {
+        if (tunable.retired) continue;
         ImGui::PushID(&tunable);
         ImGui::AlignTextToFramePadding();
         ImGui::TextUnformatted(tunable.name.c_str());

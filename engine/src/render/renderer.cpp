@@ -25,16 +25,16 @@ static_assert(offsetof(FrameUniforms, sun) == 80 && offsetof(FrameUniforms, size
 
 }  // namespace
 
-Renderer::Renderer(gl::Api& gl, core::Profiler& profiler, Tunables& tunables)
+Renderer::Renderer(gl::Api& gl, core::Profiler& profiler, Tunables& tunables, core::Workspace& workspace,
+                   const core::Log& log)
     : gl_(gl),
       exposure_(tunables.declare(
           {.name = "render.exposure", .help = "Multiplies the light before tone mapping", .initial = {1}, .high = 4})),
       timer_(gl, profiler),
-      shaders_(gl),
+      shaders_(gl, workspace, log),
+      drawings_(gl, shaders_),
       canvas_(gl, shaders_),
-      uniforms_(gl::make_buffer(gl, "frame uniforms", sizeof(FrameUniforms))),
-      point_array_(gl::make_vertex_array(gl)) {
-    gl::add_attribute(gl, point_array_, {0, 0, 4, GL_FLOAT, 0});
+      uniforms_(gl::make_buffer(gl, "frame uniforms", sizeof(FrameUniforms))) {
     gl.ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     gl.DepthFunc(GL_GREATER);
     gl.Enable(GL_PROGRAM_POINT_SIZE);
@@ -86,30 +86,14 @@ void Renderer::upload_uniforms(const Picture& picture) {
 }
 
 // Colour is never cleared: the sky pass writes every pixel that no mesh did.
-void Renderer::draw_meshes(const systems::Objects* objects) {
+void Renderer::draw_meshes(const Picture& picture) {
     constexpr float farthest = 0;
     gl_.DepthMask(GL_TRUE);
     gl_.ClearNamedFramebufferfv(targets_.scene_framebuffer.get(), GL_DEPTH, 0, &farthest);
-    if (objects == nullptr) return;
+    drawings_.draw_meshes(picture.drawings);
+    if (picture.objects == nullptr) return;
     if (!meshes_) meshes_.emplace(gl_, shaders_);
-    meshes_->draw(*objects);
-}
-
-void Renderer::draw_points(const std::vector<systems::PointCloud>& clouds) {
-    shaders_.use("points.glsl");
-    gl_.BindVertexArray(point_array_.get());
-    gl_.DepthMask(GL_FALSE);
-    gl_.Enable(GL_BLEND);
-    gl_.BlendFunc(GL_ONE, GL_ONE);
-    for (const systems::PointCloud& cloud : clouds) {
-        const Color cold = cloud.look.cold * cloud.look.brightness, hot = cloud.look.hot * cloud.look.brightness;
-        gl_.Uniform3f(0, cold.x, cold.y, cold.z);
-        gl_.Uniform3f(1, hot.x, hot.y, hot.z);
-        gl_.Uniform1f(2, cloud.look.size);
-        gl_.VertexArrayVertexBuffer(point_array_.get(), 0, cloud.positions.gl_name(), 0, sizeof(float4));
-        gl_.DrawArrays(GL_POINTS, 0, static_cast<GLsizei>(cloud.positions.size()));
-    }
-    gl_.Disable(GL_BLEND);
+    meshes_->draw(*picture.objects);
 }
 
 // Full-screen work is done in compute passes: a data-centre GPU runs fragment shaders on only a few multiprocessors.
@@ -118,9 +102,7 @@ void Renderer::run_per_pixel(const char* shader, const gl::Object& source, const
     shaders_.use(shader);
     gl_.BindTextureUnit(4, source.get());
     gl_.BindImageTexture(0, target.get(), 0, GL_FALSE, 0, GL_WRITE_ONLY, target_format);
-    gl_.DispatchCompute(static_cast<GLuint>(targets_.size.width + 15) / 16,
-                        static_cast<GLuint>(targets_.size.height + 15) / 16, 1);
-    gl_.MemoryBarrier(GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT);
+    gl::dispatch_per_pixel(gl_, targets_.size);
 }
 
 void Renderer::draw(const Picture& picture) {
@@ -128,13 +110,21 @@ void Renderer::draw(const Picture& picture) {
     gl_.Viewport(0, 0, targets_.size.width, targets_.size.height);
     gl_.BindFramebuffer(GL_FRAMEBUFFER, targets_.scene_framebuffer.get());
     gl_.Enable(GL_DEPTH_TEST);
-    timer_.time("meshes", [&] { draw_meshes(picture.objects); });
+    timer_.time("meshes", [&] { draw_meshes(picture); });
     timer_.time("sky", [&] { run_per_pixel("sky.glsl", targets_.depth, targets_.hdr, GL_RGBA16F); });
-    if (!picture.clouds.empty()) timer_.time("points", [&] { draw_points(picture.clouds); });
+    using Kind = systems::Drawing::Kind;
+    const auto has = [&](Kind kind) {
+        return std::any_of(picture.drawings.begin(), picture.drawings.end(),
+                           [&](const auto& d) { return d.kind == kind; });
+    };
+    if (!picture.clouds.empty() || has(Kind::points) || has(Kind::lines))
+        timer_.time("points", [&] { drawings_.draw_glowing(picture.clouds, picture.drawings); });
     gl_.Disable(GL_DEPTH_TEST);
 
     gl_.BindFramebuffer(GL_FRAMEBUFFER, targets_.shown_framebuffer.get());
     timer_.time("tone map", [&] { run_per_pixel("tone_map.glsl", targets_.hdr, targets_.shown, GL_RGBA8); });
+    if (has(Kind::image))
+        timer_.time("image", [&] { drawings_.draw_images(picture.drawings, targets_.shown, targets_.size); });
     if (!picture.canvas.indices.empty()) timer_.time("overlay", [&] { canvas_.draw(picture.canvas, targets_.size); });
 }
 

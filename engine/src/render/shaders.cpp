@@ -4,28 +4,70 @@
 
 #include <algorithm>
 
+#include "core/diagnostics.h"
 #include "core/resources.h"
 
 namespace heddle::render {
 namespace {
 
-std::optional<std::string> read_embedded(const std::string& name) {
-    const auto text = core::find_resource("shaders/" + name);
+std::optional<std::string> read_embedded(const os::Path& path) {
+    const auto text = core::find_resource("shaders/" + path.filename().string());
     return text ? std::optional<std::string>(*text) : std::nullopt;
 }
 
 }  // namespace
 
+Shaders::Shaders(gl::Api& gl, core::Workspace& workspace, const core::Log& log)
+    : gl_(gl), workspace_(workspace), log_(log) {
+    const os::Path original = os::Path(HEDDLE_SOURCE_DIR) / "shaders";
+    folder_ = core::Workspace::place(core::Workspace::prefix_for(original), original);
+    for (const detail::EmbeddedFile& file : core::resources()) {
+        if (file.path.starts_with("shaders/"))
+            workspace.add_built_in(folder_ / os::Path(file.path).filename(), file.bytes);
+    }
+}
+
+bool Shaders::build(Entry& entry) {
+    const core::Clock::time_point start = core::Clock::now();
+    entry.reads.clear();
+    bool edited = false;
+    gl::ProgramBuild built = gl::build_program(gl_, folder_ / entry.file, entry.defines, [&](const os::Path& path) {
+        std::optional<std::string> text = workspace_.read(path, entry.reads);
+        edited = edited || text != read_embedded(path);
+        return text;
+    });
+    LiveUnit& unit = entry.unit;
+    unit.files = built.files;
+    unit.diagnostics = core::parse_diagnostics(built.log, unit.files, !built.program);
+    unit.state = !built.program ? LiveUnit::State::failed : edited ? LiveUnit::State::live : LiveUnit::State::built_in;
+    unit.build_ms = core::elapsed_ms(start);
+    unit.is_running = true;
+    if (built.program) {
+        entry.program = std::move(built.program);
+        return true;
+    }
+    if (!entry.program)
+        entry.program = gl::build_program(gl_, folder_ / entry.file, entry.defines, read_embedded).program;
+    if (!entry.program) throw Error(Blame::system, "build the shader " + entry.file, built.log);
+    log_.write(LogLevel::warning, entry.file + " was not reloaded, and its last good build still runs:\n" +
+                                      core::list_errors(unit.diagnostics));
+    return false;
+}
+
 void Shaders::use(const char* file, std::string_view defines) {
     auto entry = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.file == file; });
-    if (entry == entries_.end()) entry = entries_.insert(entries_.end(), {file, {}, {}});
+    if (entry == entries_.end()) entry = entries_.insert(entries_.end(), {file, {}, {}, {}, {}});
     if (!entry->program || entry->defines != defines) {
-        gl::ProgramBuild build = gl::build_program(gl_, file, std::string(defines), read_embedded);
-        if (!build.program) throw Error(Blame::system, std::string("build the shader ") + file, build.log);
-        entry->program = std::move(build.program);
         entry->defines = defines;
+        build(*entry);
     }
     gl_.UseProgram(entry->program.get());
+}
+
+void Shaders::refresh() {
+    for (Entry& entry : entries_) {
+        if (workspace_.is_stale(entry.reads) && build(entry)) ++reloads_;
+    }
 }
 
 }  // namespace heddle::render

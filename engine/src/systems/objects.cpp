@@ -138,6 +138,7 @@ void Objects::update(const kernels::Frustum& frustum, float dt) {
     for (const Group& group : groups_) {
         if (group.characters) skin(group);
     }
+    readback_.latest();
     readback_.request(args.totals.data);
     exchange_.count_host_bytes(sizeof(kernels::Totals));
 }

@@ -10,6 +10,10 @@
 /// Marks a function that both host code and kernels may call.
 #if defined(__CUDACC__)
 #define HEDDLE_FN __host__ __device__ inline
+#define HEDDLE_DEVICE __device__
+#define HEDDLE_COLD __noinline__
 #else
 #define HEDDLE_FN inline
+#define HEDDLE_DEVICE
+#define HEDDLE_COLD __attribute__((noinline, cold))
 #endif

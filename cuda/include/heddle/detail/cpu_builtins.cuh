@@ -4,10 +4,24 @@
 #include <heddle/vector_types.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): these names are CUDA's
+namespace heddle {
+struct alignas(16) double2 {
+    double x, y;
+};
+struct double3 {
+    double x, y, z;
+};
+struct alignas(16) double4 {
+    double x, y, z, w;
+};
+}  // namespace heddle
+
+// The standard library spells an attribute __noinline__, so the engine removes that word from kernel files instead.
 #define __global__ inline
 #define __device__
 #define __host__
 #define __constant__
+#define __shared__ thread_local
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __grid_constant__
@@ -29,7 +43,15 @@ HEDDLE_CONSTRUCTORS(int, int)
 HEDDLE_CONSTRUCTORS(uint, unsigned)
 HEDDLE_CONSTRUCTORS(ushort, unsigned short)
 HEDDLE_CONSTRUCTORS(uchar, unsigned char)
+HEDDLE_CONSTRUCTORS(double, double)
 #undef HEDDLE_CONSTRUCTORS
+
+struct dim3 {
+    unsigned x, y, z;
+    constexpr dim3(unsigned across = 1, unsigned down = 1, unsigned deep = 1) : x(across), y(down), z(deep) {}
+    constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+    constexpr operator uint3() const { return {x, y, z}; }
+};
 
 inline thread_local uint3 threadIdx, blockIdx, blockDim, gridDim;
 inline constexpr int warpSize = 32;

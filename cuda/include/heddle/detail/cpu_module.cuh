@@ -3,6 +3,9 @@
 
 #include <heddle/detail/cpu_abi.h>
 #include <heddle/detail/cpu_builtins.cuh>
+#include <heddle/detail/cpu_intrinsics.cuh>
+#include <heddle/detail/cpu_warps.cuh>
+#include <heddle/detail/reporting.cuh>
 
 namespace heddle::detail {
 
@@ -32,17 +35,19 @@ template <auto kernel, class... Parameters>
 struct Runner<kernel, void (*)(Parameters...)> {
     static void run_blocks(const CpuWork& work, CpuLevel level, Parameters... arguments) {
         const uint3 grid = gridDim = work.grid, block = blockDim = work.block;
+        heddle_log = work.log;
+        this_scheduler = work.scheduler;
+        const unsigned first = work.thread, end = work.scheduler != nullptr ? first + 1 : block.x * block.y * block.z;
         for (auto b = work.first_block; b < work.end_block; ++b) {
             blockIdx = {static_cast<unsigned>(b % grid.x), static_cast<unsigned>(b / grid.x % grid.y),
                         static_cast<unsigned>(b / grid.x / grid.y)};
-            for (unsigned z = 0; z < block.z; ++z) {
-                for (unsigned y = 0; y < block.y; ++y) {
-                    for (unsigned x = 0; x < block.x; ++x) {
-                        threadIdx = {x, y, z};
-                        this_level = level;
-                        kernel(arguments...);
-                    }
-                }
+            uint3 thread{first % block.x, first / block.x % block.y, first / block.x / block.y};
+            for (unsigned t = first; t < end; ++t) {
+                threadIdx = thread;
+                this_level = level;
+                kernel(arguments...);
+                if (++thread.x == block.x)
+                    thread = thread.y + 1 == block.y ? uint3{0, 0, thread.z + 1} : uint3{0, thread.y + 1, thread.z};
             }
         }
     }
@@ -100,7 +105,17 @@ struct Listed : Entry {
 #define HEDDLE_EXPORT_KERNEL(id, style, ...)                                               \
     static const ::heddle::detail::Listed<::heddle::detail::CpuKernel> heddle_kernel_##id( \
         ::heddle::detail::this_module.kernels,                                             \
-        ::heddle::detail::make_cpu_kernel<&__VA_ARGS__>(#id, ::heddle::detail::KernelStyle::style));
+        ::heddle::detail::make_cpu_kernel<&__VA_ARGS__>(#__VA_ARGS__, ::heddle::detail::KernelStyle::style));
+
+#define HEDDLE_EXPORT_ITEM(number, ...)                                                    \
+    static const ::heddle::detail::Listed<::heddle::detail::CpuItem> heddle_item_##number( \
+        ::heddle::detail::this_module.items, {__VA_ARGS__, nullptr})
+
+#ifdef HEDDLE_LIVE_BUILD
+extern "C" [[gnu::visibility("default")]] const heddle::detail::CpuModule* heddle_cpu_module() {
+    return &heddle::detail::this_module;
+}
+#endif
 
 // A copy for each thread keeps two engines apart. Its address is never taken, so the compiler knows that no store
 // through a Span changes it, and keeps it in a register.

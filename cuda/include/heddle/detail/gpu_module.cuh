@@ -4,6 +4,8 @@
 #include <heddle/detail/descriptors.h>
 #include <heddle/vector_math.h>
 
+#include <heddle/detail/reporting.cuh>
+
 // CUDA's vector types are global, and argument-dependent lookup searches only there.
 using heddle::operator+, heddle::operator-, heddle::operator*, heddle::operator/;
 using heddle::operator+=, heddle::operator-=, heddle::operator*=, heddle::operator/=;
@@ -13,6 +15,12 @@ using heddle::operator+=, heddle::operator-=, heddle::operator*=, heddle::operat
     __device__ ::heddle::detail::KernelInfo heddle_kernel_##id =                                             \
         ::heddle::detail::Signature<decltype(&__VA_ARGS__)>::describe(::heddle::detail::KernelStyle::style); \
     }
+
+#define HEDDLE_EXPORT_ITEM(number, ...)                                        \
+    extern "C" {                                                               \
+    __device__ ::heddle::detail::SceneItem heddle_item_##number = __VA_ARGS__; \
+    }                                                                          \
+    static_assert(true)
 
 #define TUNABLE(type, name, ...)                                      \
     extern "C" {                                                      \

@@ -73,12 +73,24 @@ public:
         share_out(size_bytes,
                   [&](std::size_t at, std::size_t size) { std::memset(static_cast<char*>(target) + at, 0, size); });
     }
+    // NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes through it
+    void store(unsigned* target, unsigned value) override { __atomic_store_n(target, value, __ATOMIC_RELAXED); }
     void finish() override {}
+    std::optional<std::string> take_fault() override {
+        return fault_.empty() ? std::nullopt : std::optional(std::exchange(fault_, {}));
+    }
+
+    [[nodiscard]] std::function<std::unique_ptr<Compiler>()> compiler_maker() const override {
+        return make_host_compiler;
+    }
 
     std::unique_ptr<Marker> make_marker() override { return std::make_unique<CpuMarker>(); }
     std::unique_ptr<Module> load(const ModuleImage& image, const source::SourceSet& sources) override {
-        return load_cpu_module(image, sources);
+        return load_cpu_module(image, sources, fault_);
     }
+
+private:
+    std::string fault_;
 };
 
 }  // namespace

@@ -1,9 +1,13 @@
 #include "compute/cpu/cpu_module.h"
 
+#include <heddle/error.h>
 #include <omp.h>
 
 #include <algorithm>
 
+#include "compute/cpu/fibers.h"
+#include "core/os/faults.h"
+#include "core/os/library.h"
 #include "core/os/machine.h"
 #include "core/profiler.h"
 
@@ -12,13 +16,18 @@ namespace {
 
 class CpuModule final : public Module {
 public:
-    CpuModule(const ModuleImage& image, const source::SourceSet& sources);
+    CpuModule(const ModuleImage& image, const source::SourceSet& sources, std::string& device_fault);
 
     void set_tunable(std::size_t index, const TunableBytes& value) override { values_[index].bytes = value; }
+    void set_log(detail::KernelLog* address) override { log = address; }
 
     void give_tunables_to_this_thread() const {
         for (const Value& value : values_) value.variable->assign(value.bytes.bytes.data());
     }
+
+    os::Library library;  ///< For a live build.
+    detail::KernelLog* log = nullptr;
+    std::string& fault;
 
 private:
     struct Value {
@@ -44,18 +53,24 @@ public:
 
     void launch(const LaunchShape& shape, void** arguments) override {
         const unsigned long long blocks = 1ULL * shape.grid.x * shape.grid.y * shape.grid.z;
+        float core_ms = 0;
         // Fixed shares keep each core on the same memory from frame to frame, and so in its cache.
 #pragma omp parallel if (blocks > 1)
         {
             const auto workers = static_cast<unsigned>(omp_get_num_threads()),
                        worker = static_cast<unsigned>(omp_get_thread_num());
             const unsigned long long share = (blocks + workers - 1) / workers;
-            const core::Clock::time_point start = core::Clock::now();
-            module_.give_tunables_to_this_thread();
-            run_({arguments, to_uint3(shape.grid), to_uint3(shape.block), share * worker,
-                  std::min(blocks, share * (worker + 1))});
-            if (worker == 0) core_ms_ = core::elapsed_ms(start) * static_cast<float>(workers);
+            const core::Clock::time_point start = worker == 0 ? core::Clock::now() : core::Clock::time_point{};
+            run_share({arguments, to_uint3(shape.grid), to_uint3(shape.block), share * worker,
+                       std::min(blocks, share * (worker + 1)), module_.log, nullptr, 0});
+            if (worker == 0) core_ms = core::elapsed_ms(start) * static_cast<float>(workers);
         }
+        core_ms_ = core_ms;
+        if (!module_.fault.empty()) throw Error(Blame::system, "finish " + name(), module_.fault);
+    }
+
+    std::string take_problem() override {
+        return std::exchange(problem_, {});
     }
 
 private:
@@ -63,17 +78,58 @@ private:
         return {d.x, d.y, d.z};
     }
 
+    void run_share(const detail::CpuWork& work) {
+        module_.give_tunables_to_this_thread();
+        std::string problem;
+        auto run = [&] {
+            info().style == detail::KernelStyle::cooperative ? run_as_fibers(run_, work, problem) : run_(work);
+        };
+        os::Fault fault = os::Fault::none;
+        // Only live code is guarded, so that a program which edits nothing keeps its signal handlers to itself.
+        if (module_.library)
+            fault = os::run_guarded([](void* call) { (*static_cast<decltype(run)*>(call))(); }, &run);
+        else
+            run();
+        if (fault != os::Fault::none) abandon_fibers();
+        if (fault == os::Fault::none && problem.empty()) return;
+
+#pragma omp critical(heddle_problem)
+        {
+            // A GPU carries on from this with some value, so it does not end the run here either.
+            if (fault == os::Fault::integer_division)
+                problem = "it divided an integer by zero, and the rest of that core's share was skipped";
+            if (fault == os::Fault::bad_address)
+                module_.fault = "it used memory that is not its own, or overflowed its stack";
+            if (fault == os::Fault::bad_instruction)
+                module_.fault = "it reached a trap, or a barrier inside a system header";
+            if (problem_.empty()) problem_ = problem;
+        }
+    }
+
     const CpuModule& module_;
     void (*run_)(const detail::CpuWork&);
     float core_ms_ = 1;  ///< About what the last launch would have taken on one core.
+    std::string problem_;
 };
 
-CpuModule::CpuModule(const ModuleImage& image, const source::SourceSet& sources) {
-    for (const detail::CpuKernel* kernel = image.cpu->kernels; kernel != nullptr; kernel = kernel->next) {
+CpuModule::CpuModule(const ModuleImage& image, const source::SourceSet& sources, std::string& device_fault)
+    : fault(device_fault) {
+    const detail::CpuModule* contents = image.cpu;
+    if (contents == nullptr) {
+        library = os::Library(image.file, os::Library::Unload::on_destruction);
+        const detail::CpuModule* (*get)() = nullptr;
+        if (!library.find("heddle_cpu_module", get))
+            throw Error(Blame::system, "load the build", library.error(),
+                        "The cache folder must allow programs to run.");
+        contents = get();
+    }
+    for (const detail::CpuKernel* kernel = contents->kernels; kernel != nullptr; kernel = kernel->next) {
         functions.insert(functions.begin(), std::make_unique<CpuFunction>(*this, *kernel));
     }
+    for (const detail::CpuItem* entry = contents->items; entry != nullptr; entry = entry->next)
+        scene_items.insert(scene_items.begin(), entry->item);
     for (const source::TunableDeclaration& declared : sources.tunables()) {
-        for (const detail::CpuTunable* tunable = image.cpu->tunables; tunable != nullptr; tunable = tunable->next) {
+        for (const detail::CpuTunable* tunable = contents->tunables; tunable != nullptr; tunable = tunable->next) {
             if (declared.name != tunable->name) continue;
             tunables.push_back({declared.name, declared.help, tunable->info});
             values_.push_back({tunable, {}});
@@ -94,8 +150,9 @@ detail::CpuLevel cpu_level() {
     return detail::cpu_baseline;
 }
 
-std::unique_ptr<Module> load_cpu_module(const ModuleImage& image, const source::SourceSet& sources) {
-    return std::make_unique<CpuModule>(image, sources);
+std::unique_ptr<Module> load_cpu_module(const ModuleImage& image, const source::SourceSet& sources,
+                                        std::string& fault) {
+    return std::make_unique<CpuModule>(image, sources, fault);
 }
 
 }  // namespace heddle::compute

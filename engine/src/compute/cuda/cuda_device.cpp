@@ -78,6 +78,18 @@ public:
     void clear(void* target, std::size_t size_bytes) override {
         driver_.check(driver_.cuMemsetD8Async(to_device(target), 0, size_bytes, stream()), "clear GPU memory");
     }
+    void store(unsigned* target, unsigned value) override {
+        driver_.check(driver_.cuStreamWriteValue32(stream(), to_device(target), value, 0), "mark a launch");
+    }
+    std::optional<std::string> take_fault() override {
+        const CUresult result = driver_.cuStreamSynchronize(stream());
+        return result == CUDA_SUCCESS ? std::nullopt : std::optional(driver_.describe(result));
+    }
+    [[nodiscard]] std::function<std::unique_ptr<Compiler>()> compiler_maker() const override {
+        const int capability = 10 * cuda_.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                               cuda_.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        return [capability] { return make_nvrtc_compiler(capability); };
+    }
     void finish() override { driver_.check(driver_.cuStreamSynchronize(stream()), "finish a kernel"); }
 
     std::unique_ptr<Marker> make_marker() override { return std::make_unique<CudaMarker>(cuda_); }

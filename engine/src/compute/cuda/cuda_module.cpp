@@ -18,6 +18,11 @@ public:
         const Driver& driver = cuda.driver;
         driver.check(driver.cuFuncGetAttribute(&max_block_, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function),
                      "inspect", name);
+        int fixed_shared_bytes = 0;
+        driver.check(driver.cuFuncGetAttribute(&fixed_shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function),
+                     "inspect", name);
+        max_shared_bytes_ = static_cast<unsigned>(
+            cuda.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - fixed_shared_bytes);
         // Blocks larger than 256 gain no occupancy, and leave more of the GPU idle as the last ones finish.
         driver.check(driver.cuOccupancyMaxPotentialBlockSize(&resident_blocks_, &block_, function, nullptr, 0, 256),
                      "choose a block size for", name);
@@ -35,6 +40,8 @@ public:
     }
 
     [[nodiscard]] unsigned max_block_threads() const override { return static_cast<unsigned>(max_block_); }
+
+    [[nodiscard]] unsigned max_shared_bytes() const override { return max_shared_bytes_; }
 
     void launch(const LaunchShape& shape, void** arguments) override {
         const Driver& driver = cuda_.driver;
@@ -58,6 +65,7 @@ private:
     int max_block_ = 0;
     int block_ = 0;
     int resident_blocks_ = 0;
+    unsigned max_shared_bytes_ = 0;
     unsigned allowed_shared_bytes_ = 0;
 };
 
@@ -75,7 +83,11 @@ public:
                        c.driver.cuStreamSynchronize(c.stream.get());
                        c.driver.cuModuleUnload(m);
                    }};
-        for (const std::string& name : sources.kernel_names()) add_kernel(name);
+        for (const std::string& name : sources.kernel_names()) add_kernel(name, name, name);
+        for (std::size_t i = 0; i < std::min(sources.instances.size(), image.instance_symbols.size()); ++i) {
+            add_kernel(sources.instances[i], fmt::format("instance_{}", i), image.instance_symbols[i]);
+        }
+        add_scene_items(sources);
         for (const source::TunableDeclaration& tunable : sources.tunables()) add_tunable(tunable);
     }
 
@@ -83,6 +95,13 @@ public:
         cuda_.driver.check(
             cuda_.driver.cuMemcpyHtoDAsync(variables_[index], value.bytes.data(), value.size, cuda_.stream.get()),
             "set", tunables[index].name);
+    }
+
+    void set_log(detail::KernelLog* address) override {
+        const CUdeviceptr value = to_device(address);
+        cuda_.driver.check(
+            cuda_.driver.cuMemcpyHtoDAsync(find_global("heddle_log"), &value, sizeof(value), cuda_.stream.get()),
+            "connect the kernels' log");
     }
 
 private:
@@ -105,12 +124,21 @@ private:
         return info;
     }
 
-    void add_kernel(const std::string& name) {
-        const auto info = read_descriptor<detail::KernelInfo>("heddle_kernel_" + name);
+    void add_scene_items(const source::SourceSet& sources) {
+        std::size_t declared = 0;
+        for (const source::SourceFile& file : sources.files) declared += file.outline.scene_items.size();
+        for (std::size_t number = 0; number < declared; ++number) {
+            if (const auto item = read_descriptor<detail::SceneItem>(fmt::format("heddle_item_{}", number)))
+                scene_items.push_back(*item);
+        }
+    }
+
+    void add_kernel(const std::string& name, const std::string& id, const std::string& symbol) {
+        const auto info = read_descriptor<detail::KernelInfo>("heddle_kernel_" + id);
         if (!info) return;
         CUfunction function = nullptr;
-        cuda_.driver.check(cuda_.driver.cuModuleGetFunction(&function, module_.get(), name.c_str()), "find the kernel",
-                           name);
+        cuda_.driver.check(cuda_.driver.cuModuleGetFunction(&function, module_.get(), symbol.c_str()),
+                           "find the kernel", name);
         functions.push_back(std::make_unique<CudaFunction>(cuda_, function, name, *info));
     }
 

@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <bit>
 #include <string>
 
 #include "core/handle.h"
@@ -15,7 +16,7 @@ namespace heddle::compute {
     X(cuInit) X(cuGetErrorName) X(cuGetErrorString) \
     X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
     X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) \
-    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) \
+    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWriteValue32) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize) X(cuEventElapsedTime) \
     X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) \
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) \
@@ -62,7 +63,7 @@ inline CUdeviceptr to_device(const void* address) {
     return reinterpret_cast<CUdeviceptr>(address);
 }
 inline void* to_address(CUdeviceptr pointer) {
-    return reinterpret_cast<void*>(pointer);
-}  // NOLINT(performance-no-int-to-ptr)
+    return std::bit_cast<void*>(pointer);
+}
 
 }  // namespace heddle::compute

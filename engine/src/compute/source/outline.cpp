@@ -1,84 +1,36 @@
 #include "compute/source/outline.h"
 
 #include <algorithm>
-#include <span>
+#include <array>
 
-#include "compute/source/tokens.h"
+#include "compute/source/declarations.h"
 #include "core/text.h"
 
 namespace heddle::source {
 namespace {
 
-using Tokens = std::span<const Token>;
+constexpr std::array scene_macros{"BUFFER",    "ON_START",  "EACH_FRAME", "DRAW_POINTS", "DRAW_LINES",
+                                  "DRAW_MESH", "DRAW_GRID", "DRAW_IMAGE", "CAMERA",      "SKY"};
 
-bool is_word(const Token& token) {
-    return token.kind == Token::Kind::word;
-}
-
-std::size_t find(Tokens tokens, std::string_view text) {
-    return static_cast<std::size_t>(std::find(tokens.begin(), tokens.end(), text) - tokens.begin());
-}
-
-/// The index of the bracket that closes the one at `open`, or of the last token.
-std::size_t closing(Tokens tokens, std::size_t open, std::string_view close) {
-    int depth = 0;
-    for (std::size_t i = open; i < tokens.size(); ++i) {
-        if (tokens[i] == tokens[open].text) ++depth;
-        if (tokens[i] == close && --depth == 0) return i;
+/// Finds what needs another spelling in some build. `offset` is where the tokens' own text starts in the file.
+void find_special_forms(Tokens tokens, std::size_t offset, Outline& outline) {
+    const auto extent = [&](std::size_t first, std::size_t last) {
+        return Extent{offset + tokens[first].begin, offset + tokens[last].end()};
+    };
+    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+        const bool is_call = tokens[i + 1] == "(" && (i == 0 || (tokens[i - 1] != "." && tokens[i - 1] != "int"));
+        const bool in_std = i >= 3 && tokens[i - 3] == "std" && tokens[i - 1] == ":";
+        if (tokens[i] == "printf" && is_call) outline.prints.push_back(extent(in_std ? i - 3 : i, i));
+        if (tokens[i] == "assert" && is_call) outline.asserts.push_back(extent(i, i));
+        if (tokens[i] == "__noinline__") outline.noinlines.push_back(extent(i, i));
+        if (tokens[i] == "asm" || tokens[i] == "__asm__") outline.assembly.push_back(extent(i, i));
+        if (tokens[i] != "extern" || tokens[i + 1] != "__shared__") continue;
+        const std::size_t open = i + find(tokens.subspan(i), "[");
+        if (open < i + 4 || open + 1 >= tokens.size()) continue;
+        const std::size_t type = tokens[i + 2] == "__align__" ? std::min(i + 6, open - 1) : i + 2;
+        outline.dynamic_shared.push_back(
+            {extent(i, open + 1), spell(tokens.subspan(type, open - 1 - type)), std::string(tokens[open - 1].text)});
     }
-    return tokens.size() - 1;
-}
-
-std::string spell(Tokens tokens) {
-    std::string text;
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-        if (i > 0 && tokens[i].kind != Token::Kind::symbol && tokens[i - 1].kind != Token::Kind::symbol) text += ' ';
-        text += tokens[i].text;
-    }
-    return text;
-}
-
-std::vector<Parameter> read_parameters(Tokens tokens) {
-    std::vector<Parameter> parameters;
-    int depth = 0;
-    for (std::size_t first = 0, i = 0; i <= tokens.size(); ++i) {
-        if (i < tokens.size() && (tokens[i] != "," || depth > 0)) {
-            if (tokens[i] == "<" || tokens[i] == "(") ++depth;
-            if (tokens[i] == ">" || tokens[i] == ")") --depth;
-            continue;
-        }
-        Tokens one = tokens.subspan(first, i - first);
-        first = i + 1;
-        one = one.first(find(one, "="));
-        const bool is_array = find(one, "[") < one.size();
-        one = one.first(find(one, "["));
-        if (one.empty() || (one.size() == 1 && one[0] == "void")) continue;
-        const bool named = one.size() > 1 && is_word(one.back());
-        parameters.push_back({spell(one.first(one.size() - (named ? 1 : 0))) + (is_array ? "*" : ""),
-                              named ? std::string(one.back().text) : ""});
-    }
-    return parameters;
-}
-
-/// The index of the name that a declaration introduces, or its size.
-std::size_t declared_name(Tokens tokens) {
-    std::size_t i = 0;
-    if (tokens.size() > 1 && tokens[0] == "template" && tokens[1] == "<") i = closing(tokens, 1, ">") + 1;
-    bool is_type = false;
-    for (; i + 1 < tokens.size(); ++i) {
-        if (!is_word(tokens[i])) continue;
-        const Token& next = tokens[i + 1];
-        const bool is_attribute = tokens[i].text.starts_with("__") || tokens[i] == "alignas";
-        if (is_attribute && next == "(") {
-            i = closing(tokens, i + 1, ")");
-        } else if (tokens[i] == "struct" || tokens[i] == "class" || tokens[i] == "union" || tokens[i] == "enum") {
-            is_type = true;
-        } else if (next == "(" || next == "=" || next == ";" || next == "[" ||
-                   (is_type && (next == "{" || next == ":"))) {
-            return i;
-        }
-    }
-    return tokens.size();
 }
 
 class Reader {
@@ -88,7 +40,9 @@ public:
     Outline read() {
         std::vector<Token> pending;
         int depth = 0;
-        for (const Token& token : tokenise(text_)) {
+        const std::vector<Token> tokens = tokenise(text_);
+        find_special_forms(tokens, 0, outline_);
+        for (const Token& token : tokens) {
             if (token.kind == Token::Kind::directive) {
                 read_directive(token, depth == 0 && open_scopes_ == 0);
             } else if (depth == 0 && token == "}") {
@@ -128,7 +82,10 @@ private:
             outline_.branches.push_back({directive.end(), next_line});
         }
         if (words.size() < 2) return;
-        if (words[0] == "define") note_uses(words[1].text, words);
+        if (words[0] == "define") {
+            note_uses(words[1].text, words);
+            find_special_forms(Tokens(words).subspan(2), directive.begin + 1, outline_);
+        }
         if (words[0] != "include" || (words[1] != "<" && !words[1].text.starts_with('"'))) return;
 
         const bool quoted = words[1] != "<";
@@ -142,10 +99,12 @@ private:
 
     void read_declaration(Tokens tokens) {
         if (tokens[0] == "TUNABLE") return read_tunable(tokens);
+        if (std::count(scene_macros.begin(), scene_macros.end(), tokens[0].text) > 0) return read_scene_item(tokens);
         const std::size_t name =
             tokens[0] == "typedef" && tokens.size() > 2 ? tokens.size() - 2 : declared_name(tokens);
         if (name == tokens.size()) return;
         note_uses(tokens[name].text, tokens);
+        if (auto fields = read_type(tokens, name)) outline_.types.emplace(tokens[name].text, std::move(*fields));
         if (find(tokens, "__global__") < name && tokens[name + 1] == "(") read_kernel(tokens, name);
     }
 
@@ -168,6 +127,15 @@ private:
         const std::size_t close = closing(tokens, name + 1, ")");
         if (close > name + 1) kernel.parameters = read_parameters(tokens.subspan(name + 2, close - name - 2));
         outline_.kernels.push_back(std::move(kernel));
+    }
+
+    void read_scene_item(Tokens tokens) {
+        if (tokens.size() < 3 || tokens[1] != "(") return;
+        outline_.scene_items.push_back({tokens[0].begin, tokens[closing(tokens, 1, ")")].end()});
+        if (tokens.size() < 4 || (tokens[0] != "ON_START" && tokens[0] != "EACH_FRAME")) return;
+        const Tokens kernel = tokens[2] == "(" ? tokens.first(closing(tokens, 2, ")")).subspan(3)
+                                               : tokens.first(std::max<std::size_t>(find(tokens, ","), 2)).subspan(2);
+        if (find(kernel, "<") < kernel.size()) outline_.instances.push_back(spell(kernel));
     }
 
     void read_tunable(Tokens tokens) {
@@ -196,6 +164,12 @@ private:
 
 Outline outline(std::string_view text) {
     return Reader(text).read();
+}
+
+std::string kernel_spelling(std::string_view name) {
+    const std::vector<Token> tokens = tokenise(name);
+    const bool bracketed = tokens.size() > 2 && tokens.front() == "(" && tokens.back() == ")";
+    return spell(bracketed ? Tokens(tokens).subspan(1, tokens.size() - 2) : Tokens(tokens));
 }
 
 }  // namespace heddle::source

@@ -49,16 +49,31 @@ struct TunableDeclaration {
     std::string help;
 };
 
+/// `extern __shared__ TYPE NAME[]`.
+struct DynamicShared {
+    Extent extent;
+    std::string type;
+    std::string name;
+};
+
 struct Outline {
     std::vector<Include> includes;
     std::vector<Branch> branches;
     std::vector<KernelDeclaration> kernels;
     std::vector<TunableDeclaration> tunables;
+    std::vector<Extent> scene_items;     ///< Without their semicolons.
+    std::vector<std::string> instances;  ///< Template kernels that a scene launches, as in "sum<256>".
+    std::map<std::string, std::vector<Parameter>> types;
+    std::vector<Extent> prints, asserts, assembly, noinlines;  ///< The words themselves.
+    std::vector<DynamicShared> dynamic_shared;
     std::vector<Extent> c_blocks;  ///< The `extern "C"` of each `extern "C" { ... }`.
     /// For each function, type and macro, the words that its definition uses.
     std::map<std::string, std::set<std::string>> uses;
 };
 
 Outline outline(std::string_view text);
+
+/// The one way of writing a kernel's name: "(sum< float, 4 >)" is "sum<float,4>".
+std::string kernel_spelling(std::string_view name);
 
 }  // namespace heddle::source

@@ -22,6 +22,30 @@ std::string line_directive(int line, const SourceFile& file) {
     return fmt::format("#line {} {}", line, core::quote(file.path.string()));
 }
 
+std::optional<std::string> stand_in_for(const std::string& header, Target target) {
+    const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+        return std::count(names.begin(), names.end(), header) > 0;
+    };
+    if (is_one_of({"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h", "device_functions.h",
+                   "vector_types.h", "vector_functions.h"}))
+        return "";
+    if (target == Target::nvrtc) {
+        if (is_one_of({"stdio.h",  "cstdio",   "stdlib.h", "cstdlib", "math.h",   "cmath",    "stdint.h",
+                       "cstdint",  "stddef.h", "cstddef",  "float.h", "cfloat",   "limits.h", "climits",
+                       "assert.h", "cassert",  "string.h", "cstring", "iostream", "algorithm"}))
+            return "";
+        // The whole of CUB includes host code.
+        if (header == "cub/cub.cuh") return "#include <heddle/detail/nvrtc_cub.cuh>";
+    }
+    for (const std::string_view library :
+         {"cub/", "thrust/", "cuda/", "cuda_", "curand", "cublas", "cufft", "cooperative_groups", "mma.h"}) {
+        if (target == Target::cpu && header.starts_with(library))
+            return "#error " + header +
+                   " works only on the GPU, not on the CPU backend: put what uses it under #ifdef __CUDACC__";
+    }
+    return std::nullopt;
+}
+
 const char* style_name(detail::KernelStyle style) {
     return style == detail::KernelStyle::items     ? "items"
            : style == detail::KernelStyle::threads ? "threads"
@@ -45,18 +69,29 @@ class Rewriter {
 public:
     Rewriter(const SourceSet& set, Target target)
         : set_(set),
-          gpu_(target == Target::gpu),
+          target_(target),
+          gpu_(target != Target::cpu),
           open_(fmt::format("{}namespace {} {{", gpu_ ? "" : "namespace { ", file_namespace)),
           close_(gpu_ ? "}" : "}}") {}
 
     [[nodiscard]] std::string unit(const std::vector<std::string>& defines) const {
-        std::string text = "#define HEDDLE_KERNEL_BUILD 1\n";
+        std::string text = "#define HEDDLE_KERNEL_BUILD 1\n#define HEDDLE_REWRITTEN 1\n";
         for (const std::string& define : defines) {
             const std::size_t equals = define.find('=');
             text += fmt::format("#define {} {}\n", define.substr(0, equals),
                                 equals == std::string::npos ? "1" : define.substr(equals + 1));
         }
-        return fmt::format("{}#include <heddle/kernel.cuh>\n{}\n{}\n{}\n", text, open_, body(0), close_);
+        text += fmt::format("#include <heddle/kernel.cuh>\n{}\n{}\n", open_, body(0));
+        for (std::size_t i = 0; i < set_.instances.size(); ++i) {
+            const std::string& instance = set_.instances[i];
+            const KernelDeclaration* kernel = set_.find_kernel(instance);
+            text += fmt::format("{}\nHEDDLE_EXPORT_KERNEL(instance_{}, {}, {})\n",
+                                line_directive(kernel != nullptr ? kernel->line : 1, set_.file_of(kernel)), i,
+                                style_name(set_.style_of(instance)), instance);
+        }
+        // NVRTC looks the instances' names up from outside.
+        return text + close_ +
+               (gpu_ && !set_.instances.empty() ? fmt::format("\nusing namespace {};\n", file_namespace) : "\n");
     }
 
     [[nodiscard]] std::string body(std::size_t index) const {
@@ -69,15 +104,41 @@ public:
             edits.push_back({{branch.end, branch.end}, '\n' + line_directive(branch.next_line, file)});
         }
         for (const Extent& block : file.outline.c_blocks) edits.push_back({block, "extern \"C++\""});
+        std::size_t number = 0;
+        for (std::size_t earlier = 0; earlier < index; ++earlier)
+            number += set_.files[earlier].outline.scene_items.size();
+        for (const Extent& item : file.outline.scene_items) {
+            edits.push_back({{item.begin, item.begin}, fmt::format("HEDDLE_EXPORT_ITEM({}, ", number++)});
+            edits.push_back({{item.end, item.end}, ")"});
+        }
+        respell(file.outline, edits);
         return line_directive(1, file) + '\n' + apply(file.text, std::move(edits));
     }
 
 private:
+    void respell(const Outline& outline, std::vector<Edit>& edits) const {
+        for (const Extent& word : outline.prints) edits.push_back({word, "heddle_printf"});
+        for (const Extent& word : outline.asserts) edits.push_back({word, "HEDDLE_ASSERT"});
+        if (gpu_) return;
+        for (const Extent& word : outline.noinlines) edits.push_back({word, ""});
+        for (const Extent& word : outline.assembly) {
+            edits.push_back({word,
+                             "static_assert(false, \"inline PTX cannot run on the CPU backend: put it under #ifdef "
+                             "__CUDACC__\"); asm"});
+        }
+        for (const DynamicShared& array : outline.dynamic_shared) {
+            edits.push_back(
+                {array.extent, fmt::format("thread_local auto* const {} = reinterpret_cast<{}*>(heddle_dynamic_shared)",
+                                           array.name, array.type)});
+        }
+    }
+
     /// Headers stay outside the file's namespace, so that they mean what they mean to host code.
     [[nodiscard]] Edit redirect(const SourceFile& file, std::size_t which, bool in_namespace) const {
         const Include& include = file.outline.includes[which];
         const std::optional<std::size_t> part = file.included[which];
         std::string text = file.text.substr(include.extent.begin, include.extent.end - include.extent.begin);
+        if (!part) text = stand_in_for(include.name, target_).value_or(text);
         if (part) text = *part == 0 ? "" : fmt::format("#include \"{}\"", header_name(*part));
         if (in_namespace && include.at_file_scope) {
             text = fmt::format("{}\n{}\n{}\n{}", close_, line_directive(include.next_line - 1, file), text, open_);
@@ -96,6 +157,7 @@ private:
     }
 
     const SourceSet& set_;
+    Target target_;
     bool gpu_;
     std::string open_;
     std::string close_;
@@ -105,7 +167,7 @@ private:
 
 std::vector<GeneratedFile> rewrite(const SourceSet& set, Target target, const std::vector<std::string>& defines) {
     const Rewriter rewriter(set, target);
-    std::vector<GeneratedFile> files{{target == Target::gpu ? "unit.cu" : "unit.cpp", rewriter.unit(defines)}};
+    std::vector<GeneratedFile> files{{target == Target::cpu ? "unit.cpp" : "unit.cu", rewriter.unit(defines)}};
     for (std::size_t i = 1; i < set.files.size(); ++i) files.push_back({header_name(i), rewriter.body(i)});
     return files;
 }

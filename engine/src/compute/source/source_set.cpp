@@ -50,7 +50,7 @@ std::set<std::string> SourceSet::reach(const std::string& name) const {
 }
 
 detail::KernelStyle SourceSet::style_of(const std::string& kernel) const {
-    const std::set<std::string> words = reach(kernel);
+    const std::set<std::string> words = reach(kernel.substr(0, kernel.find('<')));
     if (std::any_of(words.begin(), words.end(), waits_for_other_threads)) return detail::KernelStyle::cooperative;
     const bool only_items = (words.contains("items") || words.contains("packs")) && !words.contains("threadIdx") &&
                             !words.contains("blockIdx");
@@ -72,7 +72,7 @@ std::vector<std::string> SourceSet::kernel_names() const {
     std::vector<std::string> names;
     for (const SourceFile& file : files) {
         for (const KernelDeclaration& kernel : file.outline.kernels) {
-            if (find_kernel(kernel.name) == &kernel) names.push_back(kernel.name);
+            if (find_kernel(kernel.name) == &kernel && !kernel.is_template) names.push_back(kernel.name);
         }
     }
     return names;
@@ -81,10 +81,46 @@ std::vector<std::string> SourceSet::kernel_names() const {
 const KernelDeclaration* SourceSet::find_kernel(std::string_view name) const {
     for (const SourceFile& file : files) {
         for (const KernelDeclaration& kernel : file.outline.kernels) {
-            if (kernel.name == name && kernel.has_body) return &kernel;
+            if (kernel.name == name.substr(0, name.find('<')) && kernel.has_body) return &kernel;
         }
     }
     return nullptr;
+}
+
+void SourceSet::add_instance(const std::string& instance) {
+    if (std::count(instances.begin(), instances.end(), instance) == 0) instances.push_back(instance);
+}
+
+const SourceFile& SourceSet::file_of(const KernelDeclaration* kernel) const {
+    for (const SourceFile& file : files) {
+        for (const KernelDeclaration& own : file.outline.kernels) {
+            if (&own == kernel) return file;
+        }
+    }
+    return files.at(0);
+}
+
+std::string SourceSet::resolve_alias(std::string type) const {
+    for (int depth = 0; depth < 8; ++depth) {
+        type = type.substr(type.rfind(':') + 1);
+        for (const SourceFile& file : files) {
+            const auto found = file.outline.types.find(type);
+            if (found != file.outline.types.end() && found->second.size() == 1 && found->second[0].name.empty())
+                type = found->second[0].type;
+        }
+    }
+    return type;
+}
+
+bool SourceSet::mentions(std::string_view text) const {
+    return std::any_of(files.begin(), files.end(),
+                       [&](const SourceFile& file) { return core::contains(file.text, text); });
+}
+
+bool SourceSet::prints() const {
+    return std::any_of(files.begin(), files.end(), [](const SourceFile& file) {
+        return !file.outline.prints.empty() || !file.outline.asserts.empty();
+    });
 }
 
 SourceSet collect(const os::Path& path, const std::vector<os::Path>& include_folders, const FileReader& read) {
@@ -92,6 +128,7 @@ SourceSet collect(const os::Path& path, const std::vector<os::Path>& include_fol
     if (!add_file(set, path, read))
         throw Error(Blame::input, "read " + path.string(), "it is missing or unreadable", "Check the path.");
     for (std::size_t i = 0; i < set.files.size(); ++i) {
+        for (const std::string& instance : set.files[i].outline.instances) set.add_instance(instance);
         const std::vector<Include> includes = set.files[i].outline.includes;
         for (const Include& include : includes) {
             std::vector<os::Path> folders = include_folders;

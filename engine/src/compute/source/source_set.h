@@ -21,6 +21,9 @@ struct SourceFile {
 /// A kernel file, then every file of the user's that it includes, as they were at one moment.
 struct SourceSet {
     std::vector<SourceFile> files;
+    std::vector<std::string> instances;  ///< The template kernels to compile.
+
+    void add_instance(const std::string& instance);
 
     /// Every word that the definition of `name` uses, directly or through other definitions.
     [[nodiscard]] std::set<std::string> reach(const std::string& name) const;
@@ -28,7 +31,15 @@ struct SourceSet {
     /// Each name once, in source order.
     [[nodiscard]] std::vector<TunableDeclaration> tunables() const;
     [[nodiscard]] std::vector<std::string> kernel_names() const;
+    /// For an instance, its template.
     [[nodiscard]] const KernelDeclaration* find_kernel(std::string_view name) const;
+    /// The first file for null.
+    [[nodiscard]] const SourceFile& file_of(const KernelDeclaration* kernel) const;
+    /// What a type's name stands for, through any `using` or `typedef`, without namespaces.
+    [[nodiscard]] std::string resolve_alias(std::string type) const;
+    [[nodiscard]] bool mentions(std::string_view text) const;
+    /// Whether any file calls printf or assert.
+    [[nodiscard]] bool prints() const;
 };
 
 using FileReader = std::function<std::optional<std::string>(const os::Path&)>;

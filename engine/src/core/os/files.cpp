@@ -61,15 +61,15 @@ std::string read_file(const Path& path, std::size_t limit_bytes) {
     }
 }
 
-std::optional<std::string> try_read_file(const Path& path) {
+std::optional<std::string> try_read_file(const Path& path, std::size_t limit_bytes) {
     try {
-        return read_file(path);
+        return read_file(path, limit_bytes);
     } catch (const Error&) {
         return std::nullopt;
     }
 }
 
-void write_file(const Path& path, std::string_view bytes) {
+void write_file(const Path& path, std::string_view bytes, Durability durability) {
     check_writable(path);
     struct stat old {};
     const bool exists = ::stat(path.c_str(), &old) == 0;
@@ -84,12 +84,20 @@ void write_file(const Path& path, std::string_view bytes) {
     const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666));
     if (!file) fail_write(path);
     if (exists) ::fchmod(file.get(), old.st_mode);
-    if (!write_all(file.get(), bytes) || ::fsync(file.get()) != 0 || ::rename(temporary.c_str(), target.c_str()) != 0) {
+    if (!write_all(file.get(), bytes) || (durability == Durability::synced && ::fsync(file.get()) != 0) ||
+        ::rename(temporary.c_str(), target.c_str()) != 0) {
         const int cause = errno;
         ::unlink(temporary.c_str());
         errno = cause;
         fail_write(path);
     }
+}
+
+void create_file(const Path& path, std::string_view bytes) {
+    const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!file && errno == EEXIST)
+        throw Error(Blame::input, "write " + path.string(), "it already exists", "Choose another name.");
+    if (!file || !write_all(file.get(), bytes)) fail_write(path);
 }
 
 void check_writable(const Path& path) {

@@ -30,6 +30,20 @@ std::optional<double> size_field(const char* file, std::string_view key) {
     return number && text.ends_with("kB") ? *number * 1024 : number;
 }
 
+constexpr std::size_t guard_bytes = 65536;
+
+void* map_pages(std::size_t size_bytes, int flags, int advice) {
+    void* whole = ::mmap(nullptr, size_bytes + 2 * guard_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    if (whole == MAP_FAILED) return nullptr;
+    void* pages = static_cast<char*>(whole) + guard_bytes;
+    if (::mprotect(pages, size_bytes, PROT_READ | PROT_WRITE) != 0) {
+        free_pages(pages, size_bytes);
+        return nullptr;
+    }
+    ::madvise(pages, size_bytes, advice);
+    return pages;
+}
+
 }  // namespace
 
 std::string environment(const char* name) {
@@ -73,14 +87,15 @@ std::size_t available_memory_bytes() {
 }
 
 void* allocate_pages(std::size_t size_bytes) {
-    void* pages = ::mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) return nullptr;
-    ::madvise(pages, size_bytes, MADV_HUGEPAGE);
-    return pages;
+    return map_pages(size_bytes, 0, MADV_HUGEPAGE);
+}
+
+void* reserve_pages(std::size_t size_bytes) {
+    return map_pages(size_bytes, MAP_NORESERVE, MADV_NOHUGEPAGE);
 }
 
 void free_pages(void* pages, std::size_t size_bytes) {
-    ::munmap(pages, size_bytes);
+    ::munmap(static_cast<char*>(pages) - guard_bytes, size_bytes + 2 * guard_bytes);
 }
 
 bool has_display() {

@@ -28,8 +28,10 @@ std::size_t total_memory_bytes();
 /// What can be had without swapping, within any container or address-space limit.
 std::size_t available_memory_bytes();
 
-/// Zeroed, page-aligned memory; null on failure.
+/// Zeroed, page-aligned memory between two pages that fault when touched; null on failure.
 void* allocate_pages(std::size_t size_bytes);
+/// The same, for memory of which little will be touched.
+void* reserve_pages(std::size_t size_bytes);
 void free_pages(void* pages, std::size_t size_bytes);
 
 bool has_display();

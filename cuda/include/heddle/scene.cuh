@@ -1,0 +1,110 @@
+// The declarations of a one-file scene, which `heddle play` runs with no host code. docs/scene-files.md is the manual.
+//
+//     BUFFER(float4, position, 1000);
+//     __global__ void move(Span<float4> position, float time) { ... }   // parameters are filled in by name
+//     EACH_FRAME(move, 1000);
+//     DRAW_POINTS(position, .size = 0.1f);
+#pragma once
+
+#include <heddle/detail/scene_item.h>
+#include <heddle/kernel.cuh>
+
+namespace heddle {
+
+inline constexpr Sky day{{0.5F, 0.7F, 0.6F},   {2.8F, 2.6F, 2.3F},   {0.16F, 0.28F, 0.55F},
+                         {0.55F, 0.62F, 0.7F}, {0.2F, 0.19F, 0.18F}, 0};
+inline constexpr Sky night{
+    {0, -1, 0}, {0, 0, 0}, {0.001F, 0.001F, 0.004F}, {0.004F, 0.004F, 0.012F}, {0.001F, 0.001F, 0.003F}, 0};
+
+/// What `--count` asks for, or else `usual`.
+HEDDLE_FN constexpr long long count_or([[maybe_unused]] long long usual) {
+#ifdef HEDDLE_COUNT
+    return HEDDLE_COUNT;
+#else
+    return usual;
+#endif
+}
+
+namespace detail {
+
+/// Builds a SceneItem at compile time.
+struct Declared {
+    SceneItem item{};
+
+    HEDDLE_FN constexpr Declared(SceneItemKind kind, int line, const char* name = "", const char* second = "") {
+        item.kind = kind;
+        item.line = line;
+        item.look.colors = nullptr;
+        copy(item.name, name);
+        copy(item.second, second);
+    }
+
+    HEDDLE_FN static constexpr void copy(char* to, const char* from) {
+        for (unsigned i = 0; from[i] != '\0' && i + 1 < SceneItem::name_bytes; ++i) to[i] = from[i];
+    }
+
+    HEDDLE_FN constexpr Declared& sized(long long width, long long height = 0) {
+        item.extent[0] = width;
+        item.extent[1] = height;
+        return *this;
+    }
+    /// A template, so that plain numbers, which also convert to dim3, choose the overload above.
+    template <class Dim>
+    requires(same_type<Dim, dim3>) HEDDLE_FN
+        constexpr Declared& sized(Dim grid, Dim block, unsigned long long shared_bytes = 0) {
+        item.grid = {grid.x, grid.y, grid.z};
+        item.block = {block.x, block.y, block.z};
+        item.shared_bytes = static_cast<unsigned>(shared_bytes);
+        return sized(1LL * grid.x * block.x, 1LL * grid.y * block.y);
+    }
+    HEDDLE_FN constexpr Declared& of(unsigned element_bytes) {
+        item.element_bytes = element_bytes;
+        return *this;
+    }
+    HEDDLE_FN constexpr Declared& with(const Look& look) {
+        item.look = look;
+        item.look.colors = nullptr;
+        copy(item.colors, look.colors);
+        return *this;
+    }
+    HEDDLE_FN constexpr Declared& under(const Sky& sky) {
+        item.sky = sky;
+        return *this;
+    }
+    HEDDLE_FN constexpr Declared& seen(float3 eye, float3 target) {
+        item.eye = eye;
+        item.target = target;
+        return *this;
+    }
+};
+
+}  // namespace detail
+}  // namespace heddle
+
+#define HEDDLE_ITEM(kind, ...) \
+    ::heddle::detail::Declared(::heddle::detail::SceneItemKind::kind, __LINE__ __VA_OPT__(, ) __VA_ARGS__)
+
+// The engine wraps each declaration in a numbered export, since NVRTC has no __COUNTER__. Other tools just check it.
+#ifdef HEDDLE_REWRITTEN
+#define HEDDLE_DECLARE(...) __VA_ARGS__.item
+#else
+#define HEDDLE_DECLARE(...) static_assert(__VA_ARGS__.item.line > 0)
+#endif
+
+/// An array that starts as zeros, and keeps its contents across edits while its type and count stay the same.
+#define BUFFER(type, name, count) HEDDLE_DECLARE(HEDDLE_ITEM(buffer, #name, #type).of(sizeof(type)).sized(count))
+
+/// After the kernel comes a count; or a width and a height; or dim3(grid), dim3(block) and any shared bytes.
+#define ON_START(kernel, ...) HEDDLE_DECLARE(HEDDLE_ITEM(start, #kernel).sized(__VA_ARGS__))
+#define EACH_FRAME(kernel, ...) HEDDLE_DECLARE(HEDDLE_ITEM(each_frame, #kernel).sized(__VA_ARGS__))
+
+/// Each may end with members of Look.
+#define DRAW_POINTS(positions, ...) HEDDLE_DECLARE(HEDDLE_ITEM(points, #positions).with({__VA_ARGS__}))
+#define DRAW_LINES(ends, ...) HEDDLE_DECLARE(HEDDLE_ITEM(lines, #ends).with({__VA_ARGS__}))
+#define DRAW_MESH(vertices, indices, ...) HEDDLE_DECLARE(HEDDLE_ITEM(mesh, #vertices, #indices).with({__VA_ARGS__}))
+#define DRAW_GRID(vertices, columns, rows, ...) \
+    HEDDLE_DECLARE(HEDDLE_ITEM(grid, #vertices).sized(columns, rows).with({__VA_ARGS__}))
+#define DRAW_IMAGE(pixels, width, height) HEDDLE_DECLARE(HEDDLE_ITEM(image, #pixels).sized(width, height))
+
+#define CAMERA(...) HEDDLE_DECLARE(HEDDLE_ITEM(camera).seen(__VA_ARGS__))
+#define SKY(...) HEDDLE_DECLARE(HEDDLE_ITEM(sky).under(__VA_ARGS__))

@@ -1,0 +1,100 @@
+// Editing kernels and shaders while they run. The overlay's editor is built on this, and so can any other be.
+#pragma once
+
+#include <heddle/export.h>
+#include <heddle/options.h>
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <vector>
+
+namespace heddle {
+
+namespace detail {
+class EngineState;
+}
+
+struct Diagnostic {
+    std::filesystem::path file;
+    int line = 0;  ///< From 1; 0 if it is about the whole file.
+    bool is_error = true;
+    std::string message;
+};
+
+/// A kernel file or shader, with what it includes.
+struct LiveUnit {
+    enum class State {
+        built_in,  ///< The build inside the program is running.
+        building,
+        live,    ///< A build of the current text is running.
+        failed,  ///< The current text was refused, and the last good build, if there is one, is running.
+    };
+    struct KernelPlace {
+        std::string name;
+        std::filesystem::path file;
+        int line;
+    };
+
+    std::vector<std::filesystem::path> files;  ///< Its own file first.
+    std::vector<KernelPlace> kernels = {};
+    State state = State::built_in;
+    bool is_running = false;  ///< False until something has built.
+    std::vector<Diagnostic> diagnostics = {};
+    float build_ms = 0;
+};
+
+/// A file as an editor has it.
+struct Document {
+    std::filesystem::path path;
+    std::string text;              ///< UTF-8 with "\n" line ends. Saving restores the file's CRLF and byte order mark.
+    std::string saved_text;        ///< What the file held when `text` last matched it.
+    bool changed_outside = false;  ///< The file has changed since then, and so has `text`.
+    bool recovered = false;        ///< `text` is unsaved work from an earlier run, and has not been applied.
+    std::uint64_t revision = 0;    ///< Grows when the engine, not the editor, replaces `text`.
+};
+
+struct ConsoleLine {
+    std::string kernel;
+    std::string text;
+    bool is_problem = false;  ///< A bad access or a missed barrier, rather than printf.
+};
+
+/// Use it between frames, as from a Layer. References stay valid for the engine's life.
+class HEDDLE_API Live {
+public:
+    explicit Live(detail::EngineState& engine) : engine_(engine) {}
+
+    [[nodiscard]] std::vector<const LiveUnit*> units() const;
+
+    /// `path` is one of a unit's files. It follows changes on disk while it has none of its own.
+    const Document& open(const std::filesystem::path& path);
+    /// Takes the editor's text, and keeps a copy in the user's folder until it is saved or reverted.
+    void edit(const std::filesystem::path& path, std::string_view text);
+    /// Builds the editor's text, even if it faulted before, and leaves the file alone.
+    void apply(const std::filesystem::path& path);
+    /// Writes the editor's text and builds it. If something else has changed the file, this returns false and sets
+    /// `changed_outside` instead, unless told to overwrite.
+    bool save(const std::filesystem::path& path, bool overwrite = false);
+    /// Goes back to the file on disk.
+    void revert(const std::filesystem::path& path);
+
+    [[nodiscard]] BuildMode mode() const;
+    /// Builds again what the change affects.
+    void set_mode(BuildMode mode);
+
+    /// Looks for changed files now, waits for their builds and swaps them in. Frames do this without waiting.
+    void settle();
+
+    /// The last thousand lines, oldest first.
+    [[nodiscard]] const std::deque<ConsoleLine>& console() const;
+    void clear_console();
+
+private:
+    detail::EngineState& engine_;
+};
+
+/// As in "fall.cu:12: error: expected a ';'".
+HEDDLE_API std::string to_string(const Diagnostic& diagnostic);
+
+}  // namespace heddle

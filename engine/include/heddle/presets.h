@@ -1,0 +1,17 @@
+// Tunables' values as a file. docs/live-editing.md gives the format.
+#pragma once
+
+#include <heddle/tunables.h>
+
+#include <filesystem>
+#include <vector>
+
+namespace heddle {
+
+/// Throws rather than replace a file that is not a preset.
+HEDDLE_API void save_preset(const Tunables& tunables, const std::filesystem::path& path);
+
+/// Sets every value or, if it throws, none. Returns the names in the file that no tunable has.
+HEDDLE_API std::vector<std::string> load_preset(Tunables& tunables, const std::filesystem::path& path);
+
+}  // namespace heddle

@@ -1,0 +1,144 @@
+#include <cuda.h>
+#include <fmt/core.h>
+#include <heddle/error.h>
+#include <nvrtc.h>
+
+#include "compute/compiler.h"
+#include "core/os/library.h"
+#include "core/os/machine.h"
+
+namespace heddle::compute {
+namespace {
+
+// clang-format off
+#define HEDDLE_NVRTC_FUNCTIONS(X) \
+    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) \
+    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcAddNameExpression) X(nvrtcGetLoweredName) X(nvrtcCompileProgram) \
+    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetPTXSize) X(nvrtcGetPTX)
+// clang-format on
+
+std::vector<os::Path> toolkit_roots() {
+    std::vector<os::Path> roots{os::environment("CUDA_HOME"), os::environment("CUDA_PATH"),
+                                os::Path(HEDDLE_NVCC).parent_path().parent_path(), "/usr/local/cuda"};
+    std::erase(roots, os::Path());
+    return roots;
+}
+
+struct Nvrtc {
+    Nvrtc() {
+        const std::string name = fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000);
+        std::vector<os::Path> folders{""};
+        for (const os::Path& root : toolkit_roots()) folders.insert(folders.end(), {root / "lib64", root / "lib"});
+        const auto folder = std::find_if(folders.begin(), folders.end(), [&](const os::Path& f) {
+            library = os::Library(f / name, os::Library::Unload::never);
+            return static_cast<bool>(library);
+        });
+        bool complete = true;
+#define HEDDLE_FIND(function) complete = library.find(#function, function) && complete;
+        HEDDLE_NVRTC_FUNCTIONS(HEDDLE_FIND)
+#undef HEDDLE_FIND
+        if (!complete) {
+            throw Error(Blame::system, "build kernels for the GPU", "NVRTC (" + name + ") was not found",
+                        "Install the CUDA toolkit, or set CUDA_HOME to it.");
+        }
+        // NVRTC opens this by name, which fails outside the loader's path unless it is already in the process.
+        nvrtcVersion(&major, &minor);
+        builtins =
+            os::Library(*folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor), os::Library::Unload::never);
+    }
+
+    os::Library library, builtins;
+    int major = 0, minor = 0;
+#define HEDDLE_DECLARE(function) decltype(&::function) function = nullptr;  // NOLINT(bugprone-macro-parentheses)
+    HEDDLE_NVRTC_FUNCTIONS(HEDDLE_DECLARE)
+#undef HEDDLE_DECLARE
+};
+
+class NvrtcCompiler final : public Compiler {
+public:
+    explicit NvrtcCompiler(int compute_capability) {
+        int count = 0;
+        api_.nvrtcGetNumSupportedArchs(&count);
+        std::vector<int> known(static_cast<std::size_t>(count));
+        api_.nvrtcGetSupportedArchs(known.data());
+        // A GPU newer than this NVRTC gets PTX, which its driver compiles.
+        makes_cubin_ = std::count(known.begin(), known.end(), compute_capability) > 0;
+        architecture_ = makes_cubin_ ? fmt::format("-arch=sm_{}", compute_capability) : "-arch=compute_75";
+    }
+
+    [[nodiscard]] source::Target target() const override { return source::Target::nvrtc; }
+    [[nodiscard]] std::string identity() const override {
+        return fmt::format("nvrtc {}.{} {}", api_.major, api_.minor, architecture_);
+    }
+
+    Compiled compile(const BuildJob& job, const std::vector<source::GeneratedFile>& files, const os::Path& prelude,
+                     const std::atomic<bool>& /*cancelled*/) override {
+        std::vector<const char*> names, texts, options;
+        for (const source::GeneratedFile& file : files) {
+            names.push_back(file.name.c_str());
+            texts.push_back(file.text.c_str());
+        }
+        nvrtcProgram made = nullptr;
+        nvrtcResult result = api_.nvrtcCreateProgram(&made, texts[0], names[0], static_cast<int>(files.size()) - 1,
+                                                     texts.data() + 1, names.data() + 1);
+        const core::Handle<Nvrtc, nvrtcProgram> program(
+            api_, made, [](Nvrtc& api, nvrtcProgram p) { api.nvrtcDestroyProgram(&p); });
+        for (const std::string& instance : job.sources.instances) api_.nvrtcAddNameExpression(made, instance.c_str());
+
+        const std::vector<std::string> words = options_for(job, prelude);
+        options.reserve(words.size());
+        for (const std::string& word : words) options.push_back(word.c_str());
+        if (result == NVRTC_SUCCESS)
+            result = api_.nvrtcCompileProgram(made, static_cast<int>(options.size()), options.data());
+
+        Compiled compiled;
+        compiled.log = fetch(made, api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog);
+        std::erase(compiled.log, '\0');
+        if (result != NVRTC_SUCCESS) return {{}, compiled.log + '\n' + api_.nvrtcGetErrorString(result), {}};
+        compiled.binary = makes_cubin_ ? fetch(made, api_.nvrtcGetCUBINSize, api_.nvrtcGetCUBIN)
+                                       : fetch(made, api_.nvrtcGetPTXSize, api_.nvrtcGetPTX);
+        for (const std::string& instance : job.sources.instances) {
+            const char* symbol = "";
+            api_.nvrtcGetLoweredName(made, instance.c_str(), &symbol);
+            compiled.instance_symbols.emplace_back(symbol);
+        }
+        return compiled;
+    }
+
+private:
+    [[nodiscard]] std::vector<std::string> options_for(const BuildJob& job, const os::Path& prelude) const {
+        std::vector<std::string> words{architecture_, "-std=c++20", "-default-device",
+                                       job.mode == BuildMode::debug ? "-G" : "-lineinfo", "-I" + prelude.string()};
+        for (const os::Path& folder : job.include_folders) words.push_back("-I" + folder.string());
+        // For cuRAND, CUB and the like.
+        std::vector<os::Path> headers{HEDDLE_CUDA_INCLUDE};
+        for (const os::Path& root : toolkit_roots()) headers.push_back(root / "include");
+        const auto found = std::find_if(headers.begin(), headers.end(), [](const os::Path& folder) {
+            return std::filesystem::exists(folder / "cuda.h");
+        });
+        if (found != headers.end())
+            words.insert(words.end(), {"-I" + found->string(), "-I" + (*found / "cccl").string()});
+        return words;
+    }
+
+    static std::string fetch(nvrtcProgram program, nvrtcResult (*measure)(nvrtcProgram, std::size_t*),
+                             nvrtcResult (*get)(nvrtcProgram, char*)) {
+        std::size_t size = 0;
+        measure(program, &size);
+        std::string bytes(size, '\0');
+        if (size > 0) get(program, bytes.data());
+        return bytes;
+    }
+
+    Nvrtc api_;
+    std::string architecture_;
+    bool makes_cubin_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<Compiler> make_nvrtc_compiler(int compute_capability) {
+    return std::make_unique<NvrtcCompiler>(compute_capability);
+}
+
+}  // namespace heddle::compute

@@ -1,0 +1,43 @@
+#include "compute/live/builder.h"
+
+namespace heddle::compute {
+
+Builder::~Builder() {
+    {
+        const std::lock_guard lock(mutex_);
+        stopping_ = true;
+        for (const auto& task : tasks_) task->cancelled = true;
+    }
+    wake_.notify_one();
+    if (thread_.joinable()) thread_.join();
+}
+
+std::shared_ptr<Builder::Task> Builder::submit(BuildJob job) {
+    auto task = std::make_shared<Task>(std::move(job));
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(task);
+    if (!thread_.joinable()) thread_ = std::thread(&Builder::work, this);
+    wake_.notify_one();
+    return task;
+}
+
+void Builder::work() {
+    std::optional<BuildCache> cache;
+    std::unique_lock lock(mutex_);
+    for (;; tasks_.pop_front()) {
+        wake_.wait(lock, [&] { return stopping_ || !tasks_.empty(); });
+        if (stopping_) return;
+        const std::shared_ptr<Task> task = tasks_.front();
+        if (task->cancelled) continue;
+        lock.unlock();
+        try {
+            if (!cache) cache.emplace(make_compiler_());
+            task->promise.set_value(cache->build(task->job, task->cancelled));
+        } catch (...) {
+            task->promise.set_exception(std::current_exception());
+        }
+        lock.lock();
+    }
+}
+
+}  // namespace heddle::compute

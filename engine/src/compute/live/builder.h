@@ -1,0 +1,41 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "compute/live/build_cache.h"
+
+namespace heddle::compute {
+
+/// Runs builds one after another on a thread of its own, which starts with the first.
+class Builder : core::Pinned {
+public:
+    struct Task {
+        explicit Task(BuildJob given) : job(std::move(given)) {}
+
+        const BuildJob job;
+        std::atomic<bool> cancelled = false;  ///< Set it when the result is no longer wanted.
+        std::promise<Build> promise;
+        std::future<Build> result = promise.get_future();  ///< Holds an exception if the compiler could not be run.
+    };
+
+    explicit Builder(std::function<std::unique_ptr<Compiler>()> make_compiler)
+        : make_compiler_(std::move(make_compiler)) {}
+    ~Builder();
+
+    std::shared_ptr<Task> submit(BuildJob job);
+
+private:
+    void work();
+
+    std::function<std::unique_ptr<Compiler>()> make_compiler_;
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    std::deque<std::shared_ptr<Task>> tasks_;  ///< The first is the one running.
+    bool stopping_ = false;
+    std::thread thread_;
+};
+
+}  // namespace heddle::compute

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "compute/device.h"
+#include "core/log.h"
+
+namespace heddle::compute {
+
+/// Knows which live kernel the device is running, so that one which faults or does not return can be named. It then
+/// leaves a note on disk, under the hash of the source, which keeps the next start from running the same text.
+class FaultGuard : core::Pinned {
+public:
+    struct Suspect {
+        std::string kernel;
+        std::string source_hash;
+        std::string whereabouts;  ///< A sentence that says which files hold the text.
+        bool may_pause = false;   ///< A debugger may be holding it.
+    };
+
+    FaultGuard(Device& device, const core::Log& log) : device_(device), log_(log) {}
+    ~FaultGuard();
+
+    /// Says what launches of kernel number `id` are from now on. None is running.
+    void describe(unsigned id, Suspect suspect);
+    /// These are in stream order. `launch` is not zero, and has the kernel's number in its low 16 bits.
+    void enter(unsigned launch) { device_.store(trace(), launch); }
+    void leave() { device_.store(trace(), 0); }
+
+    /// For when the device has thrown: if a live kernel was the cause, this throws an error that names it.
+    void blame_any_fault();
+
+    /// What the note for this source says, if there is one.
+    static std::optional<std::string> find_note(const std::string& source_hash);
+    static void remove_note(const std::string& source_hash);
+
+private:
+    [[nodiscard]] unsigned* trace() const { return static_cast<unsigned*>(trace_.get().address); }
+    [[nodiscard]] unsigned running() const { return __atomic_load_n(trace(), __ATOMIC_RELAXED); }
+    void watch();
+
+    Device& device_;
+    const core::Log& log_;
+    Device::Memory trace_;  ///< Host memory, which can still be read after the device has faulted.
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    std::map<unsigned, Suspect> suspects_;
+    bool stopping_ = false;
+    std::thread watchdog_;
+};
+
+}  // namespace heddle::compute

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/os/files.h"
+
+namespace heddle::os {
+
+enum class Keeping {
+    cache,  ///< Can be made again.
+    state,  ///< Unsaved text, and what faulted.
+    data,   ///< The user's copies of built-in files.
+};
+
+/// Heddle's folder of that kind, by the XDG variables. It may not exist yet.
+Path user_folder(Keeping keeping);
+
+/// Makes `name` within that folder, for this user alone, and returns it. With no usable home it is in the system's
+/// temporary folder instead. Throws if that fails too.
+Path make_private_folder(Keeping keeping, const std::string& name);
+
+/// The file that this code was loaded from.
+Path this_library();
+
+/// Differs whenever a file's contents may, also after a save by rename. Zero for a missing file.
+struct Stamp {
+    std::uint64_t inode = 0;
+    std::int64_t size_bytes = 0, changed_ns = 0;
+    bool operator==(const Stamp&) const = default;
+};
+Stamp stamp_of(const Path& path);
+
+}  // namespace heddle::os

@@ -1,0 +1,107 @@
+#include "core/os/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <heddle/error.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+
+#include "core/os/descriptor.h"
+#include "core/os/machine.h"
+#include "core/profiler.h"
+#include "core/text.h"
+
+namespace heddle::os {
+namespace {
+
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+    std::vector<char*> pointers(words.size() + 1);
+    std::transform(words.begin(), words.end(), pointers.begin(),
+                   [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+    return pointers;
+}
+
+pid_t spawn(const std::vector<std::string>& words, int output) {
+    std::vector<std::string> variables{"LC_ALL=C"};
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        if (!std::string_view(*variable).starts_with("LC_ALL=")) variables.emplace_back(*variable);
+    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    pid_t child = 0;
+    const int error = ::posix_spawn(&child, words.at(0).c_str(), &actions, &attributes, pointers_to(words).data(),
+                                    pointers_to(variables).data());
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) throw Error(Blame::system, "run " + words[0], std::generic_category().message(error));
+    return child;
+}
+
+}  // namespace
+
+std::optional<Path> find_program(const std::string& name) {
+    const std::string search = core::contains(name, "/") ? "" : environment("PATH");
+    for (const std::string_view folder : core::split(search, ':')) {
+        const Path candidate = Path(folder) / name;
+        if (std::error_code ignored; candidate.has_parent_path() && ::access(candidate.c_str(), X_OK) == 0 &&
+                                     std::filesystem::is_regular_file(candidate, ignored)) {
+            return candidate;
+        }
+    }
+    return std::nullopt;
+}
+
+Finished run_program(const std::vector<std::string>& words, const std::atomic<bool>& cancelled, int limit_seconds) {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
+        throw Error(Blame::system, "run " + words.at(0), std::generic_category().message(errno));
+    Descriptor reader(ends[0]), writer(ends[1]);
+    const pid_t child = spawn(words, writer.get());
+    writer.close();
+
+    Finished finished;
+    const core::Clock::time_point deadline = core::Clock::now() + std::chrono::seconds(limit_seconds);
+    std::array<char, 4096> block{};
+    for (;;) {
+        if (cancelled || core::Clock::now() > deadline) {
+            ::kill(-child, SIGKILL);
+            finished.output = fmt::format("{} was stopped: the limit is {} seconds", words[0], limit_seconds);
+            break;
+        }
+        pollfd waiting{reader.get(), POLLIN, 0};
+        if (::poll(&waiting, 1, 20) <= 0) continue;
+        const ssize_t got = ::read(reader.get(), block.data(), block.size());
+        if (got == 0) break;
+        if (got > 0 && finished.output.size() < (1U << 20U))
+            finished.output.append(block.data(), static_cast<std::size_t>(got));
+    }
+    int status = 0;
+    while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    finished.succeeded = status == 0;
+    return finished;
+}
+
+TemporaryFolder::TemporaryFolder(const Path& parent) {
+    std::string pattern = parent / "work-XXXXXX";
+    if (::mkdtemp(pattern.data()) == nullptr)
+        throw Error(Blame::system, "make a folder in " + parent.string(), std::generic_category().message(errno));
+    path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace heddle::os

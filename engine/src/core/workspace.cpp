@@ -1,0 +1,202 @@
+#include "core/workspace.h"
+
+#include <heddle/error.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/hash.h"
+#include "core/text.h"
+
+namespace heddle::core {
+namespace {
+
+constexpr std::size_t max_source_bytes = 16U << 20U;
+
+bool is_inside(const os::Path& path, const os::Path& folder) {
+    return path.string().starts_with((folder / "").string());
+}
+
+os::Path draft_path(const os::Path& path) {
+    return os::make_private_folder(os::Keeping::state, "drafts") /
+           (Hash().add(path.string()).hex() + '-' + path.filename().string());
+}
+
+/// Beside a draft, the hash of the text that it started from: a later run can then tell if the file has moved on.
+os::Path base_path(const os::Path& draft) {
+    return draft.string() + ".base";
+}
+
+void remove_draft(const os::Path& path) {
+    std::error_code ignored;
+    const os::Path draft = draft_path(path);
+    std::filesystem::remove(draft, ignored);
+    std::filesystem::remove(base_path(draft), ignored);
+}
+
+void keep_draft(const Document& document, const std::string& on_disk, os::Durability durability) {
+    if (document.text == on_disk) return remove_draft(document.path);
+    const os::Path draft = draft_path(document.path);
+    os::write_file(draft, document.text, durability);
+    os::write_file(base_path(draft), document.changed_outside ? "" : Hash().add(document.saved_text).hex(), durability);
+}
+
+/// Gives `text` the line ends and byte order mark that `old` has. UTF-16 becomes UTF-8 with a mark.
+std::string in_style_of(std::string_view old, std::string_view text) {
+    const bool wide = old.starts_with("\xFF\xFE") || old.starts_with("\xFE\xFF"), crlf = contains(old, "\r");
+    std::string bytes = wide || old.starts_with("\xEF\xBB\xBF") ? "\xEF\xBB\xBF" : "";
+    for (const char c : text) bytes.append(c == '\n' && crlf ? "\r" : "") += c;
+    return bytes;
+}
+
+void follow_file(Document& document, const std::string& text) {
+    document = {document.path, text, text, false, false, document.revision + 1};
+}
+
+}  // namespace
+
+std::string Workspace::File::saved_text() const {
+    return on_disk ? normalise_text(*on_disk) : built_in.value_or("");
+}
+
+os::Path Workspace::prefix_for(const os::Path& original) {
+    std::error_code ignored;
+    // A Heddle that has been installed or copied leaves alone the checkout that it came from.
+    const bool left_its_build =
+        is_inside(original, HEDDLE_SOURCE_DIR) &&
+        !is_inside(os::this_library(), std::filesystem::weakly_canonical(HEDDLE_BUILD_DIR, ignored));
+    return left_its_build || !std::filesystem::exists(original, ignored)
+               ? os::user_folder(os::Keeping::data) / "sources"
+               : os::Path();
+}
+
+os::Path Workspace::place(const os::Path& prefix, const os::Path& original) {
+    if (prefix.empty()) return original;
+    // Heddle's own files keep their places wherever a version of it was built.
+    return prefix / (is_inside(original, HEDDLE_SOURCE_DIR) ? original.lexically_relative(HEDDLE_SOURCE_DIR)
+                                                            : original.relative_path());
+}
+
+void Workspace::add_built_in(const os::Path& path, std::string_view text) {
+    files_[path].built_in = text;
+}
+
+Workspace::File& Workspace::find(const os::Path& path) {
+    File& file = files_[path];
+    if (!std::exchange(file.loaded, true) && (watches_ || !file.built_in)) reload(path, file);
+    return file;
+}
+
+void Workspace::reload(const os::Path& path, File& file) {
+    file.stamp = file.last_seen = os::stamp_of(path);
+    std::optional<std::string> bytes = os::try_read_file(path, max_source_bytes);
+    // A file that has vanished keeps its last text: an editor or a checkout may be about to put it back.
+    if (!bytes && !file.built_in) return;
+    const std::string before = file.saved_text();
+    const bool is_new = !file.on_disk && !file.built_in;
+    file.on_disk = std::move(bytes);
+    const std::string now = file.saved_text();
+    if (now == before && !is_new) return;
+
+    file.applied.reset();
+    ++file.version;
+    if (!file.document) return;
+    if (file.document->text == file.document->saved_text || file.document->text == now)
+        follow_file(*file.document, now);
+    else
+        file.document->changed_outside = now != file.document->saved_text;
+}
+
+std::optional<std::string> Workspace::read(const os::Path& path, Reads& reads) {
+    const File& file = find(path);
+    reads[path] = file.version;
+    if (file.applied || (!file.on_disk && !file.built_in)) return file.applied;
+    return file.saved_text();
+}
+
+bool Workspace::is_stale(const Reads& reads) const {
+    return std::any_of(reads.begin(), reads.end(),
+                       [&](const auto& read) { return files_.at(read.first).version != read.second; });
+}
+
+void Workspace::poll(bool at_once) {
+    if (!watches_ || (!at_once && elapsed_ms(last_poll_) < 10)) return;
+    last_poll_ = Clock::now();
+    for (auto& [path, file] : files_) {
+        if (!file.loaded) continue;
+        const os::Stamp now = os::stamp_of(path);
+        const bool held_still = std::exchange(file.last_seen, now) == now;
+        if (at_once || (now != file.stamp && held_still)) reload(path, file);
+    }
+}
+
+Document& Workspace::document(const os::Path& path) {
+    if (!files_.contains(path))
+        throw Error(Blame::input, "edit " + path.string(), "it is not one of the engine's files",
+                    "Use a path from Live::units.");
+    File& file = find(path);
+    if (file.document) return *file.document;
+    const std::string saved = file.saved_text();
+    Document& opened = file.document.emplace(Document{path, saved, saved});
+    const os::Path draft = draft_path(path);
+    if (const auto text = os::try_read_file(draft, max_source_bytes); text && *text != saved) {
+        opened.text = *text;
+        opened.recovered = true;
+        opened.changed_outside = os::try_read_file(base_path(draft)) != Hash().add(saved).hex();
+    }
+    return opened;
+}
+
+const Document& Workspace::open(const os::Path& path) {
+    return document(path);
+}
+
+void Workspace::edit(const os::Path& path, std::string_view text) {
+    Document& edited = document(path);
+    edited.text = normalise_text(text);
+    keep_draft(edited, files_[path].saved_text(), os::Durability::none);
+}
+
+void Workspace::apply(const os::Path& path) {
+    Document& applied = document(path);
+    // What is about to run might hang the machine, so this time the draft goes all the way to the disk.
+    keep_draft(applied, files_[path].saved_text(), os::Durability::synced);
+    applied.recovered = false;
+    files_[path].applied = applied.text;
+    ++files_[path].version;
+}
+
+bool Workspace::save(const os::Path& path, bool overwrite) {
+    Document& saved = document(path);
+    File& file = files_[path];
+    const bool has_edits = saved.text != saved.saved_text || saved.changed_outside;
+    reload(path, file);
+    if (saved.changed_outside && !overwrite) return false;
+    if (has_edits || os::stamp_of(path) == os::Stamp{}) {
+        std::error_code ignored;
+        std::filesystem::create_directories(path.parent_path(), ignored);
+        os::write_file(path, in_style_of(file.on_disk.value_or(""), saved.text));
+        reload(path, file);
+    }
+    if (file.applied && file.applied != saved.text) ++file.version;
+    file.applied.reset();
+    saved = {path, saved.text, saved.text, false, false, saved.revision};
+    remove_draft(path);
+    return true;
+}
+
+void Workspace::revert(const os::Path& path) {
+    Document& reverted = document(path);
+    File& file = files_[path];
+    reload(path, file);
+    follow_file(reverted, file.saved_text());
+    if (std::exchange(file.applied, std::nullopt)) ++file.version;
+    remove_draft(path);
+}
+
+os::Path Workspace::kept_at(const os::Path& path) const {
+    const File& file = files_.at(path);
+    return file.applied && file.applied != file.saved_text() ? draft_path(path) : path;
+}
+
+}  // namespace heddle::core

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <heddle/live.h>
+
+#include <map>
+
+#include "core/os/folders.h"
+#include "core/profiler.h"
+
+namespace heddle::core {
+
+/// The source files of one engine: what is on disk, what an editor holds, and which of the two builds should see.
+class Workspace {
+public:
+    /// The versions of the files that a build read, or looked for and missed.
+    using Reads = std::map<os::Path, std::uint64_t>;
+
+    /// With `watches` off, built-in files are never looked for on disk, and no change is noticed.
+    explicit Workspace(bool watches) : watches_(watches) {}
+
+    /// What to put in front of the paths of a built-in file and its includes. It is empty if they can be edited where
+    /// they are, and otherwise the user's folder of copies.
+    [[nodiscard]] static os::Path prefix_for(const os::Path& original);
+    [[nodiscard]] static os::Path place(const os::Path& prefix, const os::Path& original);
+    /// `text` stands in for `path` while there is no such file.
+    void add_built_in(const os::Path& path, std::string_view text);
+
+    /// The text last applied in the editor or saved on disk, whichever is newer. From now on the file is watched.
+    std::optional<std::string> read(const os::Path& path, Reads& reads);
+    [[nodiscard]] bool is_stale(const Reads& reads) const;
+    /// Takes in changes that have held still since the last look, so that a half-written file is not built.
+    /// `at_once` does not wait for that.
+    void poll(bool at_once = false);
+
+    /// See Live.
+    const Document& open(const os::Path& path);
+    void edit(const os::Path& path, std::string_view text);
+    void apply(const os::Path& path);
+    bool save(const os::Path& path, bool overwrite);
+    void revert(const os::Path& path);
+
+    /// The file on disk that holds what `read` gives.
+    [[nodiscard]] os::Path kept_at(const os::Path& path) const;
+
+private:
+    struct File {
+        std::optional<std::string> built_in, on_disk, applied;
+        os::Stamp stamp, last_seen;
+        bool loaded = false;
+        std::uint64_t version = 0;
+        std::optional<Document> document;
+
+        [[nodiscard]] std::string saved_text() const;
+    };
+
+    File& find(const os::Path& path);
+    Document& document(const os::Path& path);
+    static void reload(const os::Path& path, File& file);
+
+    bool watches_;
+    std::map<os::Path, File> files_;
+    Clock::time_point last_poll_;
+};
+
+}  // namespace heddle::core

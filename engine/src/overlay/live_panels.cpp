@@ -1,0 +1,86 @@
+#include <heddle/presets.h>
+
+#include "panels.h"
+
+namespace heddle::overlay {
+
+bool selectable_text(const std::string& text, const void* id, bool selected) {
+    ImGui::PushID(id);
+    const float x = ImGui::GetCursorPosX();
+    const bool clicked = ImGui::Selectable("##row", selected);
+    ImGui::SameLine(x);
+    ImGui::TextUnformatted(text.c_str());
+    ImGui::PopID();
+    return clicked;
+}
+
+bool draw_diagnostic(const Diagnostic& diagnostic) {
+    const std::string text =
+        to_string(Diagnostic{diagnostic.file.filename(), diagnostic.line, diagnostic.is_error, diagnostic.message});
+    ImGui::PushTextWrapPos();
+    ImGui::TextColored(diagnostic.is_error ? error_color : warning_color, "%s", text.c_str());
+    ImGui::PopTextWrapPos();
+    return ImGui::IsItemClicked();
+}
+
+const Diagnostic* draw_failures(const Live& live) {
+    const Diagnostic* clicked = nullptr;
+    for (const LiveUnit* unit : live.units()) {
+        if (unit->state == LiveUnit::State::building)
+            ImGui::TextColored(warning_color, "Building %s...", unit->files[0].filename().c_str());
+        for (const Diagnostic& diagnostic : unit->diagnostics) {
+            if (!diagnostic.is_error) continue;
+            if (draw_diagnostic(diagnostic)) clicked = &diagnostic;
+            explain("Click to edit that line");
+            break;
+        }
+    }
+    return clicked;
+}
+
+void draw_console(Live& live) {
+    const std::deque<ConsoleLine>& lines = live.console();
+    if (lines.empty()) return;
+    const ImVec2 display = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowPos({display.x - 10, display.y - 10}, ImGuiCond_Once, {1, 1});
+    ImGui::SetNextWindowSize(
+        {std::max(display.x - ImGui::GetFontSize() * 31 - 30, 250.0F), std::max(display.y * 0.28F - 30, 90.0F)},
+        ImGuiCond_Once);
+    if (ImGui::Begin("Console", nullptr, ImGuiWindowFlags_NoFocusOnAppearing)) {
+        if (ImGui::SmallButton("Clear")) live.clear_console();
+        ImGui::BeginChild("lines");
+        ImGui::PushTextWrapPos();
+        for (const ConsoleLine& line : lines) {
+            ImGui::TextColored(line.is_problem ? error_color : ImGui::GetStyleColorVec4(ImGuiCol_Text), "%s: %s",
+                               line.kernel.c_str(), line.text.c_str());
+        }
+        ImGui::PopTextWrapPos();
+        if (ImGui::GetScrollY() >= ImGui::GetScrollMaxY()) ImGui::SetScrollHereY(1);
+        ImGui::EndChild();
+    }
+    ImGui::End();
+}
+
+void PresetPanel::draw(Tunables& tunables) {
+    ImGui::SetNextItemWidth(ImGui::GetFontSize() * 18);
+    ImGui::InputText("##preset", path_.data(), path_.size());
+    explain("A file of these values, which --preset also loads");
+    try {
+        ImGui::SameLine();
+        if (ImGui::Button("Save")) {
+            save_preset(tunables, path_.data());
+            message_ = "Saved " + std::filesystem::absolute(path_.data()).string();
+        }
+        ImGui::SameLine();
+        if (ImGui::Button("Load")) {
+            message_ = "Loaded.";
+            for (const std::string& name : load_preset(tunables, path_.data()))
+                message_ += " Nothing is named " + name + '.';
+        }
+    } catch (const std::exception& error) {
+        message_ = error.what();
+    }
+    if (!message_.empty()) ImGui::TextWrapped("%s", message_.c_str());
+}
+
+}  // namespace heddle::overlay

@@ -1,0 +1,79 @@
+#include "render/drawing_pass.h"
+
+namespace heddle::render {
+
+using systems::Drawing;
+
+DrawingPass::DrawingPass(gl::Api& gl, Shaders& shaders)
+    : gl_(gl),
+      shaders_(shaders),
+      point_array_(gl::make_vertex_array(gl)),
+      mesh_array_(gl::make_vertex_array(gl)),
+      views_{gl::make_buffer_texture(gl), gl::make_buffer_texture(gl)} {
+    gl::add_attribute(gl, point_array_, {0, 0, 4, GL_FLOAT, 0});
+}
+
+void DrawingPass::view(GLuint unit, GLenum format, const interop::Storage& buffer) {
+    gl_.TextureBuffer(views_[unit].get(), format, buffer.gl_name());
+    gl_.BindTextureUnit(unit, views_[unit].get());
+}
+
+void DrawingPass::draw_meshes(std::span<const Drawing> drawings) {
+    for (const Drawing& drawing : drawings) {
+        if (drawing.kind != Drawing::Kind::mesh) continue;
+        const Look& look = drawing.look;
+        shaders_.use("written_mesh.glsl");
+        gl_.Uniform3f(0, look.color.x, look.color.y, look.color.z);
+        gl_.Uniform2f(1, look.metallic, look.roughness);
+        gl_.Uniform1i(2, drawing.colors ? 1 : 0);
+        gl_.Uniform1i(3, static_cast<GLint>(drawing.data->allocation->size_bytes / sizeof(uint4)));
+        view(0, GL_RGBA32UI, *drawing.data);
+        view(1, GL_RGBA32F, drawing.colors ? *drawing.colors : *drawing.data);
+        gl_.VertexArrayElementBuffer(mesh_array_.get(), drawing.indices->gl_name());
+        gl_.BindVertexArray(mesh_array_.get());
+        gl_.DrawElements(GL_TRIANGLES, static_cast<GLsizei>(drawing.indices->allocation->size_bytes / sizeof(unsigned)),
+                         GL_UNSIGNED_INT, nullptr);
+    }
+}
+
+void DrawingPass::draw_glowing(GLenum primitive, const interop::Storage& points, const PointLook& look) {
+    shaders_.use(primitive == GL_POINTS ? "points.glsl" : "lines.glsl");
+    const Color cold = look.cold * look.brightness, hot = look.hot * look.brightness;
+    gl_.Uniform3f(0, cold.x, cold.y, cold.z);
+    gl_.Uniform3f(1, hot.x, hot.y, hot.z);
+    if (primitive == GL_POINTS) gl_.Uniform1f(2, look.size);
+    gl_.VertexArrayVertexBuffer(point_array_.get(), 0, points.gl_name(), 0, sizeof(float4));
+    gl_.DrawArrays(primitive, 0, static_cast<GLsizei>(points.allocation->size_bytes / sizeof(float4)));
+}
+
+void DrawingPass::draw_glowing(const std::vector<systems::PointCloud>& clouds, std::span<const Drawing> drawings) {
+    gl_.BindVertexArray(point_array_.get());
+    gl_.DepthMask(GL_FALSE);
+    gl_.Enable(GL_BLEND);
+    gl_.BlendFunc(GL_ONE, GL_ONE);
+    for (const systems::PointCloud& cloud : clouds) draw_glowing(GL_POINTS, cloud.positions.storage(), cloud.look);
+    for (const Drawing& drawing : drawings) {
+        if (drawing.kind != Drawing::Kind::points && drawing.kind != Drawing::Kind::lines) continue;
+        const Look& look = drawing.look;
+        draw_glowing(drawing.kind == Drawing::Kind::points ? GL_POINTS : GL_LINES, *drawing.data,
+                     {look.cold, look.hot, look.brightness, look.size});
+    }
+    gl_.Disable(GL_BLEND);
+}
+
+void DrawingPass::draw_images(std::span<const Drawing> drawings, const gl::Object& picture, Size size) {
+    for (const Drawing& drawing : drawings) {
+        if (drawing.kind != Drawing::Kind::image) continue;
+        constexpr std::array<GLenum, 3> formats{GL_RGBA32F, GL_RGBA8, GL_R32F};
+        const float4 place = systems::fit_image(drawing.image_size, size);
+        shaders_.use("image.glsl");
+        gl_.Uniform4f(0, place.x, place.y, place.z, place.w);
+        gl_.Uniform2i(1, drawing.image_size.width, drawing.image_size.height);
+        gl_.Uniform1i(2, static_cast<GLint>(drawing.pixels));
+        view(0, formats[static_cast<std::size_t>(drawing.pixels)], *drawing.data);
+        gl_.BindImageTexture(0, picture.get(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
+        gl::dispatch_per_pixel(gl_, size);
+    }
+}
+
+}  // namespace heddle::render

@@ -1,0 +1,67 @@
+#include <heddle/random.h>
+
+#include "../../engine/src/overlay/syntax.h"
+#include "../../engine/src/overlay/text_buffer.h"
+#include "support/checks.h"
+
+namespace heddle::overlay {
+namespace {
+
+using Move = TextBuffer::Move;
+
+TEST(TextBuffer, TypesIndentsAndUndoesByWords) {
+    TextBuffer buffer("  if {");
+    buffer.move(Move::text_end, false);
+    buffer.new_line();
+    for (const char* letter : {"a", "b", " ", "c", "d"}) buffer.type(letter);
+    EXPECT_EQ(buffer.text(), "  if {\n      ab cd");
+    buffer.undo();
+    EXPECT_EQ(buffer.text(), "  if {\n      ab ");
+    buffer.move(Move::text_start, true);
+    buffer.indent(false);
+    EXPECT_EQ(buffer.text(), "if {\n  ab ");
+}
+
+TEST(TextBuffer, MovesByCharactersAndKeepsItsColumn) {
+    TextBuffer buffer("\téx\n\n123456789");
+    buffer.move(Move::line_end, false);
+    buffer.move_lines(1, false);
+    buffer.move_lines(1, false);
+    EXPECT_EQ(buffer.text().substr(buffer.cursor()), "789");
+    buffer.place(3);
+    buffer.erase(Move::left);
+    EXPECT_EQ(buffer.text(), "\tx\n\n123456789");
+}
+
+TEST(TextBuffer, AnyEditingCanBeUndoneAndRedone) {
+    const std::string original = "a é\n\tbc {\n\n\x80";
+    TextBuffer buffer(original);
+    Random random(1);
+    for (int i = 0; i < 1500; ++i) {
+        const unsigned choice = random.bits() % 8;
+        const auto move = static_cast<Move>(random.bits() % 8);
+        if (choice < 2) buffer.move(move, choice == 0);
+        if (choice == 2) buffer.type(i % 3 == 0 ? "/*é\"\n" : "q");
+        if (choice == 3) buffer.erase(move);
+        if (choice == 4) buffer.indent(i % 2 == 0);
+        if (choice == 5) buffer.new_line();
+        if (choice == 6) buffer.move_lines(i % 5 - 2, true);
+        if (choice == 7) buffer.undo();
+        ASSERT_EQ(color_syntax(buffer.text()).size(), buffer.text().size());
+    }
+    buffer.type("end");
+    const std::string last = buffer.text();
+    for (int i = 0; i < 1501; ++i) buffer.undo();
+    EXPECT_EQ(buffer.text(), original);
+    for (int i = 0; i < 1501; ++i) buffer.redo();
+    EXPECT_EQ(buffer.text(), last);
+}
+
+TEST(Syntax, TellsTheKindsApart) {
+    const std::vector<Ink> inks = color_syntax("for float4 x 1.5f \"a//\" __shared__ // if");
+    EXPECT_EQ((std::vector{inks[0], inks[9], inks[11], inks[16], inks[21], inks[25], inks[39]}),
+              (std::vector{Ink::keyword, Ink::type, Ink::plain, Ink::number, Ink::text, Ink::cuda, Ink::comment}));
+}
+
+}  // namespace
+}  // namespace heddle::overlay

@@ -1,0 +1,77 @@
+#include <cstring>
+
+#include "compute/live/build_cache.h"
+#include "compute/printed_line.h"
+#include "core/diagnostics.h"
+#include "support/private_home.h"
+
+namespace heddle::compute {
+namespace {
+
+TEST(Printf, NoFormatCanDoHarm) {
+    const auto format = [](const char* text) {
+        detail::PrintedLine line{
+            .launch = 0, .value_count = 1, .kinds = {detail::PrintedKind::integer}, .values = {255}, .text = {}};
+        std::memcpy(line.text, text, std::strlen(text));
+        return format_printed(line);
+    };
+    EXPECT_EQ(format("%#06x {} %d"), "0x00ff {} <no value>");
+    EXPECT_EQ(format("%s"), "<%s does not match its value>");
+    EXPECT_EQ(format("%n %999999999d %1$d %1.2.3d %"), "%n %999999999d %1$d %1.2.3d %");
+}
+
+#ifdef HEDDLE_HAS_NVRTC
+class Nvrtc : public testing::Test {
+protected:
+    Build build(const os::Path& file, BuildMode mode) {
+        const source::SourceSet sources =
+            source::collect(file, {}, [](const os::Path& path) { return os::try_read_file(path); });
+        return cache.build({sources, {}, {}, mode}, cancelled);
+    }
+
+    support::PrivateHome home;
+    BuildCache cache{make_nvrtc_compiler(75)};
+    std::atomic<bool> cancelled = false;
+};
+
+TEST_F(Nvrtc, BuildsEveryKernelFileInEveryModeWithNoWarning) {
+    if (!std::filesystem::exists(HEDDLE_ROOT "/cuda")) GTEST_SKIP() << "the sources are not here";
+    int files = 0;
+    for (const char* folder : {"cuda", "samples", "bench", "tests"}) {
+        for (const auto& entry : std::filesystem::recursive_directory_iterator(os::Path(HEDDLE_ROOT) / folder)) {
+            if (entry.path().extension() != ".cu") continue;
+            ++files;
+            for (const BuildMode mode : {BuildMode::checked, BuildMode::fast, BuildMode::debug}) {
+                const Compiled compiled = build(entry.path(), mode).compiled;
+                EXPECT_TRUE(compiled.binary.starts_with("\177ELF") && compiled.log.empty())
+                    << entry.path() << compiled.log;
+            }
+        }
+    }
+    EXPECT_GE(files, 8);
+}
+
+TEST_F(Nvrtc, BuildsTutorialCodeAndPlacesErrors) {
+    const os::Path file = home.folder.write("k.cu", R"(#include <cmath>
+        #include <heddle/scene.cuh>
+        #include <curand_kernel.h>
+        #include <cub/cub.cuh>
+        #define BLOCK 64
+        template <int N> __global__ void k(double* out) { out[0] = std::sqrt(M_PI) + cub::WarpReduce<int>(*(cub::WarpReduce<int>::TempStorage*)out).Sum(N); }
+        EACH_FRAME(k<BLOCK>, 1);)");
+    const Build first = build(file, BuildMode::checked), second = build(file, BuildMode::checked);
+    ASSERT_FALSE(first.compiled.binary.empty()) << first.compiled.log;
+    EXPECT_TRUE(!first.from_cache && second.from_cache);
+    EXPECT_EQ(second.compiled.instance_symbols.at(0), "_ZN11heddle_file1kILi64EEEvPd");
+
+    for (const char* mistake : {"x = 1;", "printf(\"%f\", float3{});"}) {
+        home.folder.write("k.cu", std::string("#include <cstdio>\n__global__ void k() {\n") + mistake + "}");
+        const std::vector<Diagnostic> errors =
+            core::parse_diagnostics(build(file, BuildMode::checked).compiled.log, {file}, true);
+        EXPECT_EQ(errors.at(0).line, 3) << errors[0].message;
+    }
+}
+#endif
+
+}  // namespace
+}  // namespace heddle::compute

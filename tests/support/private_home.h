@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "support/checks.h"
+
+namespace support {
+
+/// Points the cache, drafts, fault notes and copies at a folder of the test's own.
+class PrivateHome {
+public:
+    PrivateHome() {
+        for (const char* name : names) ::setenv(name, (folder / name).c_str(), 1);
+    }
+    ~PrivateHome() {
+        for (const char* name : names) ::unsetenv(name);
+    }
+
+    Scratch folder;
+
+private:
+    static constexpr std::array names{"XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"};
+};
+
+}  // namespace support
