@@ -12,7 +12,11 @@ layout(binding = 0, rgba8) writeonly uniform image2D picture;
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     vec2 uv = (vec2(pixel.x + 0.5, frame.size.y - pixel.y - 0.5) - place.xy) / place.zw;
-    if (any(lessThan(uv, vec2(0.0))) || any(greaterThanEqual(uv, vec2(1.0)))) return;
+    if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
+    if (any(lessThan(uv, vec2(0.0))) || any(greaterThanEqual(uv, vec2(1.0)))) {
+        imageStore(picture, pixel, vec4(0.0, 0.0, 0.0, 1.0));
+        return;
+    }
     ivec2 at = min(ivec2(uv * size), size - 1);
     vec3 value = clamp(texelFetch(pixels, at.y * size.x + at.x).rgb, 0.0, 1.0);
     imageStore(picture, pixel, vec4(kind == 0 ? to_srgb(value) : kind == 1 ? value : value.rrr, 1.0));

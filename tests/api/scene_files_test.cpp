@@ -49,12 +49,12 @@ TEST_P(SceneFiles, KeepBuffersAcrossEditsAndRestartOnlyWhenOneIsNew) {
 
 TEST_P(SceneFiles, FillParametersByName) {
     engine->add_scene_file(write(R"(TUNABLE(float, gain, 0.5f); BUFFER(float, cells, count_or(1) * 3);
-        template <int last> __global__ void show(const float* cells, int width, short height, long n, double time, float dt, unsigned frame, float gain, Viewpoint camera, Mouse mouse) {
-            if (blockIdx.x * blockDim.x + threadIdx.x == last && threadIdx.y == 2 && frame == 2)
-                printf("%d %d %ld %.3f %.3f %g %g %d", width, height, n, time, dt, gain, camera.eye.z, mouse.over);
+        template <int last> __global__ void show(const float* cells, int width, short height, long count, double time, float dt, unsigned frame, float gain, Viewpoint camera, Mouse mouse) {
+            if (blockIdx.x * blockDim.x + threadIdx.x == last && threadIdx.y == 2 && blockDim.y == 4 && frame == 2)
+                printf("%d %d %ld %.3f %.3f %g %g %d", width, height, count, time, dt, gain, camera.eye.z, mouse.over);
         }
         constexpr int last = 19;
-        EACH_FRAME(show<last>, count_or(1), 3);)"),
+        EACH_FRAME(show<last>, count_or(1), 3, blocks_of(8, 4)))"),
                            {.count = 20});
     for (int i = 0; i < 3; ++i) engine->step();
     engine->finish();
@@ -80,6 +80,16 @@ TEST_P(SceneFiles, DrawPointsLinesAndLitMeshesWhateverTheIndices) {
     EXPECT_TRUE(image.at(80, 60).x > 150 && image.at(80, 60).y < 70);
 }
 
+TEST_P(SceneFiles, DrawALargeGridFromTheFirstFrame) {
+    engine->add_scene_file(write(R"(BUFFER(Vertex, sheet, 300 * 300);
+        __global__ void lay(Span<Vertex> sheet) { for (auto i : items(sheet.size)) sheet[i] = make_vertex({i % 300 / 150.f - 1, i / 300 / 150.f - 1, 0}, {0, 0, 1}); }
+        ON_START(lay, 300 * 300); DRAW_GRID(sheet, 300, 300, .color = {0, 1, 0}); SKY({.towards_sun = {0, 0.5f, 1}, .sun = {1.5f, 1.5f, 1.5f}});)"));
+    engine->step();
+    const Image image = engine->screenshot();
+    for (const int y : {42, 60, 78}) EXPECT_GT(image.at(80, y).y, 150) << y;
+    EXPECT_LT(image.at(110, 60).y, 50);
+}
+
 TEST_P(SceneFiles, ExplainTheirMistakes) {
     const auto add = [&](const std::string& text) { engine->add_scene_file(write(text)); };
     EXPECT_REFUSED(add("__global__ void k() {}"), "it launches nothing");
@@ -88,6 +98,11 @@ TEST_P(SceneFiles, ExplainTheirMistakes) {
     EXPECT_REFUSED(
         add("struct Big { char bytes[1 << 20]; }; BUFFER(Big, b, 1 << 30); EACH_FRAME(k, 1); __global__ void k() {}"),
         "free");
+    EXPECT_REFUSED(add("__global__ void k(int N) { threadIdx.y; } EACH_FRAME(k, 8, 8);"), "a side or the total");
+    EXPECT_REFUSED(add("__global__ void k(int n) {} EACH_FRAME(k, dim3(4), 256);"), "blocks_of");
+    EXPECT_REFUSED(add("__global__ void k() { threadIdx.x; } EACH_FRAME(k, 40, 256);"), "write dim3(40), dim3(256)");
+    EXPECT_REFUSED(add("BUFFER(int, b, 1); __global__ void k() { b[0] = 1; }"), "parameter of the same name");
+    EXPECT_REFUSED(add("__global__ void k() {}\nvoid run() { k<<<1, 1>>>(); }"), "has no host code");
     try {
         add("BUFFER(int, b, 4);\nDRAW_POINTS(b);\n__global__ void k(Span<float> b) {}\n__global__ void j(float speed) "
             "{}\nEACH_FRAME(k, 1); EACH_FRAME(j, 1);");

@@ -6,12 +6,8 @@ SCENE = (430, 100, 260, 300)  # Clear of the overlay.
 
 class Window(WindowTest):
     def first_slider(self):
-        """A point on the first tunable's slider: the first blue at that x under the "Tunables" header."""
-        def is_blue(x, y):
-            red, _, blue = self.color(x, y)
-            return blue > red + 30
-
-        return 330, next(y for y in range(60, 300) if is_blue(330, y) and not is_blue(388, y)) + 6
+        """A point on the first tunable's slider, which unlike a header has the dark of the panel to its left."""
+        return 330, next(y for y in range(100, 300) if all(sum(self.color(x, y + 2)) > 130 for x in range(300, 360)) and sum(self.color(180, y + 2)) < 80) + 8
 
     def test_resize_drag_a_slider_and_close(self):
         self.open("run", "showcase", "--size", "640x400", "--count", 2000)

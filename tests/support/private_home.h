@@ -10,6 +10,8 @@ namespace support {
 class PrivateHome {
 public:
     PrivateHome() {
+        // Mesa would go on writing to the first test's folder after that is gone.
+        ::setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
         for (const char* name : names) ::setenv(name, (folder / name).c_str(), 1);
     }
     ~PrivateHome() {

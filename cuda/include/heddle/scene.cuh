@@ -25,6 +25,14 @@ HEDDLE_FN constexpr long long count_or([[maybe_unused]] long long usual) {
 #endif
 }
 
+/// A launch's block size, and its dynamic shared memory.
+struct Blocks {
+    unsigned x, y, shared_bytes;
+};
+HEDDLE_FN constexpr Blocks blocks_of(unsigned x, unsigned y = 1, unsigned shared_bytes = 0) {
+    return {x, y, shared_bytes};
+}
+
 namespace detail {
 
 /// Builds a SceneItem at compile time.
@@ -48,14 +56,21 @@ struct Declared {
         item.extent[1] = height;
         return *this;
     }
-    /// A template, so that plain numbers, which also convert to dim3, choose the overload above.
-    template <class Dim>
-    requires(same_type<Dim, dim3>) HEDDLE_FN
-        constexpr Declared& sized(Dim grid, Dim block, unsigned long long shared_bytes = 0) {
-        item.grid = {grid.x, grid.y, grid.z};
-        item.block = {block.x, block.y, block.z};
+    HEDDLE_FN constexpr Declared& sized(long long width, long long height, Blocks blocks) {
+        item.block = {blocks.x, blocks.y, 1};
+        item.shared_bytes = blocks.shared_bytes;
+        return sized(width, height);
+    }
+    HEDDLE_FN constexpr Declared& sized(long long count, Blocks blocks) { return sized(count, 0, blocks); }
+    /// A template, so that two plain numbers, which also convert to dim3, are a width and a height.
+    template <class Grid, class Block>
+    requires(same_type<Grid, dim3> || same_type<Block, dim3>) HEDDLE_FN
+        constexpr Declared& sized(Grid grid, Block block, unsigned long long shared_bytes = 0) {
+        item.grid = dim3(grid);
+        item.block = dim3(block);
         item.shared_bytes = static_cast<unsigned>(shared_bytes);
-        return sized(1LL * grid.x * block.x, 1LL * grid.y * block.y);
+        item.is_spelled_out = true;
+        return *this;
     }
     HEDDLE_FN constexpr Declared& of(unsigned element_bytes) {
         item.element_bytes = element_bytes;
@@ -94,7 +109,8 @@ struct Declared {
 /// An array that starts as zeros, and keeps its contents across edits while its type and count stay the same.
 #define BUFFER(type, name, count) HEDDLE_DECLARE(HEDDLE_ITEM(buffer, #name, #type).of(sizeof(type)).sized(count))
 
-/// After the kernel comes a count; or a width and a height; or dim3(grid), dim3(block) and any shared bytes.
+/// After the kernel comes a count, or a width and a height, and then perhaps `blocks_of`. Or else dim3(grid),
+/// dim3(block) and any shared bytes.
 #define ON_START(kernel, ...) HEDDLE_DECLARE(HEDDLE_ITEM(start, #kernel).sized(__VA_ARGS__))
 #define EACH_FRAME(kernel, ...) HEDDLE_DECLARE(HEDDLE_ITEM(each_frame, #kernel).sized(__VA_ARGS__))
 

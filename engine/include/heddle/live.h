@@ -73,6 +73,8 @@ public:
     void edit(const std::filesystem::path& path, std::string_view text);
     /// Builds the editor's text, even if it faulted before, and leaves the file alone.
     void apply(const std::filesystem::path& path);
+    /// Whether the editor's text is the one that builds read.
+    [[nodiscard]] bool is_applied(const std::filesystem::path& path) const;
     /// Writes the editor's text and builds it. If something else has changed the file, this returns false and sets
     /// `changed_outside` instead, unless told to overwrite.
     bool save(const std::filesystem::path& path, bool overwrite = false);

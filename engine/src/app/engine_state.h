@@ -36,7 +36,13 @@ public:
         try {
             return work();
         } catch (const Error& error) {
-            if (error.blame() == Blame::system) kernels->guard().blame_any_fault();
+            if (error.blame() != Blame::system) throw;
+            // On the CPU, what the kernel printed before its fault can still be read.
+            if (info.backend == Backend::cpu) {
+                kernels->console().end_frame();
+                kernels->console().collect();
+            }
+            kernels->guard().blame_any_fault();
             throw;
         }
     }

@@ -28,6 +28,10 @@ void Live::apply(const std::filesystem::path& path) {
     engine_.kernels->forgive(path);
 }
 
+bool Live::is_applied(const std::filesystem::path& path) const {
+    return engine_.workspace.is_applied(path);
+}
+
 bool Live::save(const std::filesystem::path& path, bool overwrite) {
     return engine_.workspace.save(path, overwrite);
 }

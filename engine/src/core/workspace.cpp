@@ -120,7 +120,7 @@ bool Workspace::is_stale(const Reads& reads) const {
 }
 
 void Workspace::poll(bool at_once) {
-    if (!watches_ || (!at_once && elapsed_ms(last_poll_) < 10)) return;
+    if (!watches_ || (!at_once && elapsed_ms(last_poll_) < 5)) return;
     last_poll_ = Clock::now();
     for (auto& [path, file] : files_) {
         if (!file.loaded) continue;
@@ -164,6 +164,13 @@ void Workspace::apply(const os::Path& path) {
     applied.recovered = false;
     files_[path].applied = applied.text;
     ++files_[path].version;
+}
+
+bool Workspace::is_applied(const os::Path& path) const {
+    const auto found = files_.find(path);
+    if (found == files_.end() || !found->second.document) return true;
+    const File& file = found->second;
+    return file.document->text == (file.applied ? *file.applied : file.saved_text());
 }
 
 bool Workspace::save(const os::Path& path, bool overwrite) {

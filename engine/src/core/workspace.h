@@ -36,6 +36,7 @@ public:
     const Document& open(const os::Path& path);
     void edit(const os::Path& path, std::string_view text);
     void apply(const os::Path& path);
+    [[nodiscard]] bool is_applied(const os::Path& path) const;
     bool save(const os::Path& path, bool overwrite);
     void revert(const os::Path& path);
 

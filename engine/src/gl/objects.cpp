@@ -40,7 +40,10 @@ Object make_buffer(Api& gl, const std::string& label, std::size_t size_bytes, co
     checked(gl, fmt::format("{} ({})", label, core::format_bytes(static_cast<double>(size_bytes))), [&] {
         gl.NamedBufferStorage(id, static_cast<GLsizeiptr>(size_bytes), data, flags);
         const GLenum format = size_bytes % 16 == 0 ? GL_RGBA32UI : GL_R8UI;
-        if (data == nullptr) gl.ClearNamedBufferData(id, format, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+        if (data != nullptr) return;
+        gl.ClearNamedBufferData(id, format, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+        // NVIDIA's driver lets a later write by the host overtake the clear, which then wipes it.
+        gl.Finish();
     });
     set_label(gl, GL_BUFFER, buffer, label);
     return buffer;

@@ -16,7 +16,7 @@ using Api = const GladGLContext;
 using Object = core::Handle<Api, GLuint>;
 using Fence = core::Handle<Api, GLsync>;
 
-/// Immutable storage; zeroed if `data` is null. Throws if the driver has no room.
+/// Immutable storage; zeroed if `data` is null, which waits for GL. Throws if the driver has no room.
 Object make_buffer(Api& gl, const std::string& label, std::size_t size_bytes, const void* data = nullptr,
                    GLbitfield flags = GL_DYNAMIC_STORAGE_BIT);
 /// A 2D texture, or with `layers` an array. Throws if the driver has no room.

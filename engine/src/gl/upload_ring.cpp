@@ -11,7 +11,6 @@ void UploadRing::upload(GLuint target, std::size_t offset_bytes, const void* sou
         constexpr GLbitfield flags = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
         const std::size_t ring_bytes = segment_bytes * fences_.size();
         buffer_ = make_buffer(gl_, "the upload ring", ring_bytes, nullptr, flags);
-        wait(gl_, make_fence(gl_));  // For the clear, which must not land on top of the first upload.
         mapped_ =
             static_cast<char*>(gl_.MapNamedBufferRange(buffer_.get(), 0, static_cast<GLsizeiptr>(ring_bytes), flags));
         if (mapped_ == nullptr) throw Error(Blame::system, "map the upload ring", "GL refused");

@@ -80,9 +80,11 @@ std::shared_ptr<Storage> Exchange::create(const std::string& name, std::size_t s
 void Exchange::grow(Storage& storage, std::size_t size_bytes) {
     std::unique_ptr<Allocation> larger = allocate(storage.name, size_bytes, storage.role);
     const Allocation& old = *storage.allocation;
-    if (old.gl_buffer)
+    if (old.gl_buffer) {
         gl_->CopyNamedBufferSubData(old.gl_buffer.get(), larger->gl_buffer.get(), 0, 0,
                                     static_cast<GLsizeiptr>(old.size_bytes));
+        gl_->Finish();  // As in make_buffer.
+    }
     if (old.memory) {
         device_.copy(larger->memory.get().address, old.memory.get().address, old.size_bytes);
         device_.finish();

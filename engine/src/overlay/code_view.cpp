@@ -93,6 +93,7 @@ void CodeView::handle(const InputEvent& event, bool control, bool shift, Engine&
 void CodeView::go_to_line(int number) {
     buffer.place(buffer.offset_at(number - 1, 0));
     scroll_frames_ = 3;
+    is_jumping_ = true;
 }
 
 void CodeView::follow_mouse(float x, float y, float2 cell) {
@@ -114,7 +115,8 @@ void CodeView::draw_line(int line, float x, float y, float cell_width) const {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const std::string& text = buffer.text();
     const auto [first_selected, end_selected] = buffer.selection();
-    const float left = ImGui::GetWindowPos().x - cell_width, right = ImGui::GetWindowPos().x + ImGui::GetWindowWidth();
+    const float left = ImGui::GetWindowPos().x + (gutter_columns - 0.5F) * cell_width,
+                right = ImGui::GetWindowPos().x + ImGui::GetWindowWidth();
     int column = 0;
     for (std::size_t at = buffer.offset_at(line, 0); at < text.size(); at = buffer.next(at)) {
         const float from = x + static_cast<float>(column) * cell_width;
@@ -150,7 +152,9 @@ void CodeView::draw(const std::vector<const Diagnostic*>& marks, bool has_focus,
     ImGui::InvisibleButton("text", {std::max(static_cast<float>(widest_columns_ + gutter_columns + 2) * cell.x, room.x),
                                     std::max(static_cast<float>(buffer.line_count() + 1) * cell.y, room.y)});
     follow_mouse(x, corner.y, cell);
-    page_lines_ = std::max(static_cast<int>(window.y / cell.y) - 2, 1);
+    // A notice or a list of errors that takes room must not push the cursor out of view.
+    const int lines = std::max(static_cast<int>(window.y / cell.y) - 2, 1);
+    if (lines < std::exchange(page_lines_, lines)) scroll_frames_ = std::max(scroll_frames_, 1);
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const auto first = static_cast<int>(ImGui::GetScrollY() / cell.y);
@@ -167,7 +171,7 @@ void CodeView::draw(const std::vector<const Diagnostic*>& marks, bool has_focus,
         }
         std::array<char, 16> number{};
         std::snprintf(number.data(), number.size(), "%4d", line + 1);
-        list.AddText({corner.x, y + 1}, number_color, number.data());
+        list.AddText({left, y + 1}, number_color, number.data());
         draw_line(line, x, y, cell.x);
     }
 
@@ -183,7 +187,9 @@ void CodeView::draw(const std::vector<const Diagnostic*>& marks, bool has_focus,
             return std::max(std::min(std::max(scroll, at + after - size), at - before), 0.0F);
         };
         ImGui::SetScrollX(keep_in_view(ImGui::GetScrollX(), cursor.x, 12 * cell.x, 6 * cell.x, window.x));
-        ImGui::SetScrollY(keep_in_view(ImGui::GetScrollY(), cursor.y, 2 * cell.y, 5 * cell.y, window.y));
+        ImGui::SetScrollY(is_jumping_ ? std::max(cursor.y - window.y / 4, 0.0F)
+                                      : keep_in_view(ImGui::GetScrollY(), cursor.y, 2 * cell.y, 5 * cell.y, window.y));
+        is_jumping_ = is_jumping_ && scroll_frames_ > 0;
     }
     ImGui::EndChild();
 }

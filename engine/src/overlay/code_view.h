@@ -31,6 +31,7 @@ private:
     int widest_columns_ = 0;
     int page_lines_ = 20;
     int scroll_frames_ = 0;  ///< A new window has no size to scroll in until its second frame.
+    bool is_jumping_ = false;
     bool dragging_ = false;
 };
 

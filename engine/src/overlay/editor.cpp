@@ -92,6 +92,12 @@ void Editor::with_text(Engine& engine, const std::function<void(Live&)>& action)
     }
 }
 
+void Editor::save(Engine& engine) {
+    with_text(engine, [&](Live& live) {
+        if (!live.save(path_)) trouble_ = "Not saved: first choose which text to keep.";
+    });
+}
+
 void Editor::read_keys(Engine& engine, const Input& input) {
     for (const InputEvent& event : input.events) {
         const bool is_key = event.type == InputEvent::Type::key;
@@ -107,7 +113,7 @@ void Editor::read_keys(Engine& engine, const Input& input) {
         } else if (control_ && event.down && key == Key::enter) {
             with_text(engine, [&](Live& live) { live.apply(path_); });
         } else if (control_ && event.down && event.letter == 's') {
-            with_text(engine, [&](Live& live) { live.save(path_); });
+            save(engine);
         } else {
             current().view.handle(event, control_, shift_, engine);
         }
@@ -138,16 +144,19 @@ void Editor::update(Engine& engine, Input& input) {
     input.keyboard_taken = input.keyboard_taken || (is_open_ && has_focus_);
 }
 
-void Editor::draw_toolbar(Engine& engine, const Document& document) {
-    const std::string label = path_.filename().string() + (document.text != document.saved_text ? " *" : "");
+void Editor::draw_toolbar(Engine& engine) {
+    const auto label_of = [&](const Path& file) {
+        const bool unsaved =
+            files_.contains(file) && engine.live().open(file).text != engine.live().open(file).saved_text;
+        return file.filename().string() + (unsaved ? " *" : "");
+    };
     ImGui::SetNextItemWidth(ImGui::GetFontSize() * 12);
-    if (ImGui::BeginCombo("##file", label.c_str(), ImGuiComboFlags_HeightLargest)) {
+    if (ImGui::BeginCombo("##file", label_of(path_).c_str(), ImGuiComboFlags_HeightLargest)) {
         std::set<Path> listed;
         Path chosen;
         for (const LiveUnit* unit : engine.live().units()) {
             for (const Path& file : unit->files) {
-                if (listed.insert(file).second && selectable_text(file.filename().string(), &file, file == path_))
-                    chosen = file;
+                if (listed.insert(file).second && selectable_text(label_of(file), &file, file == path_)) chosen = file;
             }
         }
         ImGui::EndCombo();
@@ -161,7 +170,7 @@ void Editor::draw_toolbar(Engine& engine, const Document& document) {
         explain(help);
     };
     button("Apply", "Run this text without saving it. Ctrl+Enter", [&](Live& live) { live.apply(path_); });
-    button("Save", "Write the file, and run it. Ctrl+S", [&](Live& live) { live.save(path_); });
+    button("Save", "Write the file, and run it. Ctrl+S", [&](Live& /*live*/) { save(engine); });
     button("Revert", "Go back to the saved file. Ctrl+Z brings your text back",
            [&](Live& live) { live.revert(path_); });
     draw_mode_switch(engine.live());
@@ -192,11 +201,14 @@ void Editor::draw_window(Engine& engine) {
     has_focus_ = visible && (takes_focus || ImGui::IsWindowFocused(ImGuiFocusedFlags_RootAndChildWindows));
     if (!visible) return ImGui::End();
 
-    draw_toolbar(engine, engine.live().open(path_));
+    draw_toolbar(engine);
     draw_notices(engine, engine.live().open(path_));
     const LiveUnit* unit = unit_of(engine.live(), path_);
     const std::vector<Diagnostic> diagnostics = unit != nullptr ? unit->diagnostics : std::vector<Diagnostic>{};
-    if (unit != nullptr) draw_state(*unit);
+    if (!engine.live().is_applied(path_))
+        ImGui::TextColored(warning_color, "Not applied yet: Ctrl+Enter runs this text");
+    else if (unit != nullptr)
+        draw_state(*unit);
 
     std::vector<const Diagnostic*> marks;
     for (const Diagnostic& diagnostic : diagnostics) {

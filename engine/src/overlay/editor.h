@@ -26,8 +26,9 @@ private:
     void read_keys(Engine& engine, const Input& input);
     /// Runs `action` once the engine has the text. An error goes into the window.
     void with_text(Engine& engine, const std::function<void(Live&)>& action);
+    void save(Engine& engine);
     void draw_window(Engine& engine);
-    void draw_toolbar(Engine& engine, const Document& document);
+    void draw_toolbar(Engine& engine);
     void draw_notices(Engine& engine, const Document& document);
 
     std::map<std::filesystem::path, OpenFile> files_;

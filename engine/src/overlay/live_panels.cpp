@@ -1,5 +1,7 @@
 #include <heddle/presets.h>
 
+#include <set>
+
 #include "panels.h"
 
 namespace heddle::overlay {
@@ -25,11 +27,13 @@ bool draw_diagnostic(const Diagnostic& diagnostic) {
 
 const Diagnostic* draw_failures(const Live& live) {
     const Diagnostic* clicked = nullptr;
+    std::set<std::pair<std::filesystem::path, int>> shown;  // Several shaders may fail on one included line.
     for (const LiveUnit* unit : live.units()) {
         if (unit->state == LiveUnit::State::building)
             ImGui::TextColored(warning_color, "Building %s...", unit->files[0].filename().c_str());
         for (const Diagnostic& diagnostic : unit->diagnostics) {
             if (!diagnostic.is_error) continue;
+            if (!shown.emplace(diagnostic.file, diagnostic.line).second) break;
             if (draw_diagnostic(diagnostic)) clicked = &diagnostic;
             explain("Click to edit that line");
             break;
@@ -46,9 +50,8 @@ void draw_console(Live& live) {
     ImGui::SetNextWindowSize(
         {std::max(display.x - ImGui::GetFontSize() * 31 - 30, 250.0F), std::max(display.y * 0.28F - 30, 90.0F)},
         ImGuiCond_Once);
-    if (ImGui::Begin("Console", nullptr, ImGuiWindowFlags_NoFocusOnAppearing)) {
-        if (ImGui::SmallButton("Clear")) live.clear_console();
-        ImGui::BeginChild("lines");
+    bool is_open = true;
+    if (ImGui::Begin("Console", &is_open, ImGuiWindowFlags_NoFocusOnAppearing)) {
         ImGui::PushTextWrapPos();
         for (const ConsoleLine& line : lines) {
             ImGui::TextColored(line.is_problem ? error_color : ImGui::GetStyleColorVec4(ImGuiCol_Text), "%s: %s",
@@ -56,9 +59,9 @@ void draw_console(Live& live) {
         }
         ImGui::PopTextWrapPos();
         if (ImGui::GetScrollY() >= ImGui::GetScrollMaxY()) ImGui::SetScrollHereY(1);
-        ImGui::EndChild();
     }
     ImGui::End();
+    if (!is_open) live.clear_console();
 }
 
 void PresetPanel::draw(Tunables& tunables) {

@@ -51,8 +51,6 @@ void draw_change(const Timing& timing) {
     ImGui::TableNextColumn();
     ImGui::TextDisabled("%7.*f", before.median_ms < 100 ? 3 : 1, static_cast<double>(before.median_ms));
     ImGui::TableNextColumn();
-    if (before.median_ms > 0) ImGui::TextDisabled("%6.2fx", static_cast<double>(timing.median_ms() / before.median_ms));
-    explain("The median now, over the median before");
     ImGui::TableNextColumn();
     if (before.checked) ImGui::TextDisabled("checked");
 }

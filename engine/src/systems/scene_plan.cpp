@@ -62,7 +62,7 @@ public:
         }
         if (plan_.launches.empty() && plan_.errors.empty()) {
             plan_.errors.push_back({sources_.files[0].path, 1, true,
-                                    "it launches nothing. A scene includes <heddle/scene.cuh> and has EACH_FRAME or "
+                                    "it launches nothing. A scene has EACH_FRAME or "
                                     "ON_START; `heddle new` writes one"});
         }
         return std::move(plan_);
@@ -129,6 +129,49 @@ private:
         }
     }
 
+    [[nodiscard]] std::optional<LaunchShape> shape_of(const SceneItem& item, const PlannedLaunch& launch,
+                                                      const compute::Function& function) const {
+        Dim3 block{item.block.x, item.block.y, item.block.z};
+        if (item.is_spelled_out) return LaunchShape{{item.grid.x, item.grid.y, item.grid.z}, block, item.shared_bytes};
+        const bool is_flat = item.extent[1] == 0 || function.info().style == detail::KernelStyle::items;
+        if (!is_flat && launch.height > 1 &&
+            !sources_.reach(launch.kernel.substr(0, launch.kernel.find('<'))).contains("y")) {
+            throw Mistake{
+                fmt::format("{0}, {1} is a width and a height, but {2} never reads a y. For <<<{0}, {1}>>>, write "
+                            "dim3({0}), dim3({1})",
+                            launch.width, launch.height, launch.kernel)};
+        }
+        if (block.z == 0 && is_flat) return std::nullopt;
+        if (block.z == 0) block = {16, 16};
+        const auto cover = [](long long items, unsigned threads) {
+            return static_cast<unsigned>((items + threads - 1) / std::max(threads, 1U));
+        };
+        if (is_flat && block.y != 1) throw Mistake{"this launch has one dimension, so its blocks are one thread high"};
+        const Dim3 grid = is_flat ? Dim3{cover(launch.width * launch.height, block.x)}
+                                  : Dim3{cover(launch.width, block.x), cover(launch.height, block.y)};
+        return LaunchShape{grid, block, item.shared_bytes};
+    }
+
+    /// A size that is filled with something other than what the kernel means by it sends raw pointers out of range.
+    static void check_size_binding(const Binding& binding, const SceneItem& item,
+                                   const source::KernelDeclaration& kernel) {
+        if (binding.source != Source::count && binding.source != Source::width && binding.source != Source::height)
+            return;
+        if (item.is_spelled_out) {
+            throw Mistake{
+                fmt::format("{} takes `{}`, which a grid and a block do not give. Launch it with a count, or a width "
+                            "and a height, and then blocks_of(...)",
+                            kernel.name, binding.name)};
+        }
+        if (item.extent[1] > 0 && (binding.name == "n" || binding.name == "N")) {
+            throw Mistake{
+                fmt::format(
+                    "in a launch of two dimensions, `{}` could be a side or the total: name it width, height or count",
+                    binding.name),
+                &kernel};
+        }
+    }
+
     void add_launch(const SceneItem& item) {
         PlannedLaunch launch{source::kernel_spelling(item.name),
                              item.kind == SceneItemKind::start,
@@ -145,14 +188,7 @@ private:
         }
         if (item.extent[0] < 0 || item.extent[1] < 0 || launch.width > max_count / launch.height)
             throw Mistake{fmt::format("a launch has 0 to {} items", max_count)};
-        if (item.block.x + item.grid.x != 0) {
-            launch.shape = {
-                {item.grid.x, item.grid.y, item.grid.z}, {item.block.x, item.block.y, item.block.z}, item.shared_bytes};
-        } else if (item.extent[1] > 0 && function->info().style != detail::KernelStyle::items) {
-            launch.shape = {
-                {static_cast<unsigned>(launch.width + 15) / 16, static_cast<unsigned>(launch.height + 15) / 16},
-                {16, 16}};
-        }
+        launch.shape = shape_of(item, launch, *function);
         try {
             if (launch.shape) compute::check_shape(*function, *launch.shape);
         } catch (const Error& error) {
@@ -162,6 +198,7 @@ private:
             throw Mistake{"its parameters are filled by name, so write them out, with no macro or #if", declared};
         for (std::size_t i = 0; i < declared->parameters.size(); ++i)
             launch.bindings.push_back(bind(*declared, declared->parameters[i], function->info().parameters[i]));
+        for (const Binding& binding : launch.bindings) check_size_binding(binding, item, *declared);
         plan_.launches.push_back(std::move(launch));
     }
 

@@ -53,7 +53,8 @@ struct SceneItem {
     char colors[name_bytes];
     unsigned element_bytes;
     long long extent[2];  ///< A count, or a width and height. The height is 0 for a count.
-    uint3 grid, block;    ///< Zero unless the launch is spelled out.
+    uint3 grid, block;    ///< Zero unless given.
+    bool is_spelled_out;  ///< As a grid and a block, with no extent.
     unsigned shared_bytes;
     Look look;  ///< Its pointer is null.
     Sky sky;

@@ -80,7 +80,8 @@ void FaultGuard::blame_any_fault() {
     // The watchdog must neither report it as stuck nor take back its note.
     suspect->second.may_pause = true;
     throw Error(Blame::input, "finish the kernel " + suspect->second.kernel, *fault,
-                leave_note(suspect->second, "faulted: " + *fault));
+                "Plain pointers are not checked: take a Span<T>, in a checked build, to see the index. " +
+                    leave_note(suspect->second, "faulted: " + *fault));
 }
 
 std::optional<std::string> FaultGuard::find_note(const std::string& source_hash) {

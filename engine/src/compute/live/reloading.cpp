@@ -5,6 +5,7 @@
 #include "compute/embedded.h"
 #include "compute/kernels.h"
 #include "compute/launch_checks.h"
+#include "compute/live/hints.h"
 #include "compute/source/layout.h"
 #include "core/diagnostics.h"
 #include "core/hash.h"
@@ -130,7 +131,7 @@ void Kernels::start_build(KernelFile& file, bool forgiven) {
         if (const std::optional<std::string> note = FaultGuard::find_note(hash)) {
             return fail(file, {{file.path, 0, true,
                                 "the last time this text ran, " + *note +
-                                    ". Change it, or run it anyway with Apply or --retry"}});
+                                    ". Change it, or run it anyway with --retry or the editor's Apply"}});
         }
         file.unit.state = LiveUnit::State::building;
         file.task = builder_.submit(std::move(job));
@@ -149,6 +150,7 @@ void Kernels::finish_build(KernelFile& file) {
         const Build build = task->result.get();
         const bool failed = build.compiled.binary.empty();
         file.unit.diagnostics = core::parse_diagnostics(build.compiled.log, file.unit.files, failed);
+        add_hints(file.unit.diagnostics, task->job.sources);
         if (failed) return fail(file, file.unit.diagnostics);
         swap_in(file, {build.compiled.binary, nullptr, build.file, build.compiled.instance_symbols}, task->job,
                 task->job.mode);

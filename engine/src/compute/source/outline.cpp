@@ -12,6 +12,10 @@ namespace {
 constexpr std::array scene_macros{"BUFFER",    "ON_START",  "EACH_FRAME", "DRAW_POINTS", "DRAW_LINES",
                                   "DRAW_MESH", "DRAW_GRID", "DRAW_IMAGE", "CAMERA",      "SKY"};
 
+bool is_declaring_macro(const Token& token) {
+    return token == "TUNABLE" || std::count(scene_macros.begin(), scene_macros.end(), token.text) > 0;
+}
+
 /// Finds what needs another spelling in some build. `offset` is where the tokens' own text starts in the file.
 void find_special_forms(Tokens tokens, std::size_t offset, Outline& outline) {
     const auto extent = [&](std::size_t first, std::size_t last) {
@@ -22,6 +26,9 @@ void find_special_forms(Tokens tokens, std::size_t offset, Outline& outline) {
         const bool in_std = i >= 3 && tokens[i - 3] == "std" && tokens[i - 1] == ":";
         if (tokens[i] == "printf" && is_call) outline.prints.push_back(extent(in_std ? i - 3 : i, i));
         if (tokens[i] == "assert" && is_call) outline.asserts.push_back(extent(i, i));
+        if (i + 2 < tokens.size() && tokens[i] == "<" && tokens[i + 1] == "<" && tokens[i + 2] == "<" &&
+            (i == 0 || tokens[i - 1] != "operator"))
+            outline.host_launches.push_back(extent(i, i + 2));
         if (tokens[i] == "__noinline__") outline.noinlines.push_back(extent(i, i));
         if (tokens[i] == "asm" || tokens[i] == "__asm__") outline.assembly.push_back(extent(i, i));
         if (tokens[i] != "extern" || tokens[i + 1] != "__shared__") continue;
@@ -56,7 +63,10 @@ public:
                 if (token == "{" || token == "(") ++depth;
                 if (token == "}" || token == ")") depth = std::max(depth - 1, 0);
                 // `typedef struct { ... } Name;` goes on past its brace.
-                if (depth == 0 && (token == ";" || (token == "}" && pending[0] != "typedef"))) {
+                const bool unended = depth == 0 && token == ")" && is_declaring_macro(pending[0]) &&
+                                     (&token == &tokens.back() || *std::next(&token) != ";");
+                if (unended) outline_.unended.push_back({token.end(), token.end()});
+                if (unended || (depth == 0 && (token == ";" || (token == "}" && pending[0] != "typedef")))) {
                     read_declaration(pending);
                     pending.clear();
                 }
@@ -99,7 +109,7 @@ private:
 
     void read_declaration(Tokens tokens) {
         if (tokens[0] == "TUNABLE") return read_tunable(tokens);
-        if (std::count(scene_macros.begin(), scene_macros.end(), tokens[0].text) > 0) return read_scene_item(tokens);
+        if (is_declaring_macro(tokens[0])) return read_scene_item(tokens);
         const std::size_t name =
             tokens[0] == "typedef" && tokens.size() > 2 ? tokens.size() - 2 : declared_name(tokens);
         if (name == tokens.size()) return;
@@ -132,6 +142,9 @@ private:
     void read_scene_item(Tokens tokens) {
         if (tokens.size() < 3 || tokens[1] != "(") return;
         outline_.scene_items.push_back({tokens[0].begin, tokens[closing(tokens, 1, ")")].end()});
+        const auto is_name = [](const Token& a, const Token& b) { return a == "," && is_word(b); };
+        const auto comma = std::adjacent_find(tokens.begin(), tokens.end(), is_name);
+        if (tokens[0] == "BUFFER" && comma != tokens.end()) outline_.buffers.emplace_back(std::next(comma)->text);
         if (tokens.size() < 4 || (tokens[0] != "ON_START" && tokens[0] != "EACH_FRAME")) return;
         const Tokens kernel = tokens[2] == "(" ? tokens.first(closing(tokens, 2, ")")).subspan(3)
                                                : tokens.first(std::max<std::size_t>(find(tokens, ","), 2)).subspan(2);

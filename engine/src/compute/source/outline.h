@@ -61,7 +61,10 @@ struct Outline {
     std::vector<Branch> branches;
     std::vector<KernelDeclaration> kernels;
     std::vector<TunableDeclaration> tunables;
-    std::vector<Extent> scene_items;     ///< Without their semicolons.
+    std::vector<Extent> scene_items;  ///< Without their semicolons.
+    std::vector<std::string> buffers;
+    std::vector<Extent> unended;         ///< Where a TUNABLE or a scene's declaration lacks its semicolon.
+    std::vector<Extent> host_launches;   ///< Each `<<<`.
     std::vector<std::string> instances;  ///< Template kernels that a scene launches, as in "sum<256>".
     std::map<std::string, std::vector<Parameter>> types;
     std::vector<Extent> prints, asserts, assembly, noinlines;  ///< The words themselves.

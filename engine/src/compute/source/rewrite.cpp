@@ -81,7 +81,9 @@ public:
             text += fmt::format("#define {} {}\n", define.substr(0, equals),
                                 equals == std::string::npos ? "1" : define.substr(equals + 1));
         }
-        text += fmt::format("#include <heddle/kernel.cuh>\n{}\n{}\n", open_, body(0));
+        const bool is_scene = std::any_of(set_.files.begin(), set_.files.end(),
+                                          [](const SourceFile& file) { return !file.outline.scene_items.empty(); });
+        text += fmt::format("#include <heddle/{}.cuh>\n{}\n{}\n", is_scene ? "scene" : "kernel", open_, body(0));
         for (std::size_t i = 0; i < set_.instances.size(); ++i) {
             const std::string& instance = set_.instances[i];
             const KernelDeclaration* kernel = set_.find_kernel(instance);
@@ -119,6 +121,7 @@ private:
     void respell(const Outline& outline, std::vector<Edit>& edits) const {
         for (const Extent& word : outline.prints) edits.push_back({word, "heddle_printf"});
         for (const Extent& word : outline.asserts) edits.push_back({word, "HEDDLE_ASSERT"});
+        for (const Extent& end : outline.unended) edits.push_back({end, ";"});
         if (gpu_) return;
         for (const Extent& word : outline.noinlines) edits.push_back({word, ""});
         for (const Extent& word : outline.assembly) {
