@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <heddle/files.h>
 
+#include <cstdlib>
+
 #include "bench.h"
 #include "commands.h"
 
@@ -30,9 +32,11 @@ void carry_out(const launcher::Request& request) {
     }
 }
 
-int fail(int status, const char* message) {
+/// Skips the drivers' exit handlers, which may wait for ever on a GPU that has faulted.
+[[noreturn]] void fail(int status, const char* message) {
+    std::fflush(stdout);
     std::fprintf(stderr, "heddle: error: %s\n", message);
-    return status;
+    std::_Exit(status);
 }
 
 }  // namespace
@@ -42,10 +46,10 @@ int main(int argc, char** argv) {
         if (const auto request = launcher::parse_command_line(argc, argv)) carry_out(*request);
         return 0;
     } catch (const heddle::Error& error) {
-        return fail(error.blame() == heddle::Blame::input ? 2 : 1, error.what());
+        fail(error.blame() == heddle::Blame::input ? 2 : 1, error.what());
     } catch (const std::bad_alloc&) {
-        return fail(2, "this machine ran out of memory. Ask for a smaller count or size.");
+        fail(2, "this machine ran out of memory. Ask for a smaller count or size.");
     } catch (const std::exception& error) {
-        return fail(1, error.what());
+        fail(1, error.what());
     }
 }

@@ -37,7 +37,7 @@ class Play(ProgramTest):
 
     def test_a_fault_names_the_kernel_and_is_not_repeated_unasked(self):
         play = ("play", "s.cu", *SMALL, "--frames", 9)
-        (self.folder / "s.cu").write_text(SCENE % "if (frame == 3) data[1LL << 36] = 1;")
+        (self.folder / "s.cu").write_text(SCENE % "if (frame == 3) ((int*)(size_t)data[0])[4] = 1;" + "BUFFER(float4, dots, 1); DRAW_POINTS(dots);")
         self.assert_refused(play, "cannot finish the kernel wild", "s.cu")
         self.assertIn("the last time this text ran, the kernel wild faulted", self.heddle(*play, status=2).stderr)
         self.assert_refused((*play, "--retry"), "cannot finish the kernel wild")

@@ -11,6 +11,10 @@
 #error "heddle/kernel.cuh is for kernel files. A header shared with host code includes heddle/shared.h."
 #endif
 
+#if defined(__CUDACC_RTC__) && defined(HEDDLE_CHECKED)
+#include <heddle/detail/nvrtc_outlined.cuh>
+#endif
+
 #include <heddle/shared.h>
 
 #ifdef HEDDLE_GPU_BUILD

@@ -32,7 +32,11 @@ Model add_model(detail::EngineState& engine, const std::string& attempt, const L
 }  // namespace
 
 Engine::Engine(const EngineOptions& options) : state_(std::make_unique<detail::EngineState>(options)) {}
-Engine::~Engine() = default;
+Engine::~Engine() {
+    // After a kernel has faulted, GL waits for ever for buffers that CUDA will not give back, even to delete them. The
+    // CUDA context is lost until the process ends in any case, so everything is left to that.
+    if (!state_->wind_down()) static_cast<void>(state_.release());  // NOLINT(bugprone-unused-return-value)
+}
 
 bool Engine::step(const FrameCallback& callback) {
     return state_->blaming_faults([&] { return state_->step(callback, *this); });

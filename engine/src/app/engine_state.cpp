@@ -46,14 +46,15 @@ EngineState::EngineState(const EngineOptions& engine_options)
     }
 }
 
-EngineState::~EngineState() {
+bool EngineState::wind_down() noexcept {
     layers.clear();
     try {
         if (context) context->surface().make_current();
         device->activate();
         device->finish();
+        return true;
     } catch (const Error&) {
-        // A device that has faulted has been reported already, and can still be released.
+        return false;
     }
 }
 
@@ -138,12 +139,17 @@ bool EngineState::step(const Engine::FrameCallback& callback, Engine& engine) {
 // Everything that needs the buffers unmapped: pacing, results of earlier frames, input, layers and new resources.
 bool EngineState::update(Engine& engine, float elapsed_seconds) {
     input.events.clear();
+    const std::uint64_t oldest_in_flight =
+        std::max<std::uint64_t>(profiler.frame + 1, core::frames_in_flight) - core::frames_in_flight;
+    // After a kernel faults, GL may never pass its fence. So the device, which throws instead, is asked first and
+    // again.
+    kernels->timer().collect(oldest_in_flight);
     if (context) {
-        gl::wait(context->api(), fences_[profiler.frame % fences_.size()]);
+        while (!gl::wait_briefly(context->api(), fences_[profiler.frame % fences_.size()])) device->finish();
         if (!context->surface().poll(input.events)) stopped = true;
     }
     if (stopped) return false;
-    collect(std::max<std::uint64_t>(profiler.frame + 1, core::frames_in_flight) - core::frames_in_flight);
+    collect(oldest_in_flight);
     if (context) {
         renderer->resize(context->surface().size());
         size = context->surface().size();

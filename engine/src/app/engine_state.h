@@ -16,7 +16,8 @@ namespace heddle::detail {
 class EngineState : core::Pinned {
 public:
     explicit EngineState(const EngineOptions& engine_options);
-    ~EngineState();
+    /// Gets ready to be destroyed. Returns false if that is not safe, because the GPU has faulted.
+    bool wind_down() noexcept;
 
     /// Makes this engine's device and GL context current. Throws on the wrong thread.
     void enter();

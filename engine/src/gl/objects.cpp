@@ -88,10 +88,9 @@ Fence make_fence(Api& gl) {
     return {gl, gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0), [](Api& api, GLsync fence) { api.DeleteSync(fence); }};
 }
 
-void wait(Api& gl, const Fence& fence) {
-    constexpr GLuint64 second_ns = 1'000'000'000;
-    while (fence && gl.ClientWaitSync(fence.get(), GL_SYNC_FLUSH_COMMANDS_BIT, second_ns) == GL_TIMEOUT_EXPIRED) {
-    }
+bool wait_briefly(Api& gl, const Fence& fence) {
+    constexpr GLuint64 patience_ns = 100'000'000;
+    return !fence || gl.ClientWaitSync(fence.get(), GL_SYNC_FLUSH_COMMANDS_BIT, patience_ns) != GL_TIMEOUT_EXPIRED;
 }
 
 bool is_software(Api& gl) {

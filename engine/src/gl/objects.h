@@ -28,8 +28,8 @@ Object make_vertex_array(Api& gl);
 Object make_timestamp(Api& gl);
 
 Fence make_fence(Api& gl);
-/// Does nothing for an empty fence.
-void wait(Api& gl, const Fence& fence);
+/// Whether the fence is passed within a tenth of a second. An empty one is.
+bool wait_briefly(Api& gl, const Fence& fence);
 
 /// Whether the driver draws on the CPU.
 bool is_software(Api& gl);

@@ -20,7 +20,8 @@ void UploadRing::upload(GLuint target, std::size_t offset_bytes, const void* sou
             fences_[segment_] = make_fence(gl_);
             segment_ = (segment_ + 1) % fences_.size();
             used_bytes_ = 0;
-            wait(gl_, fences_[segment_]);
+            while (!wait_briefly(gl_, fences_[segment_])) {
+            }
         }
         const std::size_t piece = std::min(size_bytes - done, segment_bytes - used_bytes_),
                           at = segment_ * segment_bytes + used_bytes_;

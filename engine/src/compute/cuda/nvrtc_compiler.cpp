@@ -110,8 +110,11 @@ private:
         std::vector<std::string> words{architecture_, "-std=c++20", "-default-device", "-I" + prelude.string()};
         if (job.mode == BuildMode::debug) words.emplace_back("-G");
         if (job.mode == BuildMode::fast) words.emplace_back("-lineinfo");
-        // A checked build is for seeing an edit soon, so it skips the slowest optimisations.
-        if (job.mode == BuildMode::checked && api_.major * 100 + api_.minor >= 1209) words.emplace_back("-Ofc=min");
+        if (api_.major * 100 + api_.minor >= 1209) {
+            words.emplace_back("--no-cache");  // Heddle has its own.
+            // A checked build is for seeing an edit soon, so it skips the slowest optimisations.
+            if (job.mode == BuildMode::checked) words.emplace_back("-Ofc=mid");
+        }
         for (const os::Path& folder : job.include_folders) words.push_back("-I" + folder.string());
         // For cuRAND, CUB and the like.
         std::vector<os::Path> headers{HEDDLE_CUDA_INCLUDE};
