@@ -19,7 +19,7 @@ constexpr unsigned side = side_for(count_or(1'000'000));
 #else
 constexpr unsigned side = side_for(count_or(30'000));
 #endif
-constexpr unsigned wave_count = 40;
+constexpr unsigned vertex_count = side * side, wave_count = 40;
 
 struct Wave {
     float2 direction;

@@ -21,7 +21,7 @@ T atomic_update(T* address, Change change) {
 
 }  // namespace heddle::detail
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): these names are CUDA's
+// NOLINTBEGIN(readability-identifier-naming): these names are CUDA's
 template <class T>
 T atomicAdd(T* address, typename heddle::detail::Exactly<T>::Type value) {
     if constexpr (T(0.5) == 0)
@@ -62,4 +62,4 @@ inline void __threadfence() {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 inline void __threadfence_block() {}
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)

@@ -3,7 +3,7 @@
 
 #include <heddle/vector_types.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): these names are CUDA's
+// NOLINTBEGIN(readability-identifier-naming): these names are CUDA's
 namespace heddle {
 struct alignas(16) double2 {
     double x, y;
@@ -55,4 +55,4 @@ struct dim3 {
 
 inline thread_local uint3 threadIdx, blockIdx, blockDim, gridDim;
 inline constexpr int warpSize = 32;
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)

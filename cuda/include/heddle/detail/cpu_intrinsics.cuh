@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): these names are CUDA's
+// NOLINTBEGIN(readability-identifier-naming): these names are CUDA's
 
 // Macros, because the C library declares some of these names for itself.
 #define __sinf sinf
@@ -131,4 +131,4 @@ requires(!__is_class(Common)) constexpr Common max(A a, B b) {
     return x > y || y != y ? x : y;  // NOLINT(misc-redundant-expression)
 }
 
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)

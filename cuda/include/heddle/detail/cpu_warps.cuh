@@ -66,7 +66,7 @@ struct Gathered {
 
 }  // namespace heddle::detail
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): these names are CUDA's
+// NOLINTBEGIN(readability-identifier-naming): these names are CUDA's
 #define HEDDLE_SITE heddle::detail::Site site = {__builtin_FILE(), __builtin_LINE()}
 
 inline void __syncthreads(HEDDLE_SITE) {
@@ -130,7 +130,7 @@ HEDDLE_REDUCE(__reduce_or_sync, a | b)
 HEDDLE_REDUCE(__reduce_xor_sync, a ^ b)
 #undef HEDDLE_REDUCE
 #undef HEDDLE_SITE
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)
 
 /// What `extern __shared__` arrays point to. A block runs on one worker, so a worker's memory is the block's.
 alignas(128) inline thread_local unsigned char heddle_dynamic_shared[heddle::detail::max_shared_bytes];
