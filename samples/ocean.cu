@@ -28,8 +28,8 @@ struct Wave {
 };
 
 BUFFER(Wave, waves, wave_count);
-BUFFER(Vertex, surface, side* side);
-BUFFER(float4, water, side* side);
+BUFFER(Vertex, surface, vertex_count);
+BUFFER(float4, water, vertex_count);
 
 // Wavelengths fall evenly in ratio from 45 m to 0.5 m. In deep water, a wave's frequency is sqrt(g k).
 __global__ void move_waves(Span<Wave> waves, double time, unsigned seed) {
@@ -74,7 +74,7 @@ __global__ void shape_surface(Span<const Wave> waves, Span<Vertex> surface, Span
 }
 
 EACH_FRAME(move_waves, wave_count);
-EACH_FRAME(shape_surface, side* side);
+EACH_FRAME(shape_surface, vertex_count);
 
 DRAW_GRID(surface, side, side, .color = {1, 1, 1}, .roughness = 0.16F, .colors = "water");
 CAMERA({0, 5, 16}, {0, 2, -6});

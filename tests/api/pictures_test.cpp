@@ -108,10 +108,11 @@ TEST_P(Pictures, KeepLightAboveOneApart) {
 TEST_P(Pictures, AreTheSameWithAndWithoutCulling) {
     engine->lighting() = {};
     Random random(4);
-    std::vector<Transform> transforms;
-    for (int i = 0; i < 24; ++i)
-        transforms.push_back(make_transform(random.direction() * 7.0F, rotation_about(random.direction(), i),
-                                            random.direction() * 3.0F));
+    std::vector<Transform> transforms(24);
+    for (int i = 0; i < 24; ++i) {
+        const float3 position = random.direction() * 7.0F, axis = random.direction();
+        transforms[i] = make_transform(position, rotation_about(axis, i), random.direction() * 3.0F);
+    }
     engine->add_instances(engine->load_model("builtin:creature.glb"), transforms.size()).transforms().write(transforms);
     engine->set_paused(true);
     const Image culled = draw();

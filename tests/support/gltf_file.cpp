@@ -59,7 +59,7 @@ std::string GltfFile::glb() const {
     std::string text = json.dump();
     text.append(-text.size() % 4, ' ');
     const auto word = [](std::size_t value) { return std::string(reinterpret_cast<const char*>(&value), 4); };
-    const std::string chunks = word(text.size()) + "JSON" + text + word(binary.size()) + std::string("BIN", 4) + binary;
+    const std::string chunks = word(text.size()) + "JSON" + text + word(binary.size()) + "BIN" + '\0' + binary;
     return "glTF" + word(2) + word(12 + chunks.size()) + chunks;
 }
 
