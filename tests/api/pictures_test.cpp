@@ -113,6 +113,8 @@ TEST_P(Pictures, AreTheSameWithAndWithoutCulling) {
         const float3 position = random.direction() * 7.0F, axis = random.direction();
         transforms[i] = make_transform(position, rotation_about(axis, i), random.direction() * 3.0F);
     }
+    transforms[0] = make_transform({50, 0, 0});
+    transforms[1] = make_transform({0, -3, 0}, rotation_about({0, 1, 0}, 1), {3, 3, 3});
     engine->add_instances(engine->load_model("builtin:creature.glb"), transforms.size()).transforms().write(transforms);
     engine->set_paused(true);
     const Image culled = draw();

@@ -128,7 +128,7 @@ bool EngineState::step(const Engine::FrameCallback& callback, Engine& engine) {
     const systems::View view(camera, size);
     compute(callback, view, simulates);
     // Edited code may fault, and a GL call that came after it would then never return.
-    if (kernels->take_ran_live() && renderer) device->finish();
+    if (renderer) kernels->guard().await_launches();
     if (renderer) draw(view);
     if (simulates) clock.end_simulated_frame();
     host_bytes_ = exchange->take_host_bytes();

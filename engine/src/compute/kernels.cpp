@@ -116,7 +116,6 @@ void Kernels::submit(KernelState& kernel, const LaunchShape& shape, std::uint64_
     if (file.live_mode) guard_.enter(launch);
     timer_.time(kernel.timing, items, [&] { kernel.function->launch(shape, addresses.data()); });
     if (file.live_mode) guard_.leave();
-    ran_live_ = ran_live_ || file.live_mode;
     if (const std::string problem = kernel.function->take_problem(); !problem.empty())
         console_.add_problem(kernel.timing.name(), "", problem);
 }

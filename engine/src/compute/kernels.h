@@ -54,8 +54,6 @@ public:
     void warm_up();
 
     [[nodiscard]] const std::list<KernelFile>& files() const { return files_; }
-    /// Whether a live build has been launched since the last call.
-    bool take_ran_live() { return std::exchange(ran_live_, false); }
     [[nodiscard]] std::uint64_t reloads() const { return reloads_; }
     LaunchTimer& timer() { return timer_; }
     Console& console() { return console_; }
@@ -89,7 +87,6 @@ private:
     std::list<KernelFile> files_;
     std::deque<std::shared_ptr<KernelState>> kernels_;
     unsigned launches_ = 0;
-    bool ran_live_ = false;
     std::uint64_t reloads_ = 0;
 };
 

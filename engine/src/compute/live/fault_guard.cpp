@@ -53,7 +53,7 @@ void FaultGuard::watch() {
     std::unique_lock lock(mutex_);
     for (bool last = false; !last;) {
         last = wake_.wait_for(lock, std::chrono::milliseconds(200), [&] { return stopping_; });
-        if (const unsigned now = running(); now != seen) {
+        if (const unsigned now = running() != 0 ? running() : awaited_.load(); now != seen) {
             // It was only slow.
             if (!noted.empty()) remove_note(std::exchange(noted, {}));
             seen = now;
@@ -71,8 +71,15 @@ void FaultGuard::watch() {
     }
 }
 
+void FaultGuard::await_launches() {
+    awaited_ = std::exchange(last_launch_, 0);
+    if (awaited_ != 0) device_.finish();
+    awaited_ = 0;
+}
+
 void FaultGuard::blame_any_fault() {
     if (!trace_) return;
+    awaited_ = 0;
     const std::optional<std::string> fault = device_.take_fault();
     const std::lock_guard lock(mutex_);
     auto suspect = suspects_.find(running() & 0xFFFFU);

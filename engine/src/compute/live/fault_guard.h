@@ -25,8 +25,12 @@ public:
     /// Says what launches of kernel number `id` are from now on. None is running.
     void describe(unsigned id, Suspect suspect);
     /// These are in stream order. `launch` is not zero, and has the kernel's number in its low 16 bits.
-    void enter(unsigned launch) { device_.store(trace(), launch); }
+    void enter(unsigned launch) { device_.store(trace(), last_launch_ = launch); }
     void leave() { device_.store(trace(), 0); }
+
+    /// Waits for the device if a live kernel has been launched since the last call. A GPU can stall with no kernel
+    /// shown as running, so the last one launched is then the suspect.
+    void await_launches();
 
     /// For when the device has thrown: if a live kernel was the cause, this throws an error that names it.
     void blame_any_fault();
@@ -43,6 +47,8 @@ private:
     Device& device_;
     const core::Log& log_;
     Device::Memory trace_;  ///< Host memory, which can still be read after the device has faulted.
+    unsigned last_launch_ = 0;
+    std::atomic<unsigned> awaited_ = 0;
     std::mutex mutex_;
     std::condition_variable wake_;
     std::map<unsigned, Suspect> suspects_;
