@@ -40,7 +40,8 @@ class Play(ProgramTest):
         (self.folder / "s.cu").write_text(SCENE % "if (frame == 3) ((int*)(size_t)data[0])[4] = 1;" + "BUFFER(float4, dots, 1); DRAW_POINTS(dots);")
         self.assert_refused(play, "cannot finish the kernel wild", "s.cu")
         self.assertIn("the last time this text ran, the kernel wild faulted", self.heddle(*play, status=2).stderr)
-        self.assert_refused((*play, "--retry"), "cannot finish the kernel wild")
+        # On the CPU: a GPU's driver may never report a second fault, which the next test's watchdog is for.
+        self.assert_refused((*play, "--retry", "--backend", "cpu"), "cannot finish the kernel wild")
         (self.folder / "s.cu").write_text(SCENE % "data[1] = 1;")
         self.heddle(*play)
 
