@@ -161,12 +161,6 @@ void Kernels::finish_build(KernelFile& file) {
 
 std::vector<Diagnostic> Kernels::find_mismatches(const KernelFile& file, const Module& module,
                                                  const source::SourceSet& sources) const {
-    // A kernel that is built in may be asked for later, so each of those counts as in use.
-    const auto in_use = [&](const std::string& name) {
-        return file.embedded != nullptr || std::any_of(kernels_.begin(), kernels_.end(), [&](const auto& k) {
-                   return &k->file == &file && k->name == name;
-               });
-    };
     std::vector<Diagnostic> found;
     for (const auto& running : file.module->functions) {
         const std::string& name = running->name();
@@ -175,7 +169,8 @@ std::vector<Diagnostic> Kernels::find_mismatches(const KernelFile& file, const M
         const Function* replacement = module.find(name);
         if (replacement == nullptr && is_loaded)
             found.push_back(at_kernel(sources, name, "the program launches the kernel " + name + ", which is gone"));
-        if (replacement == nullptr || !in_use(name)) continue;
+        // A kernel that is built in may be asked for later, so each of those counts as in use.
+        if (replacement == nullptr || (!is_loaded && file.embedded == nullptr)) continue;
         std::optional<std::string> change = source::argument_change(file.sources, sources, name);
         if (!change) change = size_change(running->info(), replacement->info());
         if (!change) continue;
