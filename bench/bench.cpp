@@ -17,12 +17,14 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 5> benchmarks{{
+constexpr std::array<Benchmark, 7> benchmarks{{
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
     {"cpu-particles", cpu_particles},
     {"reload", reload},
+    {"profiler-cost", profiler_cost},
+    {"autotune", autotune},
 }};
 
 std::vector<Benchmark> choose(const std::vector<std::string>& names) {
@@ -46,6 +48,7 @@ Setup prepare(heddle::EngineOptions options) {
     options.display = heddle::Display::headless;
     options.size = {1920, 1080};
     options.fixed_dt = 1.0F / 60;
+    options.tuning_file = "";
     Setup setup{options, heddle::Engine(options).info()};
     // That engine has explained any fallback. The rest need only report trouble.
     setup.options.log = [](heddle::LogLevel level, std::string_view message) {

@@ -46,6 +46,8 @@ Result showcase(const Setup& setup);
 Result particles_update(const Setup& setup);
 Result cpu_particles(const Setup& setup);
 Result reload(const Setup& setup);
+Result profiler_cost(const Setup& setup);
+Result autotune(const Setup& setup);
 
 inline Spread spread_of(std::vector<double> samples) {
     std::sort(samples.begin(), samples.end());

@@ -36,9 +36,10 @@ target_compile_definitions(heddle_objects PRIVATE HEDDLE_VERSION="${PROJECT_VERS
                            HEDDLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HEDDLE_BUILD_DIR="${PROJECT_BINARY_DIR}")
 if(HEDDLE_NVCC)
     list(GET HEDDLE_CUDA_INCLUDE 0 cuda_include)
-    set_source_files_properties(src/compute/cuda/nvrtc_compiler.cpp PROPERTIES COMPILE_DEFINITIONS
+    set_source_files_properties(src/compute/cuda/nvrtc_compiler.cpp src/compute/cuda/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
                                 "HEDDLE_NVCC=\"${HEDDLE_NVCC}\";HEDDLE_CUDA_INCLUDE=\"${cuda_include}\"")
-    target_include_directories(heddle_objects SYSTEM PRIVATE ${HEDDLE_CUDA_INCLUDE})
+    target_include_directories(heddle_objects SYSTEM PRIVATE ${HEDDLE_CUDA_INCLUDE} ${cuda_include}/../extras/CUPTI/include
+                               ${cuda_include}/../../../extras/CUPTI/include)
 endif()
 file(GLOB kernels CONFIGURE_DEPENDS ../cuda/kernels/*.cu)
 heddle_add_kernels(heddle_objects ${kernels})

@@ -1,7 +1,7 @@
-add_library(heddle_samples OBJECT samples.cpp view.cpp showcase/showcase.cpp showcase/scenery.cpp)
+add_library(heddle_samples OBJECT samples.cpp view.cpp lab/lab.cpp showcase/showcase.cpp showcase/scenery.cpp)
 target_include_directories(heddle_samples PUBLIC .)
 target_link_libraries(heddle_samples PUBLIC heddle::heddle PRIVATE fmt::fmt)
-heddle_add_kernels(heddle_samples showcase/herd.cu ocean.cu)
+heddle_add_kernels(heddle_samples showcase/herd.cu lab/lab.cu ocean.cu)
 
 file(READ starter.cu starter)
 file(CONFIGURE OUTPUT starter.inc CONTENT "R\"starter(@starter@)starter\"\n" @ONLY)

@@ -14,11 +14,7 @@ HEDDLE_FN constexpr unsigned side_for(long long vertices) {
     return side;
 }
 
-#ifdef __CUDACC__
-constexpr unsigned side = side_for(count_or(1'000'000));
-#else
-constexpr unsigned side = side_for(count_or(30'000));
-#endif
+constexpr unsigned side = side_for(count_or(1'000'000, 30'000));
 constexpr unsigned vertex_count = side * side, wave_count = 40;
 
 struct Wave {
@@ -41,6 +37,7 @@ __global__ void move_waves(Span<Wave> waves, double time, unsigned seed) {
         waves[i] = {{sinf(angle), cosf(angle)}, wavenumber, 2 * pi * static_cast<float>(turns - floor(turns))};
     }
 }
+COST(move_waves, .bytes = sizeof(Wave), .operations = 200);
 
 // The grid is fine under the camera and stretches to the horizon. Returns a coordinate, and the gap between vertices.
 __device__ float2 stretch(unsigned index) {
@@ -72,6 +69,10 @@ __global__ void shape_surface(Span<const Wave> waves, Span<Vertex> surface, Span
         water[i] = with_w(mix(color, Color{0.8F, 0.8F, 0.8F}, smoothstep(0.55F, 0.3F, normal.y)), 1);
     }
 }
+// About half of the waves reach an average vertex.
+COST(shape_surface, .bytes = sizeof(Vertex) + sizeof(float4), .operations = 250 + 55 * wave_count / 2);
+// The GPU's __sinf is an approximation, and far from the camera its angles are large.
+COMPARE(shape_surface, within(water, 1e-2), within(surface, 1e-4));
 
 EACH_FRAME(move_waves, wave_count);
 EACH_FRAME(shape_surface, vertex_count);

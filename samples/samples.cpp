@@ -20,6 +20,8 @@ std::span<const Sample> all() {
         Sample{"showcase", "Fountains of sparks, a herd of animated deer and a forest, all moved and culled by kernels",
                showcase},
         Sample{"ocean", "Waves in one .cu file with no host code: a kernel writes a lit mesh", ocean},
+        Sample{"lab", "Pairs of kernels timed side by side: branches, coalescing, atomics, interop, the CPU and more",
+               lab},
     };
     return list;
 }

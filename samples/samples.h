@@ -25,6 +25,8 @@ heddle::Engine::FrameCallback showcase(heddle::Engine& engine, const Options& op
 
 heddle::Engine::FrameCallback ocean(heddle::Engine& engine, const Options& options);
 
+heddle::Engine::FrameCallback lab(heddle::Engine& engine, const Options& options);
+
 /// The scene that `heddle new` writes.
 std::string_view starter_text();
 

@@ -40,6 +40,9 @@ __global__ void flow(Span<float4> sparks, float time, float dt, Mouse mouse) {
     }
 }
 
+// What one spark costs. The profiler (F3) predicts the kernel's time from it, and says what limits it.
+COST(flow, .bytes = 2 * sizeof(float4), .operations = 200);
+
 ON_START(scatter, spark_count);
 EACH_FRAME(flow, spark_count);
 

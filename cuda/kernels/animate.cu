@@ -60,6 +60,7 @@ extern "C" __global__ void sample_clips(AnimateArgs a) {
         a.locals[i] = local;
     }
 }
+COST(sample_clips, .bytes = sizeof(Transform), .operations = 200);
 
 // One thread for each joint of each character. Each climbs to the root by itself: siblings repeat some products, but
 // no thread waits for another.
@@ -75,19 +76,56 @@ extern "C" __global__ void pose_joints(AnimateArgs a) {
     }
 }
 
-// One thread for each character. A skinned vertex is a weighted mean of points that lie in its joints' moved spheres,
-// so a box around those spheres holds it, however far the pose is from rest.
-extern "C" __global__ void bound_poses(AnimateArgs a) {
-    for (auto i : items(a.pose_spheres.size)) {
-        float3 low{3e38F, 3e38F, 3e38F}, high = -low;
-        for (unsigned j = 0; j < a.joints.size; ++j) {
-            const float4 sphere = transform_sphere(a.palette[i * a.joints.size + j], a.joints[j].sphere);
-            low = lower(low, xyz(sphere) - sphere.w);
-            high = upper(high, xyz(sphere) + sphere.w);
-        }
-        a.pose_spheres[i] = with_w((low + high) * 0.5F, length(high - low) * 0.5F);
+__device__ inline float mean_depth(const AnimateArgs& a) {
+    unsigned steps = 0;
+    for (unsigned j = 0; j < a.joints.size; ++j) {
+        for (int n = static_cast<int>(a.joints[j].node); n >= 0; n = a.nodes[n].parent) ++steps;
     }
+    return static_cast<float>(steps) / static_cast<float>(a.joints.size);
 }
+COST(pose_joints, .bytes = 2 * sizeof(Transform), .operations = 63 * mean_depth(a));
+
+struct Box {
+    float3 low, high;
+};
+
+// A skinned vertex is a weighted mean of points that lie in its joints' moved spheres, so a box around those spheres
+// holds it, however far the pose is from rest.
+__device__ Box bound_joints(const AnimateArgs& a, unsigned character, unsigned first, unsigned step) {
+    Box box{{3e38F, 3e38F, 3e38F}, {-3e38F, -3e38F, -3e38F}};
+    for (unsigned j = first; j < a.joints.size; j += step) {
+        const float4 sphere = transform_sphere(a.palette[character * a.joints.size + j], a.joints[j].sphere);
+        box = {lower(box.low, xyz(sphere) - sphere.w), upper(box.high, xyz(sphere) + sphere.w)};
+    }
+    return box;
+}
+
+__device__ float4 sphere_around(const Box& box) {
+    return with_w((box.low + box.high) * 0.5F, length(box.high - box.low) * 0.5F);
+}
+
+// One thread for each character.
+extern "C" __global__ void bound_poses(AnimateArgs a) {
+    for (auto i : items(a.pose_spheres.size)) a.pose_spheres[i] = sphere_around(bound_joints(a, i, 0, 1));
+}
+COST(bound_poses, .bytes = sizeof(Transform) * a.joints.size + sizeof(float4), .operations = 75 * a.joints.size);
+
+// A warp for each character, and a thread for each joint. That is 32 times the threads to fill the GPU with, and
+// neighbours read neighbouring matrices. Shuffles then merge the boxes without touching memory.
+extern "C" __global__ void bound_poses_by_warp(AnimateArgs a) {
+    const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x, i = thread / 32;
+    if (i >= a.pose_spheres.size) return;
+    Box box = bound_joints(a, i, thread % 32, 32);
+    for (unsigned distance = 16; distance > 0; distance /= 2) {
+        const auto across = [&](float3 v) {
+            return float3{__shfl_xor_sync(~0U, v.x, distance), __shfl_xor_sync(~0U, v.y, distance),
+                          __shfl_xor_sync(~0U, v.z, distance)};
+        };
+        box = {lower(box.low, across(box.low)), upper(box.high, across(box.high))};
+    }
+    if (thread % 32 == 0) a.pose_spheres[i] = sphere_around(box);
+}
+VARIANT(bound_poses_by_warp, bound_poses, 32);
 
 // One thread for each character. Time stays within the clip, so it keeps its precision however long the scene runs.
 extern "C" __global__ void advance_clips(AnimateArgs a) {
@@ -99,3 +137,4 @@ extern "C" __global__ void advance_clips(AnimateArgs a) {
         a.playback[i].time = clamp(playback.loop != 0 ? fract(time / duration) * duration : time, 0.F, duration);
     }
 }
+COST(advance_clips, .bytes = 2 * sizeof(Playback), .operations = 10);

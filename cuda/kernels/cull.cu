@@ -17,6 +17,7 @@ extern "C" __global__ void bound_objects(BoundArgs a) {
         a.counter_of[i] = 2 * a.group + (determinant(transform) < 0 ? 1 : 0);
     }
 }
+COST(bound_objects, .bytes = sizeof(Transform) + sizeof(float4) + sizeof(unsigned), .operations = 75);
 
 // A sphere that is NaN fails every comparison, and so is dropped.
 __device__ bool in_view(const kernels::Frustum& frustum, float4 sphere) {
@@ -39,6 +40,15 @@ extern "C" __global__ void cull(CullArgs a) {
     }
 }
 
+__device__ inline float share_kept(const CullArgs& a) {
+    unsigned kept = 0;
+    for (unsigned i = 0; i < a.counters.size; ++i) kept += a.counters[i];
+    return static_cast<float>(kept) / static_cast<float>(a.spheres.size);
+}
+COST(cull, .bytes = sizeof(float4) + share_kept(a) * 2 * sizeof(unsigned), .operations = 40);
+// Threads take their places in the list and in the skinned pool in any order.
+COMPARE(cull, unordered(a.visible), ignored(a.first_skinned));
+
 // One thread for each draw command: a part of a model, with one of the two windings.
 extern "C" __global__ void write_draws(CullArgs a) {
     for (auto i : items(a.commands.size)) {
@@ -51,3 +61,4 @@ extern "C" __global__ void write_draws(CullArgs a) {
     }
     for (auto i : items(a.counters.size)) atomicAdd(&a.totals[0].objects_drawn, a.counters[i]);
 }
+COST(write_draws, .bytes = 2 * sizeof(kernels::DrawCommand) + sizeof(Group), .operations = 10);

@@ -41,6 +41,7 @@ extern "C" __global__ void start_particles(ParticleArgs a) {
         a.velocity[i] = with_w(terminal + excess * kept, p.velocity.w - age);
     }
 }
+COST(start_particles, .bytes = 32, .operations = 300);
 
 // Semi-implicit Euler. The fourth lanes ride along: life runs down by addition and heat by multiplication.
 extern "C" __global__ void move_particles(ParticleArgs a) {
@@ -63,3 +64,4 @@ extern "C" __global__ void move_particles(ParticleArgs a) {
         });
     });
 }
+COST(move_particles, .bytes = 64, .operations = 20);

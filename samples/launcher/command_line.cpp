@@ -46,6 +46,68 @@ void add_engine_flags(CLI::App& command, EngineOptions& engine) {
         "--headless", [&] { engine.display = Display::headless; }, "Draw with no window");
 }
 
+/// A flag that may be repeated, whose value is a name, `=` and the rest.
+void add_named(CLI::App& command, const std::string& flag, const char* form, const char* help,
+               const std::function<void(const std::string&, const Given&)>& read) {
+    const auto read_all = [=](const std::vector<std::string>& texts) {
+        for (const std::string& text : texts) {
+            const std::size_t equals = text.find('=');
+            if (equals == 0 || equals >= text.size() - 1 || text.empty()) Given{flag, text}.refuse(form);
+            read(text.substr(0, equals), {flag, text.substr(equals + 1)});
+        }
+    };
+    command.add_option_function<std::vector<std::string>>(flag, read_all, help)
+        ->type_name(form)
+        ->allow_extra_args(false);
+}
+
+void add_profiler_flags(CLI::App& command, Request& request) {
+    Profiling& profiling = request.profiling;
+    command.add_flag("--explain", profiling.explain, "Print each kernel's launch, prediction and verdict");
+    command.add_flag("--counters", profiling.counters, "The same, with the GPU's hardware counters");
+    command.add_flag("--tune", profiling.tune, "Find each kernel's fastest variant and block size, and keep them");
+    add(command, "--tuning", "F.json|none", "Where tuning is kept", [&](const Given& given) {
+        if (given.text.empty()) given.refuse("a file name, or none");
+        request.engine.tuning_file = given.text == "none" ? "" : given.text;
+    });
+    add_named(command, "--variant", "KERNEL=NAME", "Run that form of a kernel",
+              [&](const std::string& kernel, const Given& given) { profiling.choices[kernel].variant = given.text; });
+    add_named(command, "--block", "KERNEL=THREADS", "Run a kernel in blocks of that size",
+              [&](const std::string& kernel, const Given& given) {
+                  profiling.choices[kernel].block = static_cast<unsigned>(read_count(given, 32, 1024));
+              });
+    command.add_option("--inspect", profiling.inspected, "Print a buffer's ranges and NaNs at the end")
+        ->type_name("BUFFER|all")
+        ->allow_extra_args(false);
+    add_named(command, "--dump", "BUFFER=F.npy", "Save a buffer at the end",
+              [&](const std::string& buffer, const Given& given) { profiling.dumps.emplace_back(buffer, given.text); });
+    add_file(command, "--trace", "F.json", "Save the last 600 frames' timeline for Perfetto", profiling.trace);
+    add(command, "--profile", "PAGE[=NAME]", "Start with the profiler open at kernels, timeline, buffers or memory",
+        [&](const Given& given) {
+            const std::size_t equals = std::min(given.text.find('='), given.text.size());
+            request.overlay_options = {read_choice<ProfilerPage>({given.flag, given.text.substr(0, equals)},
+                                                                 {{"kernels", ProfilerPage::kernels},
+                                                                  {"timeline", ProfilerPage::timeline},
+                                                                  {"buffers", ProfilerPage::buffers},
+                                                                  {"memory", ProfilerPage::memory}}),
+                                       given.text.substr(std::min(equals + 1, given.text.size()))};
+        });
+}
+
+void add_build_flags(CLI::App& command, KernelOptions& build) {
+    command
+        .add_option_function<std::vector<std::string>>(
+            "-I,--include",
+            [&](const std::vector<std::string>& folders) {
+                build.include_folders.assign(folders.begin(), folders.end());
+            },
+            "A folder of headers")
+        ->type_name("DIR")
+        ->allow_extra_args(false)
+        ->check(CLI::ExistingDirectory.description(""));
+    command.add_option("-D,--define", build.defines, "A macro")->type_name("NAME[=VALUE]")->allow_extra_args(false);
+}
+
 void add_scene_flags(CLI::App& command, Request& request) {
     add_engine_flags(command, request.engine);
     add(command, "--frames", "N", "Stop after N frames of 1/60 s",
@@ -78,6 +140,7 @@ void add_scene_flags(CLI::App& command, Request& request) {
         "--no-overlay", [&] { request.overlay = false; }, "Show the scene alone");
     add_file(command, "--screenshot", "F.png", "Save the last frame", request.screenshot);
     add_file(command, "--report", "F.json", "Save timings and counts", request.report);
+    add_profiler_flags(command, request);
 }
 
 void add_commands(CLI::App& app, Request& request) {
@@ -102,18 +165,12 @@ void add_commands(CLI::App& app, Request& request) {
     CLI::App& play =
         with_file(command("play", Command::play, "Run a one-file scene, reloading it on every save"), "A .cu file");
     add_scene_flags(play, request);
-    play.add_option_function<std::vector<std::string>>(
-            "-I,--include",
-            [&](const std::vector<std::string>& folders) {
-                request.build.include_folders.assign(folders.begin(), folders.end());
-            },
-            "A folder of headers")
-        ->type_name("DIR")
-        ->allow_extra_args(false)
-        ->check(CLI::ExistingDirectory.description(""));
-    play.add_option("-D,--define", request.build.defines, "A macro")
-        ->type_name("NAME[=VALUE]")
-        ->allow_extra_args(false);
+    add_build_flags(play, request.build);
+
+    CLI::App& check = command("check", Command::check, "Compare CUDA with the CPU, and each kernel's variants");
+    check.add_option("SAMPLE|FILE", request.sample, "A sample, a .cu scene or a model; by default, showcase");
+    add_scene_flags(check, request);
+    add_build_flags(check, request.build);
 
     CLI::App& view = with_file(command("view", Command::view, "Show a .glb or .gltf model"), "The model");
     add_scene_flags(view, request);
@@ -130,6 +187,13 @@ void add_commands(CLI::App& app, Request& request) {
     bench.add_option("NAME", request.benchmarks, "By default, all");
     add_engine_flags(bench, request.engine);
     add_file(bench, "--report", "F.json", "Save the results", request.report);
+}
+
+void set_up_check(Request& request) {
+    if (request.sample.find_first_of("./") != std::string::npos) request.model.file = request.sample;
+    request.engine.display = Display::headless;
+    request.frames = request.frames.value_or(3);
+    request.overlay = request.overlay && !request.screenshot.empty();
 }
 
 }  // namespace
@@ -158,6 +222,7 @@ std::optional<Request> parse_command_line(int argc, const char* const* argv) {
     } catch (const CLI::ParseError& error) {
         throw Error(Blame::input, "read the command line", error.what(), "See `" + help + "`.");
     }
+    if (request.command == Command::check) set_up_check(request);
     if (request.frames) request.engine.fixed_dt = 1.0F / 60;
     return request;
 }

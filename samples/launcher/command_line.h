@@ -1,10 +1,22 @@
 #pragma once
 
+#include <heddle/overlay.h>
+
+#include <map>
+
 #include "samples.h"
 
 namespace launcher {
 
-enum class Command { list, run, view, create, play, info, bench };
+enum class Command { list, run, view, create, play, check, info, bench };
+
+struct Profiling {
+    bool explain = false, tune = false, counters = false;
+    std::map<std::string, heddle::Choice> choices;  ///< By kernel.
+    std::vector<std::string> inspected;
+    std::vector<std::pair<std::string, std::filesystem::path>> dumps;  ///< Buffers, and where to write them.
+    std::filesystem::path trace;
+};
 
 /// What the command line asked for. docs/command-line.md describes each flag.
 struct Request {
@@ -22,6 +34,8 @@ struct Request {
     std::optional<float> orbit_seconds;
     heddle::Culling culling = heddle::Culling::frustum;
     bool overlay = true;
+    heddle::OverlayOptions overlay_options;
+    Profiling profiling;
     std::filesystem::path screenshot, report, export_file, preset, save_preset;
 };
 

@@ -4,8 +4,8 @@
 
 namespace launcher {
 
-/// `run`, `view` and `play`.
-void show_scene(const Request& request);
+/// `run`, `view`, `play` and `check`. Returns false if a check failed.
+bool show_scene(const Request& request);
 void print_info(const Request& request);
 
 }  // namespace launcher

@@ -14,22 +14,26 @@ void write_starter(std::filesystem::path path) {
     fmt::print("Wrote {}. Run it with `heddle play`.\n", path.string());
 }
 
-void carry_out(const launcher::Request& request) {
+int carry_out(const launcher::Request& request) {
     switch (request.command) {
         case launcher::Command::list:
             for (const samples::Sample& sample : samples::all()) fmt::print("{:<12}{}\n", sample.name, sample.summary);
-            return;
+            break;
         case launcher::Command::create:
-            return write_starter(request.model.file);
+            write_starter(request.model.file);
+            break;
+        case launcher::Command::check:
         case launcher::Command::play:
         case launcher::Command::run:
         case launcher::Command::view:
-            return launcher::show_scene(request);
+            return launcher::show_scene(request) ? 0 : 1;
         case launcher::Command::info:
-            return launcher::print_info(request);
+            launcher::print_info(request);
+            break;
         case launcher::Command::bench:
-            return bench::run(request.benchmarks, request.engine, request.report);
+            bench::run(request.benchmarks, request.engine, request.report);
     }
+    return 0;
 }
 
 /// Skips the drivers' exit handlers, which may wait for ever on a GPU that has faulted.
@@ -43,8 +47,8 @@ void carry_out(const launcher::Request& request) {
 
 int main(int argc, char** argv) {
     try {
-        if (const auto request = launcher::parse_command_line(argc, argv)) carry_out(*request);
-        return 0;
+        const auto request = launcher::parse_command_line(argc, argv);
+        return request ? carry_out(*request) : 0;
     } catch (const heddle::Error& error) {
         fail(error.blame() == heddle::Blame::input ? 2 : 1, error.what());
     } catch (const std::bad_alloc&) {

@@ -2,7 +2,6 @@
 #include <heddle/files.h>
 #include <heddle/overlay.h>
 #include <heddle/presets.h>
-#include <heddle/report.h>
 
 #include <atomic>
 #include <chrono>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "commands.h"
+#include "profiling.h"
 
 namespace launcher {
 namespace {
@@ -68,7 +68,9 @@ void run_frames(Engine& engine, const Request& request, const Engine::FrameCallb
         dt = frame.dt();
         if (callback) callback(frame);
     };
-    while (!interrupted && !done() && engine.step(each_frame)) {
+    while (!interrupted && !done()) {
+        request_studies(engine, request);
+        if (!engine.step(each_frame)) break;
         if (!request.orbit_seconds) continue;
         Camera& camera = engine.camera();
         const float4 turn = rotation_about({0, 1, 0}, 2 * pi * std::exchange(dt, 0) / *request.orbit_seconds);
@@ -78,10 +80,8 @@ void run_frames(Engine& engine, const Request& request, const Engine::FrameCallb
 }
 
 void save_results(Engine& engine, const Request& request, const std::string& name) {
-    fmt::print("{}", timing_table(engine));
-    std::fflush(stdout);
     if (!request.save_preset.empty()) save_preset(engine.tunables(), request.save_preset);
-    if (!request.report.empty()) save_file(request.report, report_json(engine));
+    finish_profiling(engine, request);
     if (!request.export_file.empty()) save_obj(engine.drawn_triangles(), request.export_file);
     if (!request.screenshot.empty()) return save_png(engine.screenshot(), request.screenshot);
     if (request.frames || engine.info().display != Display::headless) return;
@@ -95,17 +95,21 @@ void save_results(Engine& engine, const Request& request, const std::string& nam
 
 Engine::FrameCallback set_up(Engine& engine, const Request& request, const samples::Sample* sample) {
     if (sample != nullptr) return sample->set_up(engine, request.scene);
-    if (request.command == Command::view) return samples::view(engine, request.scene, request.model);
+    const bool is_model =
+        request.command == Command::check ? request.model.file.extension() != ".cu" : request.command == Command::view;
+    if (is_model) return samples::view(engine, request.scene, request.model);
     // Someone at a window can put a mistake right, unless the command line needs the scene's tunables now.
     const bool attended = engine.info().display == Display::window && !request.frames && request.settings.empty() &&
-                          request.preset.empty();
+                          request.preset.empty() && request.profiling.choices.empty();
     engine.add_scene_file(request.model.file, {request.build, request.scene.count, attended && request.overlay});
     return {};
 }
 
 void check_outputs(const Request& request) {
-    for (const std::filesystem::path& path :
-         {request.screenshot, request.report, request.export_file, request.save_preset}) {
+    std::vector paths{request.screenshot, request.report, request.export_file, request.save_preset,
+                      request.profiling.trace};
+    for (const auto& dump : request.profiling.dumps) paths.push_back(dump.second);
+    for (const std::filesystem::path& path : paths) {
         if (path.empty()) continue;
         check_can_save(path);
         if (std::error_code ignored; std::filesystem::equivalent(path, request.model.file, ignored)) {
@@ -116,8 +120,10 @@ void check_outputs(const Request& request) {
 
 }  // namespace
 
-void show_scene(const Request& request) {
-    const samples::Sample* sample = request.command == Command::run ? &find_sample(request.sample) : nullptr;
+bool show_scene(const Request& request) {
+    const bool is_sample =
+        request.command == Command::run || (request.command == Command::check && request.model.file.empty());
+    const samples::Sample* sample = is_sample ? &find_sample(request.sample) : nullptr;
     const std::string name = sample != nullptr ? sample->name : request.model.file.stem().string();
     check_outputs(request);
 
@@ -131,17 +137,19 @@ void show_scene(const Request& request) {
                        unknown);
         }
     }
-    if (!apply_settings(engine.tunables(), request.settings)) return;
+    if (!apply_settings(engine.tunables(), request.settings)) return true;
     if (const auto& c = request.camera) {
         engine.camera().eye = {(*c)[0], (*c)[1], (*c)[2]};
         engine.camera().target = {(*c)[3], (*c)[4], (*c)[5]};
     }
     // An export is of the whole model, wherever the camera points.
     engine.set_culling(request.export_file.empty() ? request.culling : Culling::none);
-    if (request.overlay) add_overlay(engine);
+    if (request.overlay) add_overlay(engine, request.overlay_options);
+    start_profiling(engine, request);
 
     run_frames(engine, request, callback);
     save_results(engine, request, name);
+    return request.command != Command::check || checks_passed(engine);
 }
 
 }  // namespace launcher

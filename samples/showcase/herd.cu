@@ -35,3 +35,4 @@ extern "C" __global__ void herd(HerdArgs a) {
         a.playback[i].speed = clip == idle ? 1 : pace;
     }
 }
+COST(herd, .bytes = sizeof(Transform) + 2 * sizeof(Playback) + 2 * sizeof(float), .operations = 400);

@@ -5,6 +5,7 @@
 //     extern "C" __global__ void fall(Span<float4> velocity, float dt) {
 //         for (auto i : items(velocity.size)) velocity[i].y -= gravity * dt;
 //     }
+//     COST(fall, .bytes = 32, .operations = 2);  // for each item; COMPARE and VARIANT are in docs/profiler.md
 #pragma once
 
 #ifndef HEDDLE_KERNEL_BUILD
@@ -15,6 +16,7 @@
 #include <heddle/detail/nvrtc_outlined.cuh>
 #endif
 
+#include <heddle/detail/annotations.h>
 #include <heddle/shared.h>
 
 #ifdef HEDDLE_GPU_BUILD
@@ -27,6 +29,14 @@
 #ifdef __CUDACC_RTC__
 #include <heddle/detail/nvrtc_standard.cuh>
 #endif
+
+// The engine replaces these, so a kernel file may have macros of the same names. Other tools skip them.
+#ifndef HEDDLE_REWRITTEN
+#define COST(...) static_assert(true)
+#define COMPARE(...) static_assert(true)
+#define VARIANT(...) static_assert(true)
+#endif
+#define HEDDLE_DISCARD(...)
 
 namespace heddle {
 

@@ -16,12 +16,14 @@ inline constexpr Sky day{{0.5F, 0.7F, 0.6F},   {2.8F, 2.6F, 2.3F},   {0.16F, 0.2
 inline constexpr Sky night{
     {0, -1, 0}, {0, 0, 0}, {0.001F, 0.001F, 0.004F}, {0.004F, 0.004F, 0.012F}, {0.001F, 0.001F, 0.003F}, 0};
 
-/// What `--count` asks for, or else `usual`.
-HEDDLE_FN constexpr long long count_or([[maybe_unused]] long long usual) {
-#ifdef HEDDLE_COUNT
+/// What `--count` asks for, or else `usual`. The CPU backend takes `on_cpu`, if given, except when it checks the GPU.
+HEDDLE_FN constexpr long long count_or([[maybe_unused]] long long usual, [[maybe_unused]] long long on_cpu = 0) {
+#if defined(HEDDLE_COUNT)
     return HEDDLE_COUNT;
-#else
+#elif defined(HEDDLE_GPU_BUILD) || defined(HEDDLE_GPU_COUNTS)
     return usual;
+#else
+    return on_cpu > 0 ? on_cpu : usual;
 #endif
 }
 

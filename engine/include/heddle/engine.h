@@ -14,11 +14,13 @@
 // Errors: everything throws heddle::Error. Make things between frames; within a frame's callback, that throws too.
 #pragma once
 
+#include <heddle/detail/element_type.h>
 #include <heddle/error.h>
 #include <heddle/frame.h>
+#include <heddle/inspector.h>
 #include <heddle/layer.h>
 #include <heddle/live.h>
-#include <heddle/profile.h>
+#include <heddle/profiler.h>
 #include <heddle/scene.h>
 #include <heddle/system_info.h>
 #include <heddle/tunables.h>
@@ -76,7 +78,7 @@ public:
     /// At most 2^31 - 1 elements.
     template <class T>
     Buffer<T> make_buffer(std::size_t count, const std::string& name = "a buffer") {
-        return Buffer<T>(allocate(count, sizeof(T), name));
+        return Buffer<T>(allocate(count, detail::element_type<T>(), name));
     }
 
     Tunables& tunables();
@@ -121,6 +123,9 @@ public:
     /// Forgets the samples so far, as after a warm-up.
     void clear_timings();
     [[nodiscard]] Counts counts() const;
+    Profiler& profiler();
+    [[nodiscard]] const Profiler& profiler() const;
+    [[nodiscard]] const Inspector& inspector() const;
 
     /// The last frame as shown, layers included. Waits for the GPU.
     Image screenshot();
@@ -129,7 +134,7 @@ public:
     Mesh drawn_triangles();
 
 private:
-    detail::BufferBytes allocate(std::size_t count, std::size_t element_bytes, const std::string& name);
+    detail::BufferBytes allocate(std::size_t count, detail::ElementType type, const std::string& name);
 
     std::unique_ptr<detail::EngineState> state_;
 };

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -64,6 +65,8 @@ struct EngineOptions {
     bool watch_files = true;  ///< Whether kernels and shaders follow their files on disk.
     BuildMode build_mode = BuildMode::checked;
     bool retry_faults = false;  ///< Runs a kernel file even if the same text has faulted before.
+    /// Where tuning is kept. By default it is in the user's data folder; an empty path reads and stores nothing.
+    std::optional<std::filesystem::path> tuning_file = {};
 };
 
 HEDDLE_API const char* to_string(BuildMode mode);

@@ -5,7 +5,15 @@
 
 namespace heddle {
 
-/// Shows timings, tunables, the mode and an editor over the scene, in a window or headless. F1 hides it.
-void add_overlay(Engine& engine);
+enum class ProfilerPage { kernels, timeline, buffers, memory };
+
+struct OverlayOptions {
+    std::optional<ProfilerPage> profiler = {};  ///< Starts with the profiler open there.
+    std::string subject = {};                   ///< The kernel or buffer that it shows first.
+};
+
+/// Shows timings, tunables and the mode over the scene, in a window or headless. F1 hides it, F2 opens the editor and
+/// F3 the profiler.
+void add_overlay(Engine& engine, const OverlayOptions& options = {});
 
 }  // namespace heddle

@@ -11,10 +11,11 @@
 namespace heddle {
 
 enum class TimingKind {
-    frame,   ///< Wall-clock time from one frame to the next.
-    kernel,  ///< By CUDA events, or the host's clock on the CPU backend.
-    pass,    ///< By GL timestamps.
-    map,     ///< What it costs to hand buffers from GL to kernels and back.
+    frame,    ///< Wall-clock time from one frame to the next.
+    kernel,   ///< By CUDA events, or the host's clock on the CPU backend.
+    pass,     ///< By GL timestamps.
+    map,      ///< What it costs to hand buffers from GL to kernels and back.
+    program,  ///< Given to `Profiler::add_time`.
 };
 
 /// The recent times of one kernel or pass, in milliseconds. Launches within one frame are added together.
@@ -44,7 +45,7 @@ public:
 
     /// Whether the kernel's build checks its indices, and so is slower than it could be.
     [[nodiscard]] bool checked() const { return checked_; }
-    /// The median of the build before this one, if the kernel has been reloaded.
+    /// The median before the kernel was last reloaded, or given another variant or block size.
     struct Earlier {
         float median_ms;
         bool checked;

@@ -4,10 +4,21 @@
 
 namespace heddle {
 
-/// What `--report` writes. docs/command-line.md gives the fields. Call `Engine::finish` first.
-HEDDLE_API std::string report_json(const Engine& engine);
+struct ReportOptions {
+    std::vector<std::string> inspected = {};  ///< Buffers whose contents are summarised.
+};
 
-/// The timings as a table for a terminal.
+/// What `--report` writes. docs/reports.md gives the fields. Call `Engine::finish` first, and for predictions,
+/// `Profiler::measure_ceilings`.
+HEDDLE_API std::string report_json(const Engine& engine, const ReportOptions& options = {});
+
+// The rest are for a terminal.
+
 HEDDLE_API std::string timing_table(const Engine& engine);
+/// The ceilings, and each kernel's launch, prediction, verdict, counters and tuning.
+HEDDLE_API std::string explanation_text(const Engine& engine);
+/// Each kernel's trials, and what was left out.
+HEDDLE_API std::string check_text(const Engine& engine);
+HEDDLE_API std::string buffer_text(const Engine& engine, std::string_view name);
 
 }  // namespace heddle

@@ -82,13 +82,16 @@ Live& Engine::live() {
     return state_->live;
 }
 
-detail::BufferBytes Engine::allocate(std::size_t count, std::size_t element_bytes, const std::string& name) {
+detail::BufferBytes Engine::allocate(std::size_t count, detail::ElementType type, const std::string& name) {
+    const std::size_t element_bytes = type.size_bytes;
+    const auto owner = state_->own("program");
     state_->enter_between_frames("make " + name);
     state_->exchange->require_room(static_cast<double>(count) * static_cast<double>(element_bytes), 0, name);
     if (count > 0x7FFFFFFFU)
         throw Error(Blame::input, "make " + name, fmt::format("{} elements is over the limit of 2147483647", count),
                     "Split it.");
-    return {state_->exchange->create(name, count * element_bytes, interop::Role::compute), 0, count * element_bytes};
+    return {state_->exchange->create(name, count * element_bytes, interop::Role::compute, type), 0,
+            count * element_bytes};
 }
 
 Tunables& Engine::tunables() {
@@ -120,11 +123,13 @@ Instances Engine::add_instances(const Model& model, std::size_t count) {
 
 Points Engine::add_points(const PointsOptions& options) {
     state_->enter_between_frames("add points");
+    const auto owner = state_->own("points");
     return state_->particles->add_points(options);
 }
 
 Particles Engine::add_particles(const ParticlesOptions& options) {
     state_->enter_between_frames("add particles");
+    const auto owner = state_->own("particles");
     return state_->particles->add_particles(options);
 }
 
@@ -196,6 +201,16 @@ void Engine::clear_timings() {
 Counts Engine::counts() const {
     state_->enter();
     return state_->counts();
+}
+
+Profiler& Engine::profiler() {
+    return state_->public_profiler;
+}
+const Profiler& Engine::profiler() const {
+    return state_->public_profiler;
+}
+const Inspector& Engine::inspector() const {
+    return state_->inspector;
 }
 
 Image Engine::screenshot() {

@@ -4,7 +4,7 @@
 
 #include "app/camera_control.h"
 #include "app/scene_inputs.h"
-#include "core/diagnostics.h"
+
 #include "interop/mode.h"
 
 namespace heddle::detail {
@@ -21,6 +21,16 @@ const EngineOptions& validated(const EngineOptions& options) {
     return options;
 }
 
+std::vector<compute::MappedBuffer> mapped_buffers(const interop::Exchange& exchange) {
+    std::vector<compute::MappedBuffer> all;
+    for (const auto& s : exchange.buffers()) {
+        if (s->address != nullptr)
+            all.push_back({s->name, s->type, s->address, s->allocation->size_bytes, s->used_bytes, s->element_bytes,
+                           s->touched.begin() != s->touched.end()});
+    }
+    return all;
+}
+
 }  // namespace
 
 EngineState::EngineState(const EngineOptions& engine_options)
@@ -28,7 +38,8 @@ EngineState::EngineState(const EngineOptions& engine_options)
     frame_timing_ = &profiler.timing("frame", TimingKind::frame);
     clock.fixed_dt = options.fixed_dt;
     device = compute::open_device(options, info);
-    if (options.display != Display::none) context.emplace(options, info, log);
+    if (options.display != Display::none) context.emplace(options, info, log, device->ledger);
+    profiler.ranges = device->range_hooks();
     gl::Api* gl = context ? &context->api() : nullptr;
     interop::choose_mode(*device, gl, options.interop, info);
     for (const Advice& advice : info.advice) log.write(LogLevel::info, advice.problem + ". " + advice.remedy);
@@ -37,9 +48,11 @@ EngineState::EngineState(const EngineOptions& engine_options)
     exchange->enter = [this] { enter(); };
     kernels.emplace(*device, tunables, profiler, workspace, log, options);
     kernels->console().name_buffer = [this](unsigned id) { return exchange->name_of(id); };
+    kernels->studies().list_buffers = [this] { return mapped_buffers(*exchange); };
     if (info.display == Display::window && info.backend == Backend::cuda && options.watch_files) kernels->warm_up();
     particles.emplace(*exchange, *kernels, options.seed);
     if (context) {
+        const auto owner = own("renderer");
         size = context->surface().size();
         renderer.emplace(*gl, profiler, tunables, workspace, log);
         renderer->resize(size);
@@ -71,6 +84,7 @@ void EngineState::enter_between_frames(const std::string& attempt) {
 }
 
 systems::Objects& EngineState::objects() {
+    const auto owner = own("objects");
     return objects_ ? *objects_ : objects_.emplace(*exchange, *kernels);
 }
 
@@ -84,10 +98,7 @@ void EngineState::add_scene_file(const os::Path& path, const SceneFileOptions& s
                           build)
             .file();
     const bool ignored_options = file.unit.state == LiveUnit::State::failed && !build.defines.empty();
-    if (!scene_options.wait_for_fix && (!file.module || ignored_options)) {
-        throw Error(Blame::input, "run " + file.path.filename().string(),
-                    "it did not load:\n" + core::list_errors(file.unit.diagnostics));
-    }
+    if (!scene_options.wait_for_fix && (!file.module || ignored_options)) throw file.load_error();
     if (scene_options.count && file.module && !file.sources.mentions("count_or")) {
         throw Error(Blame::input, "give " + path.string() + " a count", "it takes none",
                     "Size its buffers with count_or(N).");
@@ -104,6 +115,7 @@ void EngineState::reload(bool wait) {
 void EngineState::clear_scene() {
     device->finish();
     scene_files_.clear();
+    comparisons.clear();
     if (renderer) renderer->forget_scene();
     objects_.reset();
     particles.emplace(*exchange, *kernels, options.seed);
@@ -121,14 +133,16 @@ bool EngineState::step(const Engine::FrameCallback& callback, Engine& engine) {
     if (profiler.frame == 0) last_frame_end_ = core::Clock::now();
     exchange->take_host_bytes();
     const float elapsed_seconds = frame_timing_->now_ms() / 1000;
-    if (!update(engine, elapsed_seconds)) return false;
+    if (!await_turn()) return false;
+    core::trace(profiler, "update", [&] { update(engine, elapsed_seconds); });
 
     const bool simulates =
         clock.begin_frame(elapsed_seconds > 0 ? elapsed_seconds : app::SceneClock::usual_step_seconds);
     const systems::View view(camera, size);
-    compute(callback, view, simulates);
+    core::trace(profiler, "launch kernels", [&] { compute(callback, view, simulates); });
     // Edited code may fault, and a GL call that came after it would then never return.
-    if (renderer) kernels->guard().await_launches();
+    if (renderer && kernels->guard().has_launches())
+        core::trace(profiler, "wait for live kernels", [&] { kernels->guard().await_launches(); });
     if (renderer) draw(view);
     if (simulates) clock.end_simulated_frame();
     host_bytes_ = exchange->take_host_bytes();
@@ -138,25 +152,49 @@ bool EngineState::step(const Engine::FrameCallback& callback, Engine& engine) {
     return true;
 }
 
-// Everything that needs the buffers unmapped: pacing, results of earlier frames, input, layers and new resources.
-bool EngineState::update(Engine& engine, float elapsed_seconds) {
+bool EngineState::await_turn() {
     input.events.clear();
     const std::uint64_t oldest_in_flight =
         std::max<std::uint64_t>(profiler.frame + 1, core::frames_in_flight) - core::frames_in_flight;
-    // After a kernel faults, GL may never pass its fence. So the device, which throws instead, is asked first and
-    // again.
-    kernels->timer().collect(oldest_in_flight);
-    if (context) {
-        while (!gl::wait_briefly(context->api(), fences_[profiler.frame % fences_.size()])) device->finish();
-        if (!context->surface().poll(input.events)) stopped = true;
-    }
+    core::trace(profiler, "wait for the GPU", [&] {
+        // After a kernel faults, GL may never pass its fence. So the device, which throws instead, is asked first and
+        // again.
+        kernels->timer().collect(oldest_in_flight);
+        while (context && !gl::wait_briefly(context->api(), fences_[profiler.frame % fences_.size()])) device->finish();
+    });
+    if (context && !context->surface().poll(input.events)) stopped = true;
     if (stopped) return false;
     collect(oldest_in_flight);
+    // Clocks drift, and CUDA's intervals lose precision as they lengthen.
+    if (profiler.timeline.capacity() > 0 && core::elapsed_ms(clocks_aligned_) > 5000) align_clocks();
+    return true;
+}
+
+void EngineState::align_clocks() {
     if (context) {
+        context->api().Finish();
+        gl::align_clock(context->api(), profiler);
+    }
+    device->align_clock();
+    clocks_aligned_ = core::Clock::now();
+}
+
+void EngineState::record_timeline(std::size_t frames) {
+    if (frames > 0 && profiler.timeline.capacity() == 0)
+        blaming_faults([&] {
+            finish();
+            align_clocks();
+        });
+    profiler.timeline.set_capacity(frames, profiler.frame + (stepping_ ? 1 : 0));
+}
+
+// Everything that needs the buffers unmapped: input, layers and new resources.
+void EngineState::update(Engine& engine, float elapsed_seconds) {
+    if (context) {
+        const auto owner = own("renderer");
         renderer->resize(context->surface().size());
         size = context->surface().size();
     }
-
     app::apply_events(input);
     canvas_.corners.clear();
     canvas_.indices.clear();
@@ -166,7 +204,6 @@ bool EngineState::update(Engine& engine, float elapsed_seconds) {
     app::control_camera(camera, input, size, std::min(elapsed_seconds, 0.25F));
     reload(false);
     if (objects_) objects_->prepare();
-    return true;
 }
 
 void EngineState::compute(const Engine::FrameCallback& callback, const systems::View& view, bool simulates) {
@@ -191,30 +228,34 @@ void EngineState::compute(const Engine::FrameCallback& callback, const systems::
         if (objects_)
             objects_->update(culling == Culling::none ? systems::View::everything() : view.frustum(), clock.dt);
         particles->update(clock.dt);
-        kernels->console().end_frame();
+        kernels->end_frame();
     });
 }
 
 void EngineState::draw(const systems::View& view) {
     for (const systems::SceneFile& scene : scene_files_)
         drawings_.insert(drawings_.end(), scene.drawings().begin(), scene.drawings().end());
-    renderer->draw({view, lighting, objects_ ? &*objects_ : nullptr, particles->clouds(), drawings_, canvas_});
+    const auto owner = own("renderer");
+    core::trace(profiler, "issue GL calls", [&] {
+        renderer->draw({view, lighting, objects_ ? &*objects_ : nullptr, particles->clouds(), drawings_, canvas_});
+    });
     drawings_.clear();
     if (info.display == Display::window) {
         renderer->present();
-        context->surface().swap();
+        core::trace(profiler, "swap", [&] { context->surface().swap(); });
     }
     fences_[profiler.frame % fences_.size()] = gl::make_fence(context->api());
     context->api().Flush();
 }
 
 void EngineState::collect(std::uint64_t oldest_in_flight) {
-    kernels->timer().collect(oldest_in_flight);
-    kernels->console().collect();
+    kernels->collect(oldest_in_flight);
     exchange->collect();
-    if (!context) return;
-    renderer->timer().collect(oldest_in_flight);
-    context->drain_errors();
+    if (context) {
+        renderer->timer().collect(oldest_in_flight);
+        context->drain_errors();
+    }
+    profiler.timeline.close_before(oldest_in_flight);
 }
 
 void EngineState::finish() {

@@ -30,6 +30,7 @@ public:
     void reload(bool wait);
     void add_scene_file(const os::Path& path, const SceneFileOptions& scene_options);
     void clear_scene();
+    void record_timeline(std::size_t frames);
 
     /// Runs `work`. If the device throws because a live kernel faulted, the error names that kernel instead.
     template <class Work>
@@ -47,6 +48,8 @@ public:
             throw;
         }
     }
+    /// Puts what is allocated while the result lives down to `name`.
+    [[nodiscard]] core::Ledger::Owner own(std::string name) const { return {device->ledger, std::move(name)}; }
     systems::Objects& objects();
     Counts counts();
 
@@ -57,6 +60,9 @@ public:
     core::Profiler profiler;
     core::Workspace workspace;
     Live live{*this};
+    Profiler public_profiler{*this};
+    Inspector inspector{*this};
+    std::vector<Comparison> comparisons;
     std::unique_ptr<compute::Device> device;
     std::optional<app::GlContext> context;
     std::optional<interop::Exchange> exchange;
@@ -74,7 +80,9 @@ public:
     std::atomic<bool> stopped = false;
 
 private:
-    bool update(Engine& engine, float elapsed_seconds);
+    bool await_turn();
+    void align_clocks();
+    void update(Engine& engine, float elapsed_seconds);
     void compute(const Engine::FrameCallback& callback, const systems::View& view, bool simulates);
     void draw(const systems::View& view);
     void collect(std::uint64_t oldest_in_flight);
@@ -86,7 +94,7 @@ private:
     Canvas canvas_;
     std::array<gl::Fence, core::frames_in_flight> fences_;
     Timing* frame_timing_ = nullptr;
-    core::Clock::time_point last_frame_end_;
+    core::Clock::time_point last_frame_end_, clocks_aligned_;
     std::uint64_t host_bytes_ = 0;
     bool stepping_ = false;
 };

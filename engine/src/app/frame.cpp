@@ -28,10 +28,7 @@ void Frame::submit(const Kernel& kernel, const LaunchShape* shape, std::size_t c
         throw Error(Blame::input, "launch a kernel", "it was never loaded, or its engine is gone",
                     "Get one from Engine::load_kernel.");
     engine_.enter();
-    if (shape != nullptr)
-        engine_.kernels->launch(*state, *shape, arguments);
-    else
-        engine_.kernels->launch(*state, count, arguments);
+    engine_.kernels->launch(*state, shape != nullptr ? compute::Work::of(*shape) : compute::Work{count}, arguments);
 }
 
 void Frame::copy_bytes(const detail::BufferBytes& from, const detail::BufferBytes& to) {

@@ -26,7 +26,8 @@ std::unique_ptr<Surface> open_surface(const EngineOptions& options, SystemInfo& 
 
 }  // namespace
 
-GlContext::GlContext(EngineOptions options, SystemInfo& info, core::Log& log) : log_(log) {
+GlContext::GlContext(EngineOptions options, SystemInfo& info, core::Log& log, core::Ledger& ledger) : log_(log) {
+    api_.ledger = &ledger;
     options.gl_debug = options.gl_debug || os::environment("HEDDLE_GL_DEBUG") == "1";
     surface_ = open_surface(options, info, log);
     const auto find = [](void* surface, const char* name) {

@@ -12,7 +12,7 @@ namespace heddle::app {
 class GlContext : core::Pinned {
 public:
     /// Opens a window or a headless context as `options` ask, and describes it in `info`.
-    GlContext(EngineOptions options, SystemInfo& info, core::Log& log);
+    GlContext(EngineOptions options, SystemInfo& info, core::Log& log, core::Ledger& ledger);
     ~GlContext();
 
     [[nodiscard]] gl::Api& api() const { return api_; }
@@ -28,7 +28,7 @@ private:
 
     core::Log& log_;
     std::unique_ptr<Surface> surface_;
-    GladGLContext api_{};
+    gl::Functions api_{};
     std::mutex mutex_;
     std::vector<std::string> errors_;
     std::uint64_t error_count_ = 0;

@@ -31,4 +31,16 @@ inline Advice advise_on_old_driver(int driver, int toolkit, bool wsl) {
                         driver >= 12000 ? ", or build with toolkit " + cuda_version_text(driver) : "")};
 }
 
+/// `error` is CUPTI's name for it.
+inline Advice advise_on_counters(const std::string& error, bool forbidden, bool wsl) {
+    if (!forbidden)
+        return {"CUPTI gave " + error,
+                "Close any other profiler or monitor, such as Nsight or DCGM. Some virtual GPUs have no counters."};
+    return {"the driver allows only administrators to read them",
+            wsl ? "In Windows, allow access under NVIDIA Control Panel, Developer, Manage GPU Performance Counters."
+                : "Run Heddle with sudo, or put `options nvidia NVreg_RestrictProfilingToAdminUsers=0` in "
+                  "/etc/modprobe.d/nvidia-profiling.conf, rebuild the initramfs and restart. A container needs "
+                  "--cap-add=SYS_ADMIN."};
+}
+
 }  // namespace heddle::compute

@@ -9,6 +9,8 @@
 #include "compute/compiler.h"
 #include "compute/module.h"
 #include "compute/source/source_set.h"
+#include "core/ledger.h"
+#include "core/profiler.h"
 
 namespace heddle::compute {
 
@@ -21,6 +23,16 @@ public:
     virtual void wait() const = 0;
     /// Both markers come from one device and have been reached.
     [[nodiscard]] virtual float ms_since(const Marker& earlier) const = 0;
+    /// By the host's clock. It has been reached, within seconds of a call of `Device::align_clock`.
+    [[nodiscard]] virtual core::Clock::time_point when() const = 0;
+};
+
+/// Reads a GPU's hardware counters.
+class CounterReader : core::Pinned {
+public:
+    virtual ~CounterReader() = default;
+    /// Not all fit in one pass, so this calls `prepare` and then `launch`, which launches one kernel, several times.
+    virtual Counters read(const std::function<void()>& prepare, const std::function<void()>& launch) = 0;
 };
 
 /// Lets a CUDA device address the buffers of the current GL context.
@@ -61,6 +73,13 @@ public:
     [[nodiscard]] virtual std::string name() const = 0;
     [[nodiscard]] virtual std::size_t total_bytes() const = 0;
     [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+    /// Of the last level.
+    [[nodiscard]] virtual std::size_t cache_bytes() const = 0;
+    [[nodiscard]] virtual core::RangeHooks range_hooks() const { return {}; }
+    /// Throws, with the remedy, if there are none or they cannot be read.
+    virtual std::unique_ptr<CounterReader> open_counters() = 0;
+    /// Relates the device's clock to the host's, which waits for the device.
+    virtual void align_clock() {}
     /// Null on the CPU.
     virtual GlBridge* gl_bridge() { return nullptr; }
     /// Makes this the calling thread's device.
@@ -79,6 +98,8 @@ public:
     /// `target` is on the device, or from `allocate_staging`.
     virtual void store(unsigned* target, unsigned value) = 0;
     virtual void finish() = 0;
+    /// After an error: whether a kernel's fault was the cause.
+    virtual bool has_faulted() = 0;
     /// After an error: what a kernel did, if one has faulted. A GPU is of no further use then.
     virtual std::optional<std::string> take_fault() = 0;
 
@@ -91,6 +112,8 @@ public:
     [[nodiscard]] virtual std::function<std::unique_ptr<Compiler>()> compiler_maker() const = 0;
     virtual std::unique_ptr<Marker> make_marker() = 0;
     virtual std::unique_ptr<Module> load(const ModuleImage& image, const source::SourceSet& sources) = 0;
+
+    core::Ledger ledger;
 };
 
 /// Throws an input error if `needed_bytes` would leave too little of `free_bytes` for the display and other programs.

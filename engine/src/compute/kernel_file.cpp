@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "core/diagnostics.h"
+
 namespace heddle::compute {
 namespace {
 
@@ -59,10 +61,25 @@ void KernelFile::retire_tunables(Tunables& tunables) {
     links_.clear();
 }
 
+Error KernelFile::load_error() const {
+    return {Blame::input, "run " + path.filename().string(),
+            "it did not load:\n" + core::list_errors(unit.diagnostics)};
+}
+
 const Tunable& KernelFile::tunable(const std::string& own_name) const {
     const auto found = std::find_if(module->tunables.begin(), module->tunables.end(),
                                     [&](const Module::Variable& v) { return v.name == own_name; });
     return *links_.at(static_cast<std::size_t>(found - module->tunables.begin())).tunable;
+}
+
+void KernelFile::copy_tunables(Module& other) const {
+    for (std::size_t i = 0; i < other.tunables.size(); ++i) {
+        Tunable own = to_tunable(name, other.tunables[i]);
+        const auto link =
+            std::find_if(links_.begin(), links_.end(), [&](const Link& l) { return l.tunable->name == own.name; });
+        own.value = link != links_.end() ? link->tunable->value : own.initial;
+        other.set_tunable(i, to_bytes(own));
+    }
 }
 
 void KernelFile::send_tunables(const Tunables& tunables) {

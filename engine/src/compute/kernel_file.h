@@ -1,6 +1,7 @@
 #pragma once
 
 #include <heddle/detail/embedded.h>
+#include <heddle/error.h>
 #include <heddle/live.h>
 #include <heddle/profile.h>
 #include <heddle/tunables.h>
@@ -17,6 +18,8 @@ public:
     virtual ~BuildListener() = default;
     /// Returns what is wrong with a build, or else takes it as the one that is about to run.
     virtual std::vector<Diagnostic> adopt(const Module& module, const source::SourceSet& sources) = 0;
+    /// Those that it launches from the build that it last took.
+    [[nodiscard]] virtual std::vector<std::string> kernel_names() const = 0;
 };
 
 /// One kernel file within one engine.
@@ -25,7 +28,12 @@ struct KernelFile : core::Pinned {
     void install(std::unique_ptr<Module> built, source::SourceSet from, Tunables& tunables);
     /// Sends the module any tunables that have changed.
     void send_tunables(const Tunables& tunables);
+    /// Gives another build of the same text the values that the running one has.
+    void copy_tunables(Module& other) const;
     void retire_tunables(Tunables& tunables);
+    [[nodiscard]] bool is_checked() const { return live_mode && live_mode != BuildMode::fast; }
+    /// Lists its errors, for when it has no build that runs.
+    [[nodiscard]] Error load_error() const;
     /// By its name in the source, which the running module has.
     [[nodiscard]] const Tunable& tunable(const std::string& own_name) const;
 
@@ -63,16 +71,3 @@ private:
 };
 
 }  // namespace heddle::compute
-
-namespace heddle::detail {
-
-struct KernelState {
-    const void* owner;
-    unsigned id;  ///< From 1.
-    compute::KernelFile& file;
-    std::string name;
-    compute::Function* function;  ///< Null if a scene no longer has it.
-    Timing& timing;
-};
-
-}  // namespace heddle::detail

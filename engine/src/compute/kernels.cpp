@@ -21,6 +21,8 @@ Kernels::Kernels(Device& device, Tunables& tunables, core::Profiler& profiler, c
       timer_(device, profiler),
       console_(device, log),
       guard_(device, log),
+      costs_(device),
+      studies_(device, console_, guard_, log, options),
       builder_(device.compiler_maker()) {
     console_.name_kernel = [this](unsigned id) {
         return id >= 1 && id <= kernels_.size() ? kernels_[id - 1]->timing.name() : "a kernel";
@@ -35,7 +37,7 @@ const std::shared_ptr<KernelState>& Kernels::load(const os::Path& file, std::str
         workspace_.poll(true);
         refresh(true);
     }
-    require_running(opened);
+    if (!opened.module) throw opened.load_error();
     const std::string spelled = source::kernel_spelling(name);
     if (core::contains(spelled, "<") && opened.module->find(spelled) == nullptr) {
         opened.instances.push_back(spelled);
@@ -51,12 +53,6 @@ const std::shared_ptr<KernelState>& Kernels::load(const os::Path& file, std::str
     return find(opened, spelled);
 }
 
-void Kernels::require_running(const KernelFile& file) {
-    if (!file.module)
-        throw Error(Blame::input, "run " + file.path.filename().string(),
-                    "it did not load:\n" + core::list_errors(file.unit.diagnostics));
-}
-
 const std::shared_ptr<KernelState>& Kernels::find(KernelFile& file, const std::string& name) {
     bool is_taken = false;
     for (const auto& kernel : kernels_) {
@@ -66,58 +62,93 @@ const std::shared_ptr<KernelState>& Kernels::find(KernelFile& file, const std::s
     const std::string label = is_taken ? file.name + '.' + name : name;
     if (file.module->find(name) == nullptr) {
         std::vector<std::string> names;
-        for (const auto& function : file.module->functions) names.push_back(function->name());
+        for (const LiveUnit::KernelPlace& kernel : file.unit.kernels) names.push_back(kernel.name);
         throw Error(Blame::input, fmt::format("load the kernel '{}'", name),
                     file.path.filename().string() + " has none of that name",
                     names.empty() ? "" : "It has: " + core::join(names, ", "));
     }
     const auto id = static_cast<unsigned>(kernels_.size() + 1);
-    kernels_.push_back(std::make_shared<KernelState>(
-        KernelState{this, id, file, name, nullptr, profiler_.timing(label, TimingKind::kernel)}));
+    kernels_.push_back(std::make_shared<KernelState>(KernelState{
+        this, id, file, name, profiler_.timing(label, TimingKind::kernel), device_.backend() == Backend::cuda}));
     bind(*kernels_.back());
     return kernels_.back();
 }
 
-void Kernels::launch(KernelState& kernel, std::size_t count, std::span<const detail::Argument> arguments) {
-    require_launchable(kernel);
-    if (count > 0x7FFFFFFFU) {
-        throw Error(Blame::input, "launch " + kernel.name,
-                    fmt::format("{} items is over the limit of 2147483647", count), "Launch it in parts.");
+KernelState& Kernels::labelled(std::string_view label) const {
+    std::vector<std::string> labels;
+    for (const auto& kernel : kernels_) {
+        if (kernel->forms.empty()) continue;
+        if (kernel->timing.name() == label) return *kernel;
+        labels.push_back(kernel->timing.name());
     }
-    submit(kernel, count == 0 ? LaunchShape{{0}, {}} : kernel.function->shape_for(static_cast<unsigned>(count)), count,
-           arguments);
+    throw Error(Blame::input, fmt::format("find the kernel '{}'", label), "none of that name is in use",
+                labels.empty() ? "" : "Choose from: " + core::join(labels, ", "));
 }
 
-void Kernels::launch(KernelState& kernel, const LaunchShape& shape, std::span<const detail::Argument> arguments) {
-    require_launchable(kernel);
-    check_shape(*kernel.function, shape);
-    const auto volume = [](Dim3 d) { return std::uint64_t{d.x} * d.y * d.z; };
-    submit(kernel, shape, volume(shape.grid) * volume(shape.block), arguments);
+void Kernels::choose(KernelState& kernel, const Choice& choice) {
+    const Form* form = kernel.find_form(choice.variant);
+    if (form == nullptr && !choice.variant.empty()) {
+        std::vector<std::string> names;
+        for (const Form& each : kernel.forms) names.push_back(each.function->name());
+        throw Error(Blame::input, fmt::format("run {} as '{}'", kernel.name, choice.variant), "it has no such variant",
+                    "Choose from: " + core::join(names, ", "));
+    }
+    const unsigned most = (form != nullptr ? *form : kernel.forms[0]).function->max_block_threads();
+    if (choice.block % 32 != 0 || choice.block > most) {
+        throw Error(Blame::input, fmt::format("run {} in blocks of {}", kernel.name, choice.block),
+                    fmt::format("it takes a multiple of 32, up to {}", most));
+    }
+    if (std::exchange(kernel.chosen, choice) != choice) kernel.start_afresh(profiler_.frame);
 }
 
 void Kernels::require_launchable(const KernelState& kernel) const {
     if (kernel.owner != this)
         throw Error(Blame::input, "launch " + kernel.name, "it belongs to another engine", "Load it in this one too.");
-    if (kernel.file.closed || kernel.function == nullptr)
-        throw Error(Blame::input, "launch " + kernel.name, "its scene no longer has it");
+    if (kernel.forms.empty()) throw Error(Blame::input, "launch " + kernel.name, "its scene no longer has it");
 }
 
-void Kernels::submit(KernelState& kernel, const LaunchShape& shape, std::uint64_t items,
-                     std::span<const detail::Argument> arguments) {
-    check_arguments(*kernel.function, arguments);
-    if (items == 0) return;
-    std::array<void*, detail::max_parameters> addresses{};
-    for (std::size_t i = 0; i < arguments.size(); ++i) addresses[i] = const_cast<void*>(arguments[i].data);
+void Kernels::launch(KernelState& kernel, const Work& work, std::span<const detail::Argument> arguments) {
+    require_launchable(kernel);
+    const Function& plain = *kernel.forms[0].function;
+    if (work.shape) check_shape(plain, *work.shape);
+    if (!work.shape && work.items > 0x7FFFFFFFU) {
+        throw Error(Blame::input, "launch " + kernel.name,
+                    fmt::format("{} items is over the limit of 2147483647", work.items), "Launch it in parts.");
+    }
+    check_arguments(plain, arguments);
+    if (work.items == 0) return;
     KernelFile& file = kernel.file;
     file.send_tunables(tunables_);
+    kernel.note_launch(profiler_.frame, work);
+    if (Studies::are_pending(kernel))
+        core::trace(profiler_, "study", [&] { studies_.carry_out(kernel, work, arguments); });
 
+    const auto running = kernel.running(work);
+    Function& function = *running.form.function;
+    const LaunchShape shape = shape_for(running.form, work, running.block);
     const unsigned launch = ++launches_ << 16U | kernel.id;
     if (file.writes_to_log) console_.begin_launch(launch);
     if (file.live_mode) guard_.enter(launch);
-    timer_.time(kernel.timing, items, [&] { kernel.function->launch(shape, addresses.data()); });
+    timer_.time(kernel.timing, work.items, [&] { function.launch(shape, addresses_of(arguments).data()); });
+    if (profiler_.enabled) costs_.sample(kernel, running.form, work.items, arguments);
     if (file.live_mode) guard_.leave();
-    if (const std::string problem = kernel.function->take_problem(); !problem.empty())
+    if (const std::string problem = function.take_problem(); !problem.empty())
         console_.add_problem(kernel.timing.name(), "", problem);
+}
+
+void Kernels::end_frame() {
+    console_.end_frame();
+    costs_.end_frame(profiler_.frame);
+    for (const auto& kernel : kernels_) {
+        if (kernel->check.pending && kernel->launches.frame == profiler_.frame)
+            kernel->check.pending = --kernel->check_frames > 0;
+    }
+}
+
+void Kernels::collect(std::uint64_t oldest_in_flight) {
+    timer_.collect(oldest_in_flight);
+    costs_.collect();
+    console_.collect();
 }
 
 }  // namespace heddle::compute

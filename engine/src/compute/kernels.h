@@ -2,14 +2,11 @@
 
 #include <list>
 
-#include "compute/console.h"
-#include "compute/kernel_file.h"
 #include "compute/launch_timer.h"
-#include "compute/live/fault_guard.h"
+#include "compute/study/cost_sampler.h"
+#include "compute/study/studies.h"
 
 namespace heddle::compute {
-
-using KernelState = detail::KernelState;
 
 /// The kernels that one engine has loaded. Every launch goes through here, which is what checks and times it.
 /// kernels.cpp launches them, and live/reloading.cpp keeps them up to date with their files.
@@ -30,18 +27,25 @@ public:
     KernelFile& open(const os::Path& file, const KernelOptions& options, BuildListener* listener = nullptr);
     /// Unloads a file that was opened with a listener.
     void close(KernelFile& file);
-    /// Throws the file's errors if it has no build that runs.
-    static void require_running(const KernelFile& file);
+
     const std::shared_ptr<KernelState>& find(KernelFile& file, const std::string& name);
 
-    /// With enough threads for `count` items. A count or grid of zero launches nothing.
-    void launch(KernelState& kernel, std::size_t count, std::span<const detail::Argument> arguments);
-    void launch(KernelState& kernel, const LaunchShape& shape, std::span<const detail::Argument> arguments);
+    /// By the name of its Timing. Throws if there is none.
+    [[nodiscard]] KernelState& labelled(std::string_view label) const;
+
+    /// No items, or a grid of zero, launch nothing.
+    void launch(KernelState& kernel, const Work& work, std::span<const detail::Argument> arguments);
+    /// Throws for a variant or a block size that the kernel cannot have.
+    void choose(KernelState& kernel, const Choice& choice);
+    /// After a frame's last launch.
+    void end_frame();
+    /// Takes in the times, costs and messages that have arrived. Waits only for frames before `oldest_in_flight`.
+    void collect(std::uint64_t oldest_in_flight);
 
     template <class Args>
     void run(KernelState& kernel, std::size_t count, const Args& args) {
         const detail::Argument argument{&args, detail::Parameter<Args>::info};
-        launch(kernel, count, {&argument, 1});
+        launch(kernel, {count}, {&argument, 1});
     }
 
     /// Between frames: starts builds of files that have changed, and swaps in those that have finished.
@@ -55,14 +59,14 @@ public:
 
     [[nodiscard]] const std::list<KernelFile>& files() const { return files_; }
     [[nodiscard]] std::uint64_t reloads() const { return reloads_; }
+    [[nodiscard]] const std::deque<std::shared_ptr<KernelState>>& all() const { return kernels_; }
+    Studies& studies() { return studies_; }
     LaunchTimer& timer() { return timer_; }
     Console& console() { return console_; }
     FaultGuard& guard() { return guard_; }
 
 private:
     void require_launchable(const KernelState& kernel) const;
-    void submit(KernelState& kernel, const LaunchShape& shape, std::uint64_t items,
-                std::span<const detail::Argument> arguments);
 
     void adopt_embedded(KernelFile& file, const detail::EmbeddedKernels& embedded);
     void start_build(KernelFile& file, bool forgiven = false);
@@ -83,6 +87,8 @@ private:
     LaunchTimer timer_;
     Console console_;
     FaultGuard guard_;
+    CostSampler costs_;
+    Studies studies_;
     Builder builder_;
     std::list<KernelFile> files_;
     std::deque<std::shared_ptr<KernelState>> kernels_;

@@ -13,6 +13,9 @@ void LaunchTimer::collect(std::uint64_t oldest_in_flight) {
             return;
         for (const Entry& entry : std::span(slot.entries).first(std::exchange(slot.used, 0))) {
             entry.timing->add(slot.frame, entry.end->ms_since(*entry.start), entry.items);
+            if (profiler_.timeline.records(slot.frame))
+                profiler_.timeline.add(slot.frame, Track::kernels, entry.timing->name().c_str(), entry.start->when(),
+                                       entry.end->when());
         }
     }
 }

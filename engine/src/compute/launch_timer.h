@@ -8,10 +8,12 @@ namespace heddle::compute {
 /// Times work on a device's stream with pooled markers, and reads them frames later, when that costs no wait.
 class LaunchTimer {
 public:
-    LaunchTimer(Device& device, const core::Profiler& profiler) : device_(device), profiler_(profiler) {}
+    LaunchTimer(Device& device, core::Profiler& profiler) : device_(device), profiler_(profiler) {}
 
     template <class Work>
     void time(Timing& timing, std::uint64_t items, const Work& work) {
+        const core::Range range(profiler_, timing.name().c_str());
+        if (!profiler_.enabled) return work();
         Slot& slot = slots_[profiler_.frame % core::ring_frames];
         if (slot.used == slot.entries.size()) slot.entries.push_back({device_.make_marker(), device_.make_marker()});
         Entry& entry = slot.entries[slot.used];
@@ -40,7 +42,7 @@ private:
     };
 
     Device& device_;
-    const core::Profiler& profiler_;
+    core::Profiler& profiler_;
     std::array<Slot, core::ring_frames> slots_;
 };
 

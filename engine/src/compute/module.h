@@ -1,7 +1,7 @@
 #pragma once
 
 #include <heddle/detail/cpu_abi.h>
-#include <heddle/kernel_handle.h>
+#include <heddle/kernel_profile.h>
 
 #include <array>
 #include <string>
@@ -10,6 +10,10 @@
 #include "core/handle.h"
 
 namespace heddle::compute {
+
+inline std::uint64_t volume(Dim3 d) {
+    return std::uint64_t{d.x} * d.y * d.z;
+}
 
 /// One kernel of a loaded module.
 class Function : core::Pinned {
@@ -20,8 +24,12 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const detail::KernelInfo& info() const { return info_; }
 
-    /// The shape that suits this device for `count` items, which is not zero.
-    [[nodiscard]] virtual LaunchShape shape_for(unsigned count) const = 0;
+    /// The shape that suits this device for `count` items, which is not zero. A `block` of zero is left to it.
+    [[nodiscard]] virtual LaunchShape shape_for(unsigned count, unsigned block) const = 0;
+    /// None on the CPU.
+    [[nodiscard]] virtual std::optional<Occupancy> occupancy(const LaunchShape& /*shape*/) const {
+        return std::nullopt;
+    }
     [[nodiscard]] virtual unsigned max_block_threads() const = 0;
     /// The shape and arguments have been validated.
     virtual void launch(const LaunchShape& shape, void** arguments) = 0;

@@ -2,44 +2,19 @@
 #include <heddle/error.h>
 #include <heddle/presets.h>
 
-#include <nlohmann/json.hpp>
-
-#include "core/os/files.h"
+#include "core/json_file.h"
 #include "core/text.h"
 
 namespace heddle {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using core::Json;
 
-constexpr const char* format_name = "heddle-preset";
-constexpr int format_version = 1;
+constexpr core::JsonFormat format{"heddle-preset", 1, "a preset"};
 
 Json read_preset(const std::filesystem::path& path, const std::string& attempt) {
-    const auto refuse = [&](const std::string& cause, const char* remedy = "") {
-        return Error(Blame::input, attempt, cause, remedy);
-    };
-    const std::string text = core::normalise_text(os::read_file(path, 16U << 20U));
-    Json root;
-    try {
-        const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-            return depth < 16 ? true : throw refuse("it is not a preset");
-        };
-        root = Json::parse(text, limit_depth, true, true);
-    } catch (const Json::exception& error) {
-        const std::string_view message = error.what();
-        throw refuse("it is not a preset: " + std::string(message.substr(message.find("] ") + 2, 200)));
-    }
-    if (!root.is_object() || root["format"] != format_name || !root["version"].is_number() ||
-        !root["values"].is_object()) {
-        throw refuse(
-            fmt::format(R"(it is not a preset, which has "format": "{}", "version" and "values")", format_name));
-    }
-    if (root["version"] != format_version) {
-        throw refuse(fmt::format("it is version {} of the format, and this Heddle reads {}", root["version"].dump(),
-                                 format_version),
-                     "Use a newer Heddle.");
-    }
+    Json root = core::read_json_file(path, format, attempt);
+    if (!root["values"].is_object()) throw Error(Blame::input, attempt, R"(it is not a preset, which has "values")");
     return root;
 }
 
@@ -64,8 +39,7 @@ void save_preset(const Tunables& tunables, const std::filesystem::path& path) {
         const std::string text = to_text(tunable, tunable.value);
         if (!tunable.retired) values[tunable.name] = Json::parse(tunable.lanes > 1 ? '[' + text + ']' : text);
     }
-    const Json root{{"format", format_name}, {"version", format_version}, {"values", values}};
-    os::write_file(path, root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    core::write_json_file(path, format, "values", std::move(values));
 }
 
 std::vector<std::string> load_preset(Tunables& tunables, const std::filesystem::path& path) {

@@ -3,9 +3,10 @@
 #include <heddle/profile.h>
 
 #include <algorithm>
-#include <chrono>
-#include <deque>
 #include <string_view>
+
+#include "core/handle.h"
+#include "core/timeline.h"
 
 namespace heddle::core {
 
@@ -13,16 +14,20 @@ namespace heddle::core {
 inline constexpr std::size_t frames_in_flight = 2;
 inline constexpr std::size_t ring_frames = 4;
 
-using Clock = std::chrono::steady_clock;
-
-inline float elapsed_ms(Clock::time_point from, Clock::time_point to = Clock::now()) {
-    return std::chrono::duration<float, std::milli>(to - from).count();
-}
+/// Opens and closes a named range for an outside profiler.
+struct RangeHooks {
+    void (*push)(const char* name) = [](const char* /*name*/) {};
+    void (*pop)() = [] {};
+};
 
 /// The timings of one engine, in order of first use. References to them stay valid.
 struct Profiler {
     std::deque<Timing> timings;
     std::uint64_t frame = 0;  ///< The frame being recorded. It never restarts.
+    bool enabled = true;
+    Timeline timeline;
+    RangeHooks ranges;
+    Clock::duration gl_clock_offset{};  ///< From a GL timestamp to the host's clock, while the timeline records.
 
     Timing& timing(std::string_view name, TimingKind kind) {
         const auto found = std::find_if(timings.begin(), timings.end(),
@@ -30,5 +35,24 @@ struct Profiler {
         return found != timings.end() ? *found : timings.emplace_back(std::string(name), kind);
     }
 };
+
+/// Names what the host does while it lives, for an outside profiler.
+class Range : Pinned {
+public:
+    Range(const Profiler& profiler, const char* name) : pop_(profiler.ranges.pop) { profiler.ranges.push(name); }
+    ~Range() { pop_(); }
+
+private:
+    void (*pop_)();
+};
+
+/// Runs `work` as a Range that is on the timeline too. `name` is a literal.
+template <class Work>
+void trace(Profiler& profiler, const char* name, const Work& work, Track track = Track::cpu) {
+    const Range range(profiler, name);
+    const Clock::time_point start = Clock::now();
+    work();
+    profiler.timeline.add(profiler.frame, track, name, start, Clock::now());
+}
 
 }  // namespace heddle::core

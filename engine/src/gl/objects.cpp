@@ -11,7 +11,10 @@ namespace {
 Object create_texture(Api& gl, GLenum target) {
     GLuint id = 0;
     gl.CreateTextures(target, 1, &id);
-    return {gl, id, [](Api& api, GLuint texture) { api.DeleteTextures(1, &texture); }};
+    return {gl, id, [](Api& api, GLuint texture) {
+                api.ledger->remove({core::Ledger::Kind::gl_texture, texture});
+                api.DeleteTextures(1, &texture);
+            }};
 }
 
 /// Runs `allocate`, and throws if it failed. Earlier errors have already reached the debug callback.
@@ -27,6 +30,14 @@ void checked(Api& gl, const std::string& what, const Allocate& allocate) {
                 "Ask for a smaller count or size.");
 }
 
+std::size_t texture_bytes(GLenum format, Size size, int levels) {
+    std::size_t texels = 0;
+    for (int level = 0; level < levels; ++level)
+        texels += static_cast<std::size_t>(std::max(size.width >> level, 1)) *
+                  static_cast<std::size_t>(std::max(size.height >> level, 1));
+    return texels * (format == GL_RGBA16F ? 8 : 4);
+}
+
 void set_label(Api& gl, GLenum type, const Object& object, const std::string& label) {
     gl.ObjectLabel(type, object.get(), static_cast<GLsizei>(std::min<std::size_t>(label.size(), 255)), label.c_str());
 }
@@ -36,7 +47,10 @@ void set_label(Api& gl, GLenum type, const Object& object, const std::string& la
 Object make_buffer(Api& gl, const std::string& label, std::size_t size_bytes, const void* data, GLbitfield flags) {
     GLuint id = 0;
     gl.CreateBuffers(1, &id);
-    Object buffer(gl, id, [](Api& api, GLuint name) { api.DeleteBuffers(1, &name); });
+    Object buffer(gl, id, [](Api& api, GLuint name) {
+        api.ledger->remove({core::Ledger::Kind::gl_buffer, name});
+        api.DeleteBuffers(1, &name);
+    });
     checked(gl, fmt::format("{} ({})", label, core::format_bytes(static_cast<double>(size_bytes))), [&] {
         gl.NamedBufferStorage(id, static_cast<GLsizeiptr>(size_bytes), data, flags);
         const GLenum format = size_bytes % 16 == 0 ? GL_RGBA32UI : GL_R8UI;
@@ -46,6 +60,7 @@ Object make_buffer(Api& gl, const std::string& label, std::size_t size_bytes, co
         gl.Finish();
     });
     set_label(gl, GL_BUFFER, buffer, label);
+    gl.ledger->add({core::Ledger::Kind::gl_buffer, id}, label, MemoryUse::Place::gl, size_bytes);
     return buffer;
 }
 
@@ -59,6 +74,8 @@ Object make_texture(Api& gl, const std::string& label, GLenum format, Size size,
     });
     gl.TextureParameteri(texture.get(), GL_TEXTURE_MIN_FILTER, levels > 1 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
     set_label(gl, GL_TEXTURE, texture, label);
+    gl.ledger->add({core::Ledger::Kind::gl_texture, texture.get()}, label, MemoryUse::Place::gl,
+                   texture_bytes(format, size, levels) * static_cast<std::size_t>(std::max(layers, 1)));
     return texture;
 }
 

@@ -7,12 +7,15 @@
 #include <bit>
 #include <string>
 
-#include "core/handle.h"
+#include "core/ledger.h"
 
 namespace heddle::gl {
 
 /// One context's functions. There are no global ones, so two engines may use different drivers.
-using Api = const GladGLContext;
+struct Functions : GladGLContext {
+    core::Ledger* ledger;  ///< Is told of buffers and textures.
+};
+using Api = const Functions;
 using Object = core::Handle<Api, GLuint>;
 using Fence = core::Handle<Api, GLsync>;
 

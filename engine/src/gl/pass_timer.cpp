@@ -10,11 +10,33 @@ bool Interval::ready() const {
     return available != 0;
 }
 
+std::chrono::nanoseconds Interval::read(const Object& query) const {
+    GLint64 time_ns = 0;
+    gl_->GetQueryObjecti64v(query.get(), GL_QUERY_RESULT, &time_ns);
+    return std::chrono::nanoseconds(time_ns);
+}
+
 float Interval::elapsed_ms() const {
-    GLint64 start_ns = 0, end_ns = 0;
-    gl_->GetQueryObjecti64v(start_.get(), GL_QUERY_RESULT, &start_ns);
-    gl_->GetQueryObjecti64v(end_.get(), GL_QUERY_RESULT, &end_ns);
-    return static_cast<float>(std::max<GLint64>(end_ns - start_ns, 0)) * 1e-6F;
+    return std::max(std::chrono::duration<float, std::milli>(read(end_) - read(start_)).count(), 0.0F);
+}
+
+std::pair<core::Clock::time_point, core::Clock::time_point> Interval::when(const core::Profiler& profiler) const {
+    const core::Clock::time_point zero(profiler.gl_clock_offset);
+    return {zero + read(start_), zero + read(end_)};
+}
+
+void align_clock(Api& gl, core::Profiler& profiler) {
+    // The quickest of a few answers is the one whose moment is best known.
+    core::Clock::duration quickest = core::Clock::duration::max();
+    for (int attempt = 0; attempt < 3; ++attempt) {
+        GLint64 now_ns = 0;
+        const core::Clock::time_point before = core::Clock::now();
+        gl.GetInteger64v(GL_TIMESTAMP, &now_ns);
+        const core::Clock::duration taken = core::Clock::now() - before;
+        if (taken >= quickest) continue;
+        quickest = taken;
+        profiler.gl_clock_offset = (before + taken / 2).time_since_epoch() - std::chrono::nanoseconds(now_ns);
+    }
 }
 
 std::size_t PassTimer::begin(const char* name) {
@@ -44,6 +66,9 @@ void PassTimer::collect(std::uint64_t oldest_in_flight) {
         if (slot.frame >= oldest_in_flight && !slot.entries[slot.used - 1].interval.ready()) return;
         for (const Entry& entry : std::span(slot.entries).first(std::exchange(slot.used, 0))) {
             entry.timing->add(slot.frame, entry.interval.elapsed_ms());
+            if (!profiler_.timeline.records(slot.frame)) continue;
+            const auto [start, end] = entry.interval.when(profiler_);
+            profiler_.timeline.add(slot.frame, Track::gl, entry.timing->name().c_str(), start, end);
         }
     }
 }

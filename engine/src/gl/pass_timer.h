@@ -17,12 +17,20 @@ public:
     [[nodiscard]] bool ready() const;
     /// Waits unless `ready`.
     [[nodiscard]] float elapsed_ms() const;
+    /// Its start and end by the host's clock, after `align_clock`.
+    [[nodiscard]] std::pair<core::Clock::time_point, core::Clock::time_point> when(
+        const core::Profiler& profiler) const;
 
 private:
+    [[nodiscard]] std::chrono::nanoseconds read(const Object& query) const;
+
     Api* gl_;
     Object start_;
     Object end_;
 };
+
+/// Relates GL's timestamps to the host's clock.
+void align_clock(Api& gl, core::Profiler& profiler);
 
 /// Times GL passes and names them for debuggers. Times are read frames later, when that costs no wait.
 class PassTimer {
@@ -31,6 +39,8 @@ public:
 
     template <class Pass>
     void time(const char* name, const Pass& pass) {
+        if (!profiler_.enabled) return pass();
+        const core::Range range(profiler_, name);
         const std::size_t index = begin(name);
         pass();
         end(index);

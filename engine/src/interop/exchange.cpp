@@ -14,7 +14,7 @@ Exchange::Exchange(compute::Device& device, gl::Api* gl, Mode mode, core::Profil
     if (gl == nullptr) return;
     map_timing_ = &profiler.timing("map", TimingKind::map);
     if (mode == Mode::shared)
-        map_timer_.emplace(*gl, device, *map_timing_);
+        map_timer_.emplace(*gl, device, profiler, *map_timing_);
     else
         ring_.emplace(*gl);
 }
@@ -66,10 +66,15 @@ std::unique_ptr<Allocation> Exchange::allocate(const std::string& name, std::siz
     return made;
 }
 
-std::shared_ptr<Storage> Exchange::create(const std::string& name, std::size_t size_bytes, Role role) {
+std::shared_ptr<Storage> Exchange::create(const std::string& name, std::size_t size_bytes, Role role,
+                                          detail::ElementType type) {
     auto storage = std::make_shared<Storage>();
     storage->exchange = this;
     storage->name = name;
+    storage->owner = device_.ledger.owner();
+    storage->type = type.name;
+    storage->element_bytes = type.size_bytes;
+    storage->used_bytes = size_bytes;
     storage->role = gl_ != nullptr ? role : Role::compute;
     storage->allocation = allocate(name, size_bytes, storage->role);
     storage->address = static_cast<char*>(storage->allocation->memory.get().address);
@@ -78,6 +83,7 @@ std::shared_ptr<Storage> Exchange::create(const std::string& name, std::size_t s
 }
 
 void Exchange::grow(Storage& storage, std::size_t size_bytes) {
+    const core::Ledger::Owner owner(device_.ledger, storage.owner);
     std::unique_ptr<Allocation> larger = allocate(storage.name, size_bytes, storage.role);
     const Allocation& old = *storage.allocation;
     if (old.gl_buffer) {

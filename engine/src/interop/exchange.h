@@ -1,5 +1,6 @@
 #pragma once
 
+#include <heddle/detail/element_type.h>
 #include <heddle/span.h>
 
 #include "gl/upload_ring.h"
@@ -19,7 +20,8 @@ public:
     ~Exchange();
 
     /// Zeroed. It is freed once nothing else holds it. Not within a phase, like `grow`.
-    std::shared_ptr<Storage> create(const std::string& name, std::size_t size_bytes, Role role);
+    std::shared_ptr<Storage> create(const std::string& name, std::size_t size_bytes, Role role,
+                                    detail::ElementType type = {});
     /// Keeps the contents and zeroes the rest. On failure nothing has changed.
     void grow(Storage& storage, std::size_t size_bytes);
     /// Throws unless buffers of these total sizes would fit, in every place that this mode keeps them.
@@ -62,6 +64,7 @@ public:
     std::function<void()> enter = [] {};
 
     [[nodiscard]] compute::Device& device() const { return device_; }
+    [[nodiscard]] const std::vector<std::shared_ptr<Storage>>& buffers() const { return buffers_; }
     /// Of the buffer that a Span names.
     [[nodiscard]] std::string name_of(unsigned id) const;
 

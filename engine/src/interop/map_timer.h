@@ -9,20 +9,28 @@ namespace heddle::interop {
 /// at work. The calls themselves return at once; the cost is the GPU's switch from one context to the other and back.
 class MapTimer {
 public:
-    MapTimer(gl::Api& gl, compute::Device& device, Timing& timing) : timing_(timing) {
+    MapTimer(gl::Api& gl, compute::Device& device, core::Profiler& profiler, Timing& timing)
+        : profiler_(profiler), timing_(timing) {
         for (std::size_t i = 0; i < core::ring_frames; ++i)
             slots_.push_back({gl::Interval(gl), device.make_marker(), device.make_marker()});
     }
 
     void before_map() {
+        is_timed_ = profiler_.enabled;
+        if (!is_timed_) return;
         if (started_ - collected_ == slots_.size()) publish(slots_[collected_++ % slots_.size()]);
         current().gap.start();
     }
-    void after_map() { current().first->record(); }
-    void before_unmap() { current().last->record(); }
-    void after_unmap(std::uint64_t frame) {
+    void after_map() {
+        if (is_timed_) current().first->record();
+    }
+    void before_unmap() {
+        if (is_timed_) current().last->record();
+    }
+    void after_unmap() {
+        if (!is_timed_) return;
         current().gap.end();
-        current().frame = frame;
+        current().frame = profiler_.frame;
         ++started_;
     }
 
@@ -43,9 +51,15 @@ private:
     void publish(const Slot& slot) {
         slot.last->wait();
         timing_.add(slot.frame, std::max(slot.gap.elapsed_ms() - slot.last->ms_since(*slot.first), 0.0F));
+        if (!profiler_.timeline.records(slot.frame)) return;
+        const auto [start, end] = slot.gap.when(profiler_);
+        profiler_.timeline.add(slot.frame, Track::map, "map", start, slot.first->when());
+        profiler_.timeline.add(slot.frame, Track::map, "unmap", slot.last->when(), end);
     }
 
+    core::Profiler& profiler_;
     Timing& timing_;
+    bool is_timed_ = false;
     std::vector<Slot> slots_;
     std::size_t started_ = 0;
     std::size_t collected_ = 0;

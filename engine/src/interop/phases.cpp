@@ -24,10 +24,13 @@ void Exchange::end_phase() {
     } else if (gl_ != nullptr) {
         device_.finish();
         const core::Clock::time_point start = core::Clock::now();
-        for (const auto& storage : buffers_) {
-            if (storage->role == Role::to_gl) send_to_gl(*storage);
-        }
-        map_timing_->add(profiler_.frame, core::elapsed_ms(start));
+        const auto send = [&] {
+            for (const auto& storage : buffers_) {
+                if (storage->role == Role::to_gl) send_to_gl(*storage);
+            }
+        };
+        core::trace(profiler_, "map", send, Track::map);
+        if (profiler_.enabled) map_timing_->add(profiler_.frame, core::elapsed_ms(start));
     }
     for (const auto& storage : buffers_) storage->touched.clear();
 }
@@ -48,6 +51,7 @@ void Exchange::map() {
     }
     if (mapped_.empty()) return;
     compute::GlBridge& bridge = *device_.gl_bridge();
+    const core::Range range(profiler_, "map");
     map_timer_->before_map();
     bridge.map(mapped_);
     try {
@@ -69,9 +73,10 @@ void Exchange::unmap() {
     for (const auto& storage : buffers_) {
         if (storage->allocation->registration) storage->address = nullptr;
     }
+    const core::Range range(profiler_, "unmap");
     map_timer_->before_unmap();
     device_.gl_bridge()->unmap(mapped_);
-    map_timer_->after_unmap(profiler_.frame);
+    map_timer_->after_unmap();
     mapped_.clear();
 }
 

@@ -12,7 +12,9 @@ template <class T>
 class Pool {
 public:
     Pool(Exchange& exchange, const std::string& name, Role role, std::size_t count = 0)
-        : exchange_(&exchange), storage_(exchange.create(name, count * sizeof(T), role)), size_(count) {}
+        : exchange_(&exchange),
+          storage_(exchange.create(name, count * sizeof(T), role, detail::element_type<T>())),
+          size_(count) {}
 
     /// For data that only kernels read.
     Pool(Exchange& exchange, const std::string& name, const std::vector<T>& values)
@@ -34,6 +36,7 @@ public:
     /// These return the index of the first new element.
     unsigned extend(std::size_t count) {
         reserve_more(count);
+        storage_->used_bytes = (size_ + count) * sizeof(T);
         return static_cast<unsigned>(std::exchange(size_, size_ + count));
     }
     unsigned append(std::span<const T> values) {
@@ -42,7 +45,7 @@ public:
         return first;
     }
 
-    void clear() { size_ = 0; }
+    void clear() { storage_->used_bytes = size_ = 0; }
 
     void write(std::size_t first, std::span<const T> values) const {
         exchange_->write(*storage_, bytes(first, values.size()), values.data());

@@ -32,6 +32,10 @@ namespace heddle::detail {
 struct BufferState {
     interop::Exchange* exchange = nullptr;  ///< Null once the engine is gone.
     std::string name;
+    std::string owner;
+    std::string type;  ///< Of an element.
+    std::size_t element_bytes = 1;
+    std::size_t used_bytes = 0;  ///< A pool has spare room after these.
     interop::Role role = interop::Role::compute;
     unsigned id = 0;
     std::unique_ptr<interop::Allocation> allocation;

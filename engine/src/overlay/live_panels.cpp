@@ -6,16 +6,6 @@
 
 namespace heddle::overlay {
 
-bool selectable_text(const std::string& text, const void* id, bool selected) {
-    ImGui::PushID(id);
-    const float x = ImGui::GetCursorPosX();
-    const bool clicked = ImGui::Selectable("##row", selected);
-    ImGui::SameLine(x);
-    ImGui::TextUnformatted(text.c_str());
-    ImGui::PopID();
-    return clicked;
-}
-
 bool draw_diagnostic(const Diagnostic& diagnostic) {
     const std::string text =
         to_string(Diagnostic{diagnostic.file.filename(), diagnostic.line, diagnostic.is_error, diagnostic.message});

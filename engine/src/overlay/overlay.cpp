@@ -5,22 +5,26 @@
 
 #include "editor.h"
 #include "imgui_bridge.h"
-#include "panels.h"
+#include "profiler_window.h"
 
 namespace heddle {
 namespace {
 
 class Overlay final : public Layer {
 public:
-    explicit Overlay(float scale) : imgui_(scale) {}
+    Overlay(float scale, const OverlayOptions& options) : imgui_(scale) {
+        if (options.profiler) profiler_.show(*options.profiler, options.subject);
+    }
 
     void update(Engine& engine, Input& input, Canvas& canvas) override {
         const auto now = std::chrono::steady_clock::now();
         imgui_.begin_frame(input, engine.size(),
                            std::chrono::duration<float>(now - std::exchange(last_update_, now)).count());
         if (input.pressed(Key::f1)) shown_ = !shown_;
+        if (input.pressed(Key::f3)) profiler_.toggle();
         if (shown_) {
             draw_main_window(engine);
+            draw_profiler(engine);
             editor_.update(engine, input);
             overlay::draw_console(engine.live());
         }
@@ -42,6 +46,13 @@ private:
         }
     }
 
+    void draw_profiler(Engine& engine) {
+        if (const std::string kernel = profiler_.draw(engine); !kernel.empty()) edit_kernel(engine, kernel);
+        if (profiler_.is_open()) return;
+        const Comparison::Side* side = overlay::draw_comparisons(engine.profiler());
+        if (side != nullptr && !side->timings.empty()) profiler_.show(ProfilerPage::kernels, side->timings[0]);
+    }
+
     void draw_main_window(Engine& engine) {
         const float margin = 10, width = ImGui::GetFontSize() * 31,
                     height = std::max(ImGui::GetIO().DisplaySize.y - 2 * margin, 40.0F);
@@ -54,6 +65,9 @@ private:
             if (ImGui::Button("Edit")) editor_.toggle(engine);
             overlay::explain("Change a kernel or shader as it runs. F2");
             ImGui::SameLine();
+            if (ImGui::Button("Profile")) profiler_.toggle();
+            overlay::explain("Why each kernel takes as long as it does, and whether it is right. F3");
+            ImGui::SameLine();
             overlay::draw_controls(engine);
             overlay::draw_status(engine);
             if (const Diagnostic* error = overlay::draw_failures(engine.live()))
@@ -63,7 +77,11 @@ private:
                 presets_.draw(engine.tunables());
             }
             if (ImGui::CollapsingHeader("Timings", ImGuiTreeNodeFlags_DefaultOpen)) {
-                if (const Timing* clicked = overlay::draw_timings(engine)) edit_kernel(engine, clicked->name());
+                if (const Timing* clicked = overlay::draw_timings(engine)) {
+                    const bool is_kernel = clicked->kind() == TimingKind::kernel;
+                    profiler_.show(is_kernel ? ProfilerPage::kernels : ProfilerPage::timeline,
+                                   is_kernel ? clicked->name() : "");
+                }
             }
         }
         ImGui::End();
@@ -72,14 +90,15 @@ private:
     overlay::ImGuiBridge imgui_;
     overlay::Editor editor_;
     overlay::PresetPanel presets_;
+    overlay::ProfilerWindow profiler_;
     std::chrono::steady_clock::time_point last_update_ = std::chrono::steady_clock::now();
     bool shown_ = true;
 };
 
 }  // namespace
 
-void add_overlay(Engine& engine) {
-    engine.add_layer(std::make_shared<Overlay>(engine.interface_scale()));
+void add_overlay(Engine& engine, const OverlayOptions& options) {
+    engine.add_layer(std::make_shared<Overlay>(engine.interface_scale(), options));
 }
 
 }  // namespace heddle

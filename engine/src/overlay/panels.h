@@ -22,6 +22,21 @@ const Diagnostic* draw_failures(const Live& live);
 /// A window of its own, while there is anything in it.
 void draw_console(Live& live);
 
+/// A window of its own, if the program has any. Returns the side that was clicked, if any.
+const Comparison::Side* draw_comparisons(const Profiler& profiler);
+
+/// A file's name and a button, which asks before it replaces a file.
+class SaveField {
+public:
+    explicit SaveField(std::string_view name);
+    void draw(const char* button, const std::function<void(const std::filesystem::path&)>& save);
+
+private:
+    std::array<char, 1024> path_{};
+    std::string message_;
+    bool may_replace_ = false;
+};
+
 class PresetPanel {
 public:
     void draw(Tunables& tunables);
@@ -34,6 +49,10 @@ private:
 /// These return whether they were clicked. A `##` in the text is shown, where ImGui's own widgets would hide it.
 bool draw_diagnostic(const Diagnostic& diagnostic);
 bool selectable_text(const std::string& text, const void* id, bool selected);
+
+void wrapped(const ImVec4& color, const std::string& text);
+/// Where the next window first appears. The sizes are in lines of text, and shrink to fit.
+void place_at_right(float width_in_lines, float height_in_lines);
 
 /// Explains the last item when the mouse rests on it.
 inline void explain(const char* text) {

@@ -51,7 +51,7 @@ void draw_controls(Engine& engine) {
 
     Camera::Control& control = engine.camera().control;
     if (control == Camera::Control::none) return;
-    ImGui::SameLine(0, ImGui::GetFontSize() * 2);
+    ImGui::SameLine();
     if (ImGui::RadioButton("Orbit", control == Camera::Control::orbit)) control = Camera::Control::orbit;
     explain("Drag to turn, right-drag to pan, scroll to zoom. F switches");
     ImGui::SameLine();

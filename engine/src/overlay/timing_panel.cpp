@@ -12,13 +12,14 @@ struct Section {
     const char* meaning;
 };
 
-constexpr std::array<Section, 4> sections{{
+constexpr std::array<Section, 5> sections{{
     {TimingKind::kernel, IM_COL32(130, 215, 120, 255),
-     "A kernel, timed by CUDA events, or by the clock on the CPU. Click to edit it."},
+     "A kernel, timed by CUDA events, or by the clock on the CPU. Click to see why it takes that long."},
     {TimingKind::map, IM_COL32(240, 190, 90, 255),
      "Handing the buffers from GL to the kernels and back. In shared mode it is the GPU's switch between the two; "
      "otherwise it is the copy."},
     {TimingKind::pass, IM_COL32(120, 180, 255, 255), "A GL pass, timed by GL timestamps."},
+    {TimingKind::program, IM_COL32(225, 140, 220, 255), "Timed by the program itself."},
     {TimingKind::frame, IM_COL32(235, 235, 235, 255),
      "From one frame to the next by the clock, with any wait for the display."},
 }};
@@ -46,7 +47,7 @@ void plot_history(const Timing& timing, float p99_ms, ImU32 color) {
 void draw_change(const Timing& timing) {
     const Timing::Earlier& before = *timing.before_edit();
     ImGui::TableNextColumn();
-    ImGui::TextDisabled(" before the edit");
+    ImGui::TextDisabled(" before a change");
     ImGui::TableNextColumn();
     ImGui::TableNextColumn();
     ImGui::TextDisabled("%7.*f", before.median_ms < 100 ? 3 : 1, static_cast<double>(before.median_ms));
@@ -82,6 +83,7 @@ bool draw_row(const Timing& timing, const Section& section) {
 }  // namespace
 
 const Timing* draw_timings(const Engine& engine) {
+    if (!engine.profiler().enabled()) ImGui::TextDisabled("Only whole frames are being timed.");
     if (!ImGui::BeginTable("timings", 5, ImGuiTableFlags_SizingFixedFit)) return nullptr;
     const Timing* clicked = nullptr;
     const float letter = ImGui::CalcTextSize("0").x;
@@ -92,9 +94,9 @@ const Timing* draw_timings(const Engine& engine) {
     ImGui::TableHeadersRow();
     for (const Section& section : sections) {
         for (const Timing& timing : engine.timings()) {
-            // A kernel that ran once to set the scene up leaves the table after a while.
+            // What has stopped running leaves the table after a while, and sooner if it only set the scene up.
             const bool stale =
-                !engine.paused() && timing.size() < 10 && engine.frames_drawn() > timing.last_frame() + 20;
+                !engine.paused() && engine.frames_drawn() > timing.last_frame() + (timing.size() < 10 ? 20 : 120);
             if (timing.kind() == section.kind && timing.size() > 0 && !stale && draw_row(timing, section))
                 clicked = &timing;
         }

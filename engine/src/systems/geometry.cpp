@@ -16,10 +16,13 @@ Geometry::Geometry(interop::Exchange& exchange)
     : vertices(exchange, "vertices", Role::to_gl),
       details(exchange, "vertex details", Role::graphics),
       indices(exchange, "indices", Role::graphics),
-      exchange_(exchange) {}
+      exchange_(exchange) {
+    for (interop::Storage* pool : {&vertices.storage(), &details.storage(), &indices.storage()}) pool->owner = "models";
+}
 
 std::shared_ptr<detail::ModelState> Geometry::add(assets::BakedModel baked) {
     // All that can fail comes first, so that a failure leaves the pools in step.
+    const core::Ledger::Owner owner(exchange_.device().ledger, "models");
     auto model = std::make_shared<detail::ModelState>();
     model->sphere.emplace(exchange_, "a model's bounds", std::vector{baked.sphere});
     if (baked.rig) model->rig.emplace(exchange_, *baked.rig);

@@ -46,6 +46,7 @@ Instances Objects::add(const detail::ModelState& model, std::size_t count) {
     }
 
     // All that can fail comes first, so that a failure leaves the pools in step.
+    const core::Ledger::Owner owner(exchange_.device().ledger, "characters");
     auto characters = model.rig ? std::make_unique<Characters>(exchange_, kernels_, *model.rig, count) : nullptr;
     const auto by_object = [&](const auto& apply) {
         std::apply([&](auto&... pool) { (apply(pool), ...); },

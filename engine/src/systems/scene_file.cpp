@@ -73,7 +73,7 @@ SceneFile::Buffers SceneFile::make_buffers(const ScenePlan& plan, const source::
         if (same && (role == interop::Role::compute || buffers_.at(name)->role == role || plan_.is_drawn(name)))
             buffers[name] = buffers_.at(name);
         else
-            buffers[name] = exchange_.create(name, size_bytes, role);
+            buffers[name] = exchange_.create(name, size_bytes, role, {item.second, item.element_bytes});
     }
     return buffers;
 }
@@ -88,7 +88,8 @@ Drawing SceneFile::make_drawing(const SceneItem& item, const ScenePlan& plan, co
     if (item.kind == SceneItemKind::grid) {
         const std::size_t size_bytes =
             static_cast<std::size_t>((item.extent[0] - 1) * (item.extent[1] - 1)) * 6 * sizeof(unsigned);
-        drawing.indices = exchange_.create("a grid's indices", size_bytes, interop::Role::graphics);
+        drawing.indices =
+            exchange_.create("a grid's indices", size_bytes, interop::Role::graphics, detail::element_type<unsigned>());
         exchange_.write(
             *drawing.indices, {0, size_bytes},
             grid_indices(static_cast<unsigned>(item.extent[0]), static_cast<unsigned>(item.extent[1])).data());
@@ -123,6 +124,7 @@ void SceneFile::set_stage(const ScenePlan& plan) {
 std::vector<Diagnostic> SceneFile::adopt(const compute::Module& module, const source::SourceSet& sources) {
     ScenePlan plan = plan_scene(module, sources);
     if (!plan.errors.empty()) return plan.errors;
+    const core::Ledger::Owner owner(exchange_.device().ledger, sources.files[0].path.filename().string());
     Buffers buffers = make_buffers(plan, sources);
     std::vector<Drawing> drawings;
     for (const SceneItem& item : plan.drawings) drawings.push_back(make_drawing(item, plan, buffers, sources));
@@ -138,6 +140,12 @@ std::vector<Diagnostic> SceneFile::adopt(const compute::Module& module, const so
     buffers_ = std::move(buffers);
     drawings_ = std::move(drawings);
     return {};
+}
+
+std::vector<std::string> SceneFile::kernel_names() const {
+    std::vector<std::string> names;
+    for (const PlannedLaunch& planned : plan_.launches) names.push_back(planned.kernel);
+    return names;
 }
 
 void SceneFile::launch(const PlannedLaunch& launch, const SceneInputs& inputs) {
@@ -195,11 +203,7 @@ void SceneFile::launch(const PlannedLaunch& launch, const SceneInputs& inputs) {
         }
     }
     compute::KernelState& kernel = *kernels_.find(*file_, launch.kernel);
-    const std::span used = std::span(arguments).first(launch.bindings.size());
-    if (launch.shape)
-        kernels_.launch(kernel, *launch.shape, used);
-    else
-        kernels_.launch(kernel, static_cast<std::size_t>(count), used);
+    kernels_.launch(kernel, launch.work, std::span(arguments).first(launch.bindings.size()));
 }
 
 void SceneFile::run(const SceneInputs& inputs) {

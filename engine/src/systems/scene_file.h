@@ -34,6 +34,7 @@ public:
     ~SceneFile() override;
 
     std::vector<Diagnostic> adopt(const compute::Module& module, const source::SourceSet& sources) override;
+    [[nodiscard]] std::vector<std::string> kernel_names() const override;
 
     /// Within a phase.
     void run(const SceneInputs& inputs);

@@ -129,10 +129,11 @@ private:
         }
     }
 
-    [[nodiscard]] std::optional<LaunchShape> shape_of(const SceneItem& item, const PlannedLaunch& launch,
-                                                      const compute::Function& function) const {
+    [[nodiscard]] compute::Work work_of(const SceneItem& item, const PlannedLaunch& launch,
+                                        const compute::Function& function) const {
         Dim3 block{item.block.x, item.block.y, item.block.z};
-        if (item.is_spelled_out) return LaunchShape{{item.grid.x, item.grid.y, item.grid.z}, block, item.shared_bytes};
+        if (item.is_spelled_out)
+            return compute::Work::of({{item.grid.x, item.grid.y, item.grid.z}, block, item.shared_bytes});
         const bool is_flat = item.extent[1] == 0 || function.info().style == detail::KernelStyle::items;
         if (!is_flat && launch.height > 1 &&
             !sources_.reach(launch.kernel.substr(0, launch.kernel.find('<'))).contains("y")) {
@@ -141,15 +142,15 @@ private:
                             "dim3({0}), dim3({1})",
                             launch.width, launch.height, launch.kernel)};
         }
-        if (block.z == 0 && is_flat) return std::nullopt;
-        if (block.z == 0) block = {16, 16};
+        const auto count = static_cast<std::uint64_t>(launch.width * launch.height);
+        if (block.z == 0) return {count, is_flat ? 0 : static_cast<unsigned>(launch.height)};
         const auto cover = [](long long items, unsigned threads) {
             return static_cast<unsigned>((items + threads - 1) / std::max(threads, 1U));
         };
         if (is_flat && block.y != 1) throw Mistake{"this launch has one dimension, so its blocks are one thread high"};
         const Dim3 grid = is_flat ? Dim3{cover(launch.width * launch.height, block.x)}
                                   : Dim3{cover(launch.width, block.x), cover(launch.height, block.y)};
-        return LaunchShape{grid, block, item.shared_bytes};
+        return {count, 0, LaunchShape{grid, block, item.shared_bytes}};
     }
 
     /// A size that is filled with something other than what the kernel means by it sends raw pointers out of range.
@@ -179,7 +180,7 @@ private:
                              std::max(item.extent[1], 1LL),
                              {},
                              {}};
-        const compute::Function* function = module_.find(launch.kernel);
+        compute::Function* function = module_.find(launch.kernel);
         const source::KernelDeclaration* declared = sources_.find_kernel(launch.kernel);
         if (function == nullptr || declared == nullptr) {
             throw Mistake{declared != nullptr && declared->is_template
@@ -188,9 +189,10 @@ private:
         }
         if (item.extent[0] < 0 || item.extent[1] < 0 || launch.width > max_count / launch.height)
             throw Mistake{fmt::format("a launch has 0 to {} items", max_count)};
-        launch.shape = shape_of(item, launch, *function);
+        launch.work = work_of(item, launch, *function);
         try {
-            if (launch.shape) compute::check_shape(*function, *launch.shape);
+            if (launch.work.items > 0 || launch.work.shape)
+                compute::check_shape(*function, compute::shape_for({function}, launch.work, 0));
         } catch (const Error& error) {
             throw Mistake{error.what()};
         }

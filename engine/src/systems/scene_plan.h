@@ -3,7 +3,7 @@
 
 #include <heddle/live.h>
 
-#include "compute/module.h"
+#include "compute/forms.h"
 #include "compute/source/source_set.h"
 
 namespace heddle::systems {
@@ -22,7 +22,7 @@ struct PlannedLaunch {
     std::string kernel;
     bool at_start;
     long long width, height;
-    std::optional<LaunchShape> shape;  ///< None for a plain count.
+    compute::Work work;
     std::vector<Binding> bindings;
 };
 

@@ -51,7 +51,7 @@ enum class KernelStyle : unsigned {
     cooperative,  ///< As `threads`, and they wait for each other at barriers or warp operations.
 };
 
-inline constexpr unsigned max_parameters = 24;
+inline constexpr unsigned max_parameters = 32;
 
 struct KernelInfo {
     KernelStyle style;
@@ -63,7 +63,8 @@ template <class Function>
 struct Signature;
 template <class... Parameters>
 struct Signature<void (*)(Parameters...)> {
-    static_assert(sizeof...(Parameters) <= max_parameters, "a kernel takes at most 24 parameters: pass a struct");
+    static_assert(sizeof...(Parameters) <= max_parameters,
+                  "a kernel takes at most 32 parameters, or 31 with a COST: pass a struct");
     HEDDLE_FN static constexpr KernelInfo describe(KernelStyle style) {
         return {style, sizeof...(Parameters), {Parameter<Parameters>::info...}};
     }

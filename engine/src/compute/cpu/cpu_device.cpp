@@ -22,6 +22,8 @@ public:
         return core::elapsed_ms(static_cast<const CpuMarker&>(earlier).time_, time_);
     }
 
+    [[nodiscard]] core::Clock::time_point when() const override { return time_; }
+
 private:
     core::Clock::time_point time_;
 };
@@ -47,6 +49,11 @@ public:
     [[nodiscard]] std::size_t total_bytes() const override { return os::total_memory_bytes(); }
     [[nodiscard]] std::size_t free_bytes() const override { return os::available_memory_bytes(); }
 
+    [[nodiscard]] std::size_t cache_bytes() const override { return os::cache_bytes(); }
+    std::unique_ptr<CounterReader> open_counters() override {
+        throw Error(Blame::system, "read hardware counters", "they are a GPU's, and kernels are running on the CPU");
+    }
+
     Memory allocate(std::size_t size_bytes, const std::string& what) override {
         require_memory(static_cast<double>(size_bytes), free_bytes(), what, "this machine");
         void* pages = os::allocate_pages(size_bytes);
@@ -54,7 +61,9 @@ public:
             throw Error(Blame::input, "make room for " + what, "the system refused the memory",
                         "Ask for a smaller count.");
         clear(pages, size_bytes);  // Commits the pages, so that the next check of free memory counts them.
-        return {*this, {pages, size_bytes}, [](Device& /*device*/, Block block) {
+        ledger.add(core::Ledger::key_of(pages), what, MemoryUse::Place::host, size_bytes);
+        return {*this, {pages, size_bytes}, [](Device& device, Block block) {
+                    device.ledger.remove(core::Ledger::key_of(block.address));
                     os::free_pages(block.address, block.size_bytes);
                 }};
     }
@@ -76,6 +85,7 @@ public:
     // NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes through it
     void store(unsigned* target, unsigned value) override { __atomic_store_n(target, value, __ATOMIC_RELAXED); }
     void finish() override {}
+    bool has_faulted() override { return !fault_.empty(); }
     std::optional<std::string> take_fault() override {
         return fault_.empty() ? std::nullopt : std::optional(std::exchange(fault_, {}));
     }

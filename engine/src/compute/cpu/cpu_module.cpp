@@ -42,7 +42,7 @@ public:
     CpuFunction(const CpuModule& module, const detail::CpuKernel& kernel)
         : Function(kernel.name, kernel.info), module_(module), run_(kernel.run[cpu_level()]) {}
 
-    [[nodiscard]] LaunchShape shape_for(unsigned count) const override {
+    [[nodiscard]] LaunchShape shape_for(unsigned count, unsigned /*block*/) const override {
         if (info().style != detail::KernelStyle::items) return {{(count + 255) / 256}, {256}};
         // Waking other cores costs more than a few light items do.
         const bool is_brief = count < 4096 && core_ms_ < 0.02F;

@@ -1,14 +1,25 @@
+#include <nvtx3/nvToolsExt.h>
+
+#include <cmath>
+
 #include "compute/cuda/cuda_bridge.h"
 #include "compute/cuda/cuda_module.h"
+#include "compute/cuda/cupti_counters.h"
 #include "compute/cuda/open_cuda.h"
 #include "compute/cuda_advice.h"
 
 namespace heddle::compute {
 namespace {
 
+/// An event whose time the host saw. CUDA gives only the time between two events.
+struct Anchor {
+    std::unique_ptr<Marker> marker;
+    core::Clock::time_point time;
+};
+
 class CudaMarker final : public Marker {
 public:
-    explicit CudaMarker(CudaContext& cuda) : cuda_(cuda) {
+    CudaMarker(CudaContext& cuda, const Anchor& anchor) : cuda_(cuda), anchor_(anchor) {
         CUevent event = nullptr;
         cuda.driver.check(cuda.driver.cuEventCreate(&event, CU_EVENT_DEFAULT), "create a CUDA event");
         event_ = {cuda, event, [](CudaContext& c, CUevent e) { c.driver.cuEventDestroy(e); }};
@@ -30,8 +41,13 @@ public:
         return elapsed_ms;
     }
 
+    [[nodiscard]] core::Clock::time_point when() const override {
+        return anchor_.time + std::chrono::nanoseconds(std::llround(1e6 * ms_since(*anchor_.marker)));
+    }
+
 private:
     CudaContext& cuda_;
+    const Anchor& anchor_;
     core::Handle<CudaContext, CUevent> event_;
 };
 
@@ -43,6 +59,19 @@ public:
     [[nodiscard]] std::string name() const override { return cuda_.name_of(cuda_.device); }
     [[nodiscard]] std::size_t total_bytes() const override { return memory().second; }
     [[nodiscard]] std::size_t free_bytes() const override { return memory().first; }
+    [[nodiscard]] std::size_t cache_bytes() const override {
+        return static_cast<std::size_t>(cuda_.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
+    }
+    [[nodiscard]] core::RangeHooks range_hooks() const override {
+        return {[](const char* name) { nvtxRangePushA(name); }, [] { nvtxRangePop(); }};
+    }
+    std::unique_ptr<CounterReader> open_counters() override { return open_cupti(cuda_); }
+    void align_clock() override {
+        if (!anchor_.marker) anchor_.marker = make_marker();
+        anchor_.marker->record();
+        anchor_.marker->wait();
+        anchor_.time = core::Clock::now();
+    }
     GlBridge* gl_bridge() override { return &bridge_; }
     void activate() override { driver_.check(driver_.cuCtxSetCurrent(cuda_.context.get()), "enter the CUDA context"); }
 
@@ -50,7 +79,9 @@ public:
         require_memory(static_cast<double>(size_bytes), free_bytes(), what, name());
         CUdeviceptr pointer = 0;
         driver_.check(driver_.cuMemAlloc(&pointer, size_bytes), "make room for", what);
+        ledger.add(core::Ledger::key_of(to_address(pointer)), what, MemoryUse::Place::cuda, size_bytes);
         Memory owned(*this, {to_address(pointer), size_bytes}, [](Device& device, Block block) {
+            device.ledger.remove(core::Ledger::key_of(block.address));
             static_cast<CudaDevice&>(device).driver_.cuMemFree(to_device(block.address));
         });
         clear(to_address(pointer), size_bytes);
@@ -60,7 +91,9 @@ public:
     Memory allocate_staging(std::size_t size_bytes) override {
         void* address = nullptr;
         driver_.check(driver_.cuMemAllocHost(&address, size_bytes), "pin host memory");
+        ledger.add(core::Ledger::key_of(address), "pinned staging memory", MemoryUse::Place::host, size_bytes);
         return {*this, {address, size_bytes}, [](Device& device, Block block) {
+                    device.ledger.remove(core::Ledger::key_of(block.address));
                     static_cast<CudaDevice&>(device).driver_.cuMemFreeHost(block.address);
                 }};
     }
@@ -81,6 +114,7 @@ public:
     void store(unsigned* target, unsigned value) override {
         driver_.check(driver_.cuStreamWriteValue32(stream(), to_device(target), value, 0), "mark a launch");
     }
+    bool has_faulted() override { return take_fault().has_value(); }
     std::optional<std::string> take_fault() override {
         const CUresult result = driver_.cuStreamSynchronize(stream());
         return result == CUDA_SUCCESS ? std::nullopt : std::optional(driver_.describe(result));
@@ -92,7 +126,7 @@ public:
     }
     void finish() override { driver_.check(driver_.cuStreamSynchronize(stream()), "finish a kernel"); }
 
-    std::unique_ptr<Marker> make_marker() override { return std::make_unique<CudaMarker>(cuda_); }
+    std::unique_ptr<Marker> make_marker() override { return std::make_unique<CudaMarker>(cuda_, anchor_); }
     std::unique_ptr<Module> load(const ModuleImage& image, const source::SourceSet& sources) override {
         return load_cuda_module(cuda_, image, sources);
     }
@@ -109,6 +143,7 @@ private:
     CudaContext cuda_;
     const Driver& driver_ = cuda_.driver;
     CudaBridge bridge_{cuda_};
+    Anchor anchor_;
 };
 
 }  // namespace

@@ -2,72 +2,14 @@
 
 #include <fmt/core.h>
 #include <heddle/error.h>
-#include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
 
+#include "compute/cuda/cuda_function.h"
 #include "compute/source/rewrite.h"
 
 namespace heddle::compute {
 namespace {
-
-class CudaFunction final : public Function {
-public:
-    CudaFunction(CudaContext& cuda, CUfunction function, const std::string& name, const detail::KernelInfo& info)
-        : Function(name, info), cuda_(cuda), function_(function) {
-        const Driver& driver = cuda.driver;
-        driver.check(driver.cuFuncGetAttribute(&max_block_, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function),
-                     "inspect", name);
-        int fixed_shared_bytes = 0;
-        driver.check(driver.cuFuncGetAttribute(&fixed_shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function),
-                     "inspect", name);
-        max_shared_bytes_ = static_cast<unsigned>(
-            cuda.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - fixed_shared_bytes);
-        // Blocks larger than 256 gain no occupancy, and leave more of the GPU idle as the last ones finish.
-        driver.check(driver.cuOccupancyMaxPotentialBlockSize(&resident_blocks_, &block_, function, nullptr, 0, 256),
-                     "choose a block size for", name);
-    }
-
-    [[nodiscard]] LaunchShape shape_for(unsigned count) const override {
-        // A cooperative kernel may size its shared memory by the block, so it gets the same one on every device.
-        const auto block =
-            static_cast<unsigned>(info().style == detail::KernelStyle::items ? block_ : std::min(256, max_block_));
-        const unsigned blocks = (count + block - 1) / block;
-        // `items` copes with fewer threads than items, and the count may be a loose bound on one that the GPU holds.
-        const unsigned enough =
-            info().style == detail::KernelStyle::items ? static_cast<unsigned>(resident_blocks_) * 64 : blocks;
-        return {{std::min(blocks, enough)}, {block}};
-    }
-
-    [[nodiscard]] unsigned max_block_threads() const override { return static_cast<unsigned>(max_block_); }
-
-    [[nodiscard]] unsigned max_shared_bytes() const override { return max_shared_bytes_; }
-
-    void launch(const LaunchShape& shape, void** arguments) override {
-        const Driver& driver = cuda_.driver;
-        if (shape.shared_bytes > allowed_shared_bytes_) {
-            driver.check(driver.cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                                   static_cast<int>(shape.shared_bytes)),
-                         "reserve that much shared memory for", name());
-            allowed_shared_bytes_ = shape.shared_bytes;
-        }
-        nvtxRangePushA(name().c_str());
-        const CUresult result =
-            driver.cuLaunchKernel(function_, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x, shape.block.y,
-                                  shape.block.z, shape.shared_bytes, cuda_.stream.get(), arguments, nullptr);
-        nvtxRangePop();
-        driver.check(result, "launch", name());
-    }
-
-private:
-    CudaContext& cuda_;
-    CUfunction function_;
-    int max_block_ = 0;
-    int block_ = 0;
-    int resident_blocks_ = 0;
-    unsigned max_shared_bytes_ = 0;
-    unsigned allowed_shared_bytes_ = 0;
-};
 
 class CudaModule final : public Module {
 public:

@@ -4,8 +4,7 @@
 #include <nvrtc.h>
 
 #include "compute/compiler.h"
-#include "core/os/library.h"
-#include "core/os/machine.h"
+#include "compute/cuda/toolkit.h"
 
 namespace heddle::compute {
 namespace {
@@ -17,22 +16,10 @@ namespace {
     X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetPTXSize) X(nvrtcGetPTX)
 // clang-format on
 
-std::vector<os::Path> toolkit_roots() {
-    std::vector<os::Path> roots{os::environment("CUDA_HOME"), os::environment("CUDA_PATH"),
-                                os::Path(HEDDLE_NVCC).parent_path().parent_path(), "/usr/local/cuda"};
-    std::erase(roots, os::Path());
-    return roots;
-}
-
 struct Nvrtc {
     Nvrtc() {
         const std::string name = fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000);
-        std::vector<os::Path> folders{""};
-        for (const os::Path& root : toolkit_roots()) folders.insert(folders.end(), {root / "lib64", root / "lib"});
-        const auto folder = std::find_if(folders.begin(), folders.end(), [&](const os::Path& f) {
-            library = os::Library(f / name, os::Library::Unload::never);
-            return static_cast<bool>(library);
-        });
+        const os::Path folder = open_toolkit_library(name, library);
         bool complete = true;
 #define HEDDLE_FIND(function) complete = library.find(#function, function) && complete;
         HEDDLE_NVRTC_FUNCTIONS(HEDDLE_FIND)
@@ -44,7 +31,7 @@ struct Nvrtc {
         // NVRTC opens this by name, which fails outside the loader's path unless it is already in the process.
         nvrtcVersion(&major, &minor);
         builtins =
-            os::Library(*folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor), os::Library::Unload::never);
+            os::Library(folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor), os::Library::Unload::never);
     }
 
     os::Library library, builtins;

@@ -31,6 +31,7 @@ public:
     /// Waits for the device if a live kernel has been launched since the last call. A GPU can stall with no kernel
     /// shown as running, so the last one launched is then the suspect.
     void await_launches();
+    [[nodiscard]] bool has_launches() const { return last_launch_ != 0; }
 
     /// For when the device has thrown: if a live kernel was the cause, this throws an error that names it.
     void blame_any_fault();

@@ -6,6 +6,7 @@
 #include "compute/kernels.h"
 #include "compute/launch_checks.h"
 #include "compute/live/hints.h"
+#include "compute/source/annotations.h"
 #include "compute/source/layout.h"
 #include "core/diagnostics.h"
 #include "core/hash.h"
@@ -84,6 +85,9 @@ void Kernels::close(KernelFile& file) {
     file.name.clear();
     file.reads.clear();
     file.retire_tunables(tunables_);
+    for (const auto& kernel : kernels_) {
+        if (&kernel->file == &file) kernel->forms.clear();
+    }
     file.module.reset();
 }
 
@@ -164,8 +168,10 @@ std::vector<Diagnostic> Kernels::find_mismatches(const KernelFile& file, const M
     std::vector<Diagnostic> found;
     for (const auto& running : file.module->functions) {
         const std::string& name = running->name();
-        const bool is_loaded =
-            std::any_of(kernels_.begin(), kernels_.end(), [&](const auto& k) { return k->function == running.get(); });
+        if (source::is_companion(name)) continue;
+        const bool is_loaded = std::any_of(kernels_.begin(), kernels_.end(), [&](const auto& k) {
+            return !k->forms.empty() && k->forms[0].function == running.get();
+        });
         const Function* replacement = module.find(name);
         if (replacement == nullptr && is_loaded)
             found.push_back(at_kernel(sources, name, "the program launches the kernel " + name + ", which is gone"));
@@ -204,12 +210,15 @@ void Kernels::swap_in(KernelFile& file, const ModuleImage& image, const BuildJob
     for (const auto& kernel : kernels_) {
         if (&kernel->file == &file) bind(*kernel);
     }
+    if (file.listener == nullptr) return;
+    for (const std::string& name : file.listener->kernel_names()) find(file, name);
 }
 
 void Kernels::bind(KernelState& kernel) {
     const KernelFile& file = kernel.file;
-    kernel.function = file.module->find(kernel.name);
-    kernel.timing.start_new_build(profiler_.frame, file.live_mode && file.live_mode != BuildMode::fast);
+    kernel.forms = find_forms(*file.module, file.sources, kernel.name, kernel.on_gpu);
+    kernel.start_afresh(profiler_.frame);
+    studies_.adopt(kernel);
     if (!file.live_mode) return;
     std::vector<std::string> places;
     for (const source::SourceFile& source : file.sources.files) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "compute/source/declarations.h"
+#include "compute/source/annotations.h"
 #include "core/text.h"
 
 namespace heddle::source {
@@ -13,7 +13,8 @@ constexpr std::array scene_macros{"BUFFER",    "ON_START",  "EACH_FRAME", "DRAW_
                                   "DRAW_MESH", "DRAW_GRID", "DRAW_IMAGE", "CAMERA",      "SKY"};
 
 bool is_declaring_macro(const Token& token) {
-    return token == "TUNABLE" || std::count(scene_macros.begin(), scene_macros.end(), token.text) > 0;
+    return token == "TUNABLE" || is_annotation(token) ||
+           std::count(scene_macros.begin(), scene_macros.end(), token.text) > 0;
 }
 
 /// Finds what needs another spelling in some build. `offset` is where the tokens' own text starts in the file.
@@ -109,6 +110,7 @@ private:
 
     void read_declaration(Tokens tokens) {
         if (tokens[0] == "TUNABLE") return read_tunable(tokens);
+        if (is_annotation(tokens[0])) return add_annotation(tokens);
         if (is_declaring_macro(tokens[0])) return read_scene_item(tokens);
         const std::size_t name =
             tokens[0] == "typedef" && tokens.size() > 2 ? tokens.size() - 2 : declared_name(tokens);
@@ -116,6 +118,18 @@ private:
         note_uses(tokens[name].text, tokens);
         if (auto fields = read_type(tokens, name)) outline_.types.emplace(tokens[name].text, std::move(*fields));
         if (find(tokens, "__global__") < name && tokens[name + 1] == "(") read_kernel(tokens, name);
+        const auto has = [&](std::string_view word) { return find(tokens, word) < name; };
+        if ((has("__device__") || has("__managed__")) && tokens[name + 1] != "(" && !has("operator") && !has("const") &&
+            !has("constexpr") && !has("__constant__"))
+            outline_.variables.emplace_back(tokens[name].text);
+    }
+
+    void add_annotation(Tokens tokens) {
+        const std::optional<Annotation> found = read_annotation(tokens);
+        if (!found) return;
+        outline_.annotations.push_back(*found);
+        if (found->kind == Annotation::Kind::variant && core::contains(found->kernel, "<"))
+            outline_.instances.push_back(found->kernel);
     }
 
     void read_kernel(Tokens tokens, std::size_t name) {

@@ -56,6 +56,17 @@ struct DynamicShared {
     std::string name;
 };
 
+/// A COST, COMPARE or VARIANT.
+struct Annotation {
+    enum class Kind { cost, compare, variant };
+
+    Kind kind;
+    std::string kernel;
+    Extent head, tail;       ///< All but the expressions, which stay as they are.
+    std::string plain = {};  ///< For a variant, like `threads_per_item`, which is 0 if it was unreadable.
+    unsigned threads_per_item = 1;
+};
+
 struct Outline {
     std::vector<Include> includes;
     std::vector<Branch> branches;
@@ -63,6 +74,8 @@ struct Outline {
     std::vector<TunableDeclaration> tunables;
     std::vector<Extent> scene_items;  ///< Without their semicolons.
     std::vector<std::string> buffers;
+    std::vector<Annotation> annotations;
+    std::vector<std::string> variables;  ///< In device memory, at file scope, and not const.
     std::vector<Extent> unended;         ///< Where a TUNABLE or a scene's declaration lacks its semicolon.
     std::vector<Extent> host_launches;   ///< Each `<<<`.
     std::vector<std::string> instances;  ///< Template kernels that a scene launches, as in "sum<256>".

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compute/source/annotations.h"
 #include "core/text.h"
 
 namespace heddle::source {
@@ -112,6 +113,15 @@ public:
         for (const Extent& item : file.outline.scene_items) {
             edits.push_back({{item.begin, item.begin}, fmt::format("HEDDLE_EXPORT_ITEM({}, ", number++)});
             edits.push_back({{item.end, item.end}, ")"});
+        }
+        for (const Annotation& annotation : file.outline.annotations) {
+            auto [head, tail] = expand(annotation, set_, gpu_);
+            const std::string_view replaced =
+                std::string_view(file.text).substr(annotation.head.begin, annotation.head.end - annotation.head.begin);
+            edits.push_back(
+                {annotation.head,
+                 head.append(static_cast<std::size_t>(std::count(replaced.begin(), replaced.end(), '\n')), '\n')});
+            edits.push_back({annotation.tail, tail});
         }
         respell(file.outline, edits);
         return line_directive(1, file) + '\n' + apply(file.text, std::move(edits));

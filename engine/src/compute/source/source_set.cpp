@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compute/source/annotations.h"
 #include "core/text.h"
 
 namespace heddle::source {
@@ -74,8 +75,25 @@ std::vector<std::string> SourceSet::kernel_names() const {
         for (const KernelDeclaration& kernel : file.outline.kernels) {
             if (find_kernel(kernel.name) == &kernel && !kernel.is_template) names.push_back(kernel.name);
         }
+        for (const Annotation& annotation : file.outline.annotations) {
+            const std::string name = companion_name(annotation.kind, annotation.kernel);
+            if (annotation.kind != Annotation::Kind::variant && std::count(names.begin(), names.end(), name) == 0)
+                names.push_back(name);
+        }
     }
     return names;
+}
+
+std::vector<Annotation> SourceSet::variants_of(const std::string& kernel) const {
+    std::vector<Annotation> found;
+    for (const SourceFile& file : files) {
+        for (const Annotation& annotation : file.outline.annotations) {
+            const auto is_same = [&](const Annotation& other) { return other.kernel == annotation.kernel; };
+            if (annotation.plain == kernel && std::none_of(found.begin(), found.end(), is_same))
+                found.push_back(annotation);
+        }
+    }
+    return found;
 }
 
 const KernelDeclaration* SourceSet::find_kernel(std::string_view name) const {

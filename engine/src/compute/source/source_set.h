@@ -30,7 +30,10 @@ struct SourceSet {
     [[nodiscard]] detail::KernelStyle style_of(const std::string& kernel) const;
     /// Each name once, in source order.
     [[nodiscard]] std::vector<TunableDeclaration> tunables() const;
+    /// With those that COST and COMPARE make.
     [[nodiscard]] std::vector<std::string> kernel_names() const;
+    /// Of that plain kernel, in source order.
+    [[nodiscard]] std::vector<Annotation> variants_of(const std::string& kernel) const;
     /// For an instance, its template.
     [[nodiscard]] const KernelDeclaration* find_kernel(std::string_view name) const;
     /// The first file for null.

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -67,6 +68,11 @@ ScopedEnvironment::~ScopedEnvironment() {
 std::string cpu_name() {
     const std::string name = field("/proc/cpuinfo", "model name");
     return name.empty() ? "CPU" : name;
+}
+
+std::size_t cache_bytes() {
+    const long size = std::max(::sysconf(_SC_LEVEL3_CACHE_SIZE), ::sysconf(_SC_LEVEL2_CACHE_SIZE));
+    return size > 0 ? static_cast<std::size_t>(size) : 8U << 20U;
 }
 
 std::size_t total_memory_bytes() {

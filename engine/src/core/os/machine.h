@@ -24,6 +24,8 @@ private:
 };
 
 std::string cpu_name();
+/// Of the last level; 8 MiB if the system does not say.
+std::size_t cache_bytes();
 std::size_t total_memory_bytes();
 /// What can be had without swapping, within any container or address-space limit.
 std::size_t available_memory_bytes();

@@ -1,0 +1,61 @@
+// Kernels that do one thing as fast as the device can. The profiler holds every other kernel against them.
+#include <heddle/kernel.cuh>
+
+extern "C" __global__ void probe_nothing() {}
+
+extern "C" __global__ void probe_copy(Span<const float4> from, Span<float4> to) {
+    for (auto i : items(to.size)) to[i] = from[i];
+}
+
+// A CPU reads a cache line before it writes it, so it does better in place than at a copy. Each pass starts somewhere
+// else, so that a GPU's thread does not find its element in the first level of cache.
+extern "C" __global__ void probe_update(Span<float4> values, unsigned passes) {
+    for (unsigned pass = 0; pass < passes; ++pass) {
+        float4* const half = values.data + (pass % 2 == 0 ? 0 : values.size / 2);
+        for (auto i : items(values.size / 2)) half[i] += float4{1, 2, 3, 4};
+    }
+}
+
+// Fills the cache with lines that need no writing back. The values are zero, so nothing is ever stored.
+extern "C" __global__ void probe_read(Span<float4> values) {
+    for (auto i : items(values.size)) {
+        if (dot(values[i], values[i]) < 0) values[0].x = 0;
+    }
+}
+
+// Independent chains of multiply-adds, enough to hide the latency of each.
+template <class T, unsigned chains>
+__device__ void multiply_add(Span<float> out, unsigned steps) {
+    for (auto i : items(out.size)) {
+        const T factor = static_cast<T>(out[i] * 0 + 0.999F), term = static_cast<T>(i % 4 + 1);
+        T x[chains];
+        for (unsigned c = 0; c < chains; ++c) x[c] = static_cast<T>(c);
+#pragma unroll 64
+        for (unsigned step = 0; step < steps / chains; ++step) {
+            for (T& value : x) value = value * factor + term;
+        }
+        T sum = 0;
+        for (const T value : x) sum += value;
+        out[i] = static_cast<float>(sum);
+    }
+}
+
+// A GPU hides latency with threads. A CPU core needs twelve registers full, of 32 bytes or of 64.
+#ifdef __CUDACC__
+constexpr unsigned narrow_bytes = 32, wide_bytes = 64;
+#else
+constexpr unsigned narrow_bytes = 12 * 32, wide_bytes = 12 * 64;
+#endif
+
+extern "C" __global__ void probe_floats(Span<float> out, unsigned steps) {
+    multiply_add<float, narrow_bytes / 4>(out, steps);
+}
+extern "C" __global__ void probe_wide_floats(Span<float> out, unsigned steps) {
+    multiply_add<float, wide_bytes / 4>(out, steps);
+}
+extern "C" __global__ void probe_doubles(Span<float> out, unsigned steps) {
+    multiply_add<double, narrow_bytes / 8>(out, steps);
+}
+extern "C" __global__ void probe_wide_doubles(Span<float> out, unsigned steps) {
+    multiply_add<double, wide_bytes / 8>(out, steps);
+}

@@ -1,0 +1,95 @@
+// What is in an engine's buffers, and where its memory has gone.
+#pragma once
+
+#include <heddle/export.h>
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+namespace detail {
+class EngineState;
+}
+
+enum class Scalar {
+    float32,
+    float64,
+    int8,
+    uint8,
+    int16,
+    uint16,
+    int32,
+    uint32,
+    int64,
+    uint64,
+    color,    ///< A lane of a uchar4.
+    frame,    ///< A Vertex's packed normal and tangent.
+    pointer,  ///< Also that of a Span.
+    word,     ///< 32 bits of a type that Heddle could not read. It is shown as a float.
+};
+
+/// One number within an element.
+struct Field {
+    std::string name;  ///< As in "velocity.y". Empty if the element is a single number.
+    std::size_t offset_bytes = 0;
+    Scalar scalar = Scalar::float32;
+};
+
+struct BufferInfo {
+    std::string name;  ///< Buffers that were given the same one are numbered, from " 2".
+    std::string owner;
+    std::string type;
+    std::size_t count = 0;
+    std::size_t element_bytes = 0;
+    std::vector<Field> fields;  ///< From the type's declaration in the kernel files.
+};
+
+struct FieldSummary {
+    static constexpr std::size_t bins = 64;
+
+    std::string field;
+    std::size_t finite = 0, nans = 0, infinities = 0;
+    double low = 0, high = 0, mean = 0;            ///< Of the finite values, if there are any.
+    std::array<std::size_t, bins> histogram = {};  ///< In equal steps from `low` to `high`.
+};
+
+struct MemoryUse {
+    enum class Place { cuda, gl, host };
+
+    std::string owner;
+    std::string name;
+    Place place = Place::host;  ///< A shared buffer is GL's.
+    std::size_t size_bytes = 0;
+};
+
+/// Use it between frames. Reading a buffer waits for the GPU. An unknown name throws.
+class HEDDLE_API Inspector {
+public:
+    explicit Inspector(detail::EngineState& engine) : engine_(engine) {}
+
+    [[nodiscard]] std::vector<BufferInfo> buffers() const;
+    [[nodiscard]] BufferInfo buffer(std::string_view name) const;
+
+    /// Every field of up to `count` elements, element by element.
+    [[nodiscard]] std::vector<double> values(std::string_view name, std::size_t first, std::size_t count) const;
+    /// Reads the whole buffer. There is an entry for each field.
+    [[nodiscard]] std::vector<FieldSummary> summarise(std::string_view name) const;
+    /// For numpy.load: a plain array if all fields have one type and no padding, and a structured one otherwise.
+    void save_npy(std::string_view name, const std::filesystem::path& path) const;
+
+    /// Every buffer and texture that the engine holds, by owner and then largest first.
+    [[nodiscard]] std::vector<MemoryUse> memory() const;
+
+private:
+    detail::EngineState& engine_;
+};
+
+HEDDLE_API const char* to_string(MemoryUse::Place place);
+/// As in "1.5 GiB".
+HEDDLE_API std::string size_text(double size_bytes);
+
+}  // namespace heddle

@@ -1,0 +1,164 @@
+// What is known of one kernel: how it is launched, what it should cost, and what studies of it have found.
+#pragma once
+
+#include <heddle/kernel_handle.h>
+#include <heddle/profile.h>
+
+#include <vector>
+
+namespace heddle {
+
+/// The best that simple kernels reach on the device. A multiply-add is two operations.
+struct Ceilings {
+    double memory_bytes_per_second = 0;
+    double cache_bytes_per_second = 0;  ///< For data that stays in the last level of cache.
+    double operations_per_second = 0;
+    double double_operations_per_second = 0;
+    double launch_ms = 0;  ///< What an empty kernel is timed at.
+    std::size_t cache_bytes = 0;
+};
+
+/// How a launch fits a GPU.
+struct Occupancy {
+    enum class Limit { threads, blocks, registers, shared_memory };
+
+    unsigned registers = 0;     ///< Of a thread.
+    unsigned shared_bytes = 0;  ///< Of a block, static and dynamic.
+    unsigned local_bytes = 0;   ///< Of a thread: spilled registers, and arrays that are indexed at run time.
+    double theoretical = 0;     ///< The share of a multiprocessor's warps that can be resident, from 0 to 1.
+    Limit limit = Limit::threads;
+    std::uint64_t resident_threads = 0;  ///< That the whole GPU holds at once.
+    double waves = 0;                    ///< How many times the launch fills it.
+};
+
+/// A kernel's COST held against the ceilings. Totals and times are for all its launches in a frame.
+struct Prediction {
+    enum class Bound {
+        memory,
+        cache,
+        arithmetic,
+        launch,
+        too_few_threads,
+        latency,     ///< Far below both ceilings, with threads enough.
+        impossible,  ///< Faster than its COST allows.
+    };
+
+    double items = 0, bytes = 0, operations = 0, double_operations = 0;
+    double memory_ms = 0, arithmetic_ms = 0, launch_ms = 0;
+    double predicted_ms = 0;  ///< The launch, and the larger of the other two.
+    double measured_ms = 0;   ///< The median.
+    Bound bound = Bound::memory;
+    double share_of_ceiling = 0;  ///< Predicted over measured.
+};
+
+/// Hardware counters of one launch, replayed with cold caches. Shares are from 0 to 1.
+struct Counters {
+    std::uint64_t items = 0;
+    double elapsed_ms = 0;
+    double dram_bytes = 0;
+    double l1_hit_rate = 0, l2_hit_rate = 0;
+    double achieved_occupancy = 0;
+    double active_threads_per_warp = 0;
+    std::optional<double> sectors_per_load, sectors_per_store;  ///< For a warp's request; none if it made none.
+};
+
+/// Which form of a kernel runs, and in what blocks.
+struct Choice {
+    std::string variant = {};  ///< A VARIANT's name or the kernel's own. Empty leaves it to the engine.
+    unsigned block = 0;        ///< Threads. 0 leaves it to the engine.
+    bool operator==(const Choice&) const = default;
+};
+
+/// What tuning measured, for one launch.
+struct Sweep {
+    struct Point {
+        Choice choice;  ///< Its block is 0 if the block could not be varied.
+        double median_ms;
+    };
+
+    std::uint64_t items = 0;
+    std::vector<Point> points;  ///< By variant, then by block size.
+    Point untuned{}, winner{};
+};
+
+/// How one buffer differs between two runs of a launch.
+struct Difference {
+    struct Place {
+        std::size_t index;
+        std::string field;
+        double value, expected;
+    };
+
+    std::string buffer;
+    bool unordered = false;
+    std::size_t compared = 0;     ///< Elements.
+    std::size_t differing = 0;    ///< Elements that are past the tolerance.
+    double largest_error = 0;     ///< Absolute. Infinite where only one of two values is finite.
+    double largest_relative = 0;  ///< As the tolerance is measured.
+    std::optional<Place> first = {};
+    bool passed = true;
+};
+
+/// One form of a kernel held against the plain form, on the same input.
+struct Trial {
+    std::string subject, reference;
+    std::vector<Difference> buffers = {};  ///< Those that either run changed.
+    std::string problem = {};              ///< A bad index, a missed barrier or a fault.
+
+    [[nodiscard]] bool passed() const {
+        for (const Difference& buffer : buffers) {
+            if (!buffer.passed) return false;
+        }
+        return problem.empty();
+    }
+};
+
+/// The outcome of a study. `result` is empty if nothing could be done.
+template <class Result>
+struct Finding {
+    bool pending = false;  ///< It waits for the kernel's next launch.
+    std::optional<Result> result = {};
+    std::vector<std::string> left_out = {};  ///< Each says what, and why.
+};
+
+struct KernelProfile {
+    enum class Chooser { engine, tuning, user };
+
+    const Timing* timing = nullptr;  ///< Has its name. Never null.
+    std::vector<std::string> forms;  ///< The plain one, then its variants.
+    std::string running;             ///< One of those.
+    Chooser chosen_by = Chooser::engine;
+    unsigned launches = 0;               ///< In the last frame that it ran in.
+    LaunchShape shape;                   ///< Of the largest of them.
+    std::vector<unsigned> block_sizes;   ///< That `running` may be given. Empty if its block is fixed.
+    std::optional<Occupancy> occupancy;  ///< None on the CPU.
+    bool has_cost = false;
+    std::optional<Prediction> prediction;  ///< None without a COST, or before the ceilings are measured.
+    std::string verdict;                   ///< A line, as in "memory-bound at 92% of the ceiling".
+    std::vector<std::string> advice;
+
+    Finding<Counters> counters;
+    Finding<Sweep> sweep;
+    Finding<std::vector<Trial>> check;
+};
+
+/// One figure, ready to show.
+struct Fact {
+    const char* label;
+    std::string value;
+    const char* meaning;
+};
+
+HEDDLE_API std::vector<Fact> launch_facts(const KernelProfile& kernel);
+HEDDLE_API std::vector<Fact> facts(const Ceilings& ceilings);
+HEDDLE_API std::vector<Fact> facts(const Prediction& prediction);
+HEDDLE_API std::vector<Fact> facts(const Counters& counters);
+
+HEDDLE_API const char* to_string(Occupancy::Limit limit);
+HEDDLE_API const char* to_string(Prediction::Bound bound);
+HEDDLE_API const char* to_string(KernelProfile::Chooser chooser);
+/// A sentence each.
+HEDDLE_API std::string to_string(const Difference& difference);
+HEDDLE_API std::string to_string(const Sweep& sweep);
+
+}  // namespace heddle

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <heddle/export.h>
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+enum class Track {
+    cpu,      ///< The engine's thread.
+    kernels,  ///< The CUDA stream, or the cores.
+    map,      ///< Handing buffers from GL to kernels and back.
+    gl,
+};
+
+/// What was done for one frame. The GPU's part runs later than the CPU's, beside the next frame's.
+struct TimelineFrame {
+    struct Event {
+        Track track;
+        const char* name;  ///< Also that of its NVTX range and GL debug group. Valid for the engine's life.
+        double start_ms;   ///< Since the engine was made, on one clock for all tracks.
+        double elapsed_ms;
+    };
+
+    std::uint64_t frame = 0;
+    std::vector<Event> events;
+};
+
+HEDDLE_API const char* to_string(Track track);
+
+/// In the JSON trace format that ui.perfetto.dev opens.
+HEDDLE_API std::string trace_json(const std::deque<TimelineFrame>& frames);
+
+}  // namespace heddle

@@ -1,0 +1,130 @@
+// Reports for a terminal.
+#include <fmt/core.h>
+#include <heddle/report.h>
+
+#include <map>
+
+#include "core/text.h"
+
+namespace heddle {
+namespace {
+
+std::string lines_of(const std::vector<Fact>& all) {
+    std::string text;
+    for (const Fact& fact : all) text += fmt::format("  {:<20}{}\n", fact.label, fact.value);
+    return text;
+}
+
+template <class Result>
+std::string omissions(const Finding<Result>& finding, const char* study) {
+    std::string text = finding.pending ? fmt::format("  Left out {}: it was not launched again\n", study) : "";
+    for (const std::string& what : finding.left_out) text += "  Left out " + what + '\n';
+    return text;
+}
+
+std::string comparisons_text(const Profiler& profiler) {
+    std::string text;
+    for (const Comparison& comparison : profiler.comparisons()) {
+        std::string sides;
+        for (const Comparison::Side& side : comparison.sides) {
+            if (const std::optional<float> ms = profiler.median_ms(side))
+                sides += fmt::format("  {:<44}{:>10.3f} ms\n", side.label, *ms);
+        }
+        if (!sides.empty()) text += '\n' + comparison.title + '\n' + sides;
+    }
+    return text;
+}
+
+std::string trial_text(const Trial& trial) {
+    std::string text =
+        fmt::format("  {} {} against {}\n", trial.passed() ? "ok  " : "FAIL", trial.subject, trial.reference);
+    if (!trial.problem.empty()) text += "       " + trial.problem + '\n';
+    for (const Difference& difference : trial.buffers) text += "       " + to_string(difference) + '\n';
+    return trial.buffers.empty() ? text + "       neither run changed a buffer\n" : text;
+}
+
+}  // namespace
+
+std::string timing_table(const Engine& engine) {
+    const SystemInfo& info = engine.info();
+    std::string table = fmt::format("{} frames on {}, {} mode\n{:<8}{:<22}{:>10}{:>10}{:>13}\n", engine.frames_drawn(),
+                                    info.device, to_string(info.mode), "", "", "median ms", "p99 ms", "items");
+    constexpr std::pair<TimingKind, const char*> sections[] = {{TimingKind::kernel, "kernel"},
+                                                               {TimingKind::map, "interop"},
+                                                               {TimingKind::pass, "GL pass"},
+                                                               {TimingKind::program, "program"},
+                                                               {TimingKind::frame, "whole"}};
+    for (const auto& [kind, label] : sections) {
+        for (const Timing& timing : engine.timings()) {
+            if (timing.kind() != kind || timing.size() == 0) continue;
+            table +=
+                fmt::format("{:<8}{:<22}{:>10.3f}{:>10.3f}", label, timing.name(), timing.median_ms(), timing.p99_ms());
+            table += kind == TimingKind::kernel
+                         ? fmt::format("{:>13}{}\n", timing.items(), timing.checked() ? "  checked" : "")
+                         : "\n";
+        }
+    }
+    return table + comparisons_text(engine.profiler());
+}
+
+std::string explanation_text(const Engine& engine) {
+    const Profiler& profiler = engine.profiler();
+    std::string text =
+        profiler.ceilings() ? "Ceilings of " + engine.info().device + '\n' + lines_of(facts(*profiler.ceilings())) : "";
+    for (const KernelProfile& kernel : profiler.kernels()) {
+        text += fmt::format("\n{}: {}\n", kernel.timing->name(), kernel.verdict);
+        for (const std::string& advice : kernel.advice) text += "  " + advice + '\n';
+        if (kernel.forms.size() > 1)
+            text += fmt::format("  {:<20}{}, of {}\n", "form", kernel.running, core::join(kernel.forms, ", "));
+        if (kernel.prediction) text += lines_of(facts(*kernel.prediction));
+        text += lines_of(launch_facts(kernel));
+        if (kernel.counters.result) text += lines_of(facts(*kernel.counters.result));
+        if (kernel.sweep.result) text += "  " + to_string(*kernel.sweep.result) + '\n';
+        text += omissions(kernel.counters, "the counters") + omissions(kernel.sweep, "tuning");
+    }
+    return text;
+}
+
+std::string check_text(const Engine& engine) {
+    const std::vector<KernelProfile> kernels = engine.profiler().kernels();
+    std::map<std::string, std::vector<std::string>> left_out;
+    std::string text;
+    std::size_t trials = 0, failures = 0;
+    for (const KernelProfile& kernel : kernels) {
+        for (const std::string& what : kernel.check.left_out) left_out[what].push_back(kernel.timing->name());
+        if (!kernel.check.result) continue;
+        text += kernel.timing->name() + '\n';
+        for (const Trial& trial : *kernel.check.result) {
+            text += trial_text(trial);
+            ++trials;
+            failures += trial.passed() ? 0U : 1U;
+        }
+    }
+    text += '\n';
+    for (const auto& [what, names] : left_out)
+        text += fmt::format(
+            "Left out, for {}, {}\n",
+            names.size() == kernels.size() && names.size() > 1 ? "every kernel" : core::join(names, ", "), what);
+    if (failures == 0)
+        return text +
+               (trials == 0 ? "Nothing was compared.\n" : fmt::format("{} of {} trials agree.\n", trials, trials));
+    return text + fmt::format(
+                      "{} of {} trials differ. If the order of a list or the rounding of a sum may vary, say so with "
+                      "COMPARE(kernel, "
+                      "unordered(list), within(sum, 1e-3)); after the kernel.\n",
+                      failures, trials);
+}
+
+std::string buffer_text(const Engine& engine, std::string_view name) {
+    const BufferInfo buffer = engine.inspector().buffer(name);
+    std::string text = fmt::format("{}: {} of {}\n  {:<20}{:>14}{:>14}{:>14}{:>10}{:>10}\n", buffer.name, buffer.count,
+                                   buffer.type, "", "low", "high", "mean", "NaN", "infinite");
+    for (const FieldSummary& field : engine.inspector().summarise(name)) {
+        const std::string range =
+            field.finite > 0 ? fmt::format("{:>14.7g}{:>14.7g}{:>14.7g}", field.low, field.high, field.mean) : "";
+        text += fmt::format("  {:<20}{:>42}{:>10}{:>10}\n", field.field, range, field.nans, field.infinities);
+    }
+    return text;
+}
+
+}  // namespace heddle

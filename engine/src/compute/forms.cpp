@@ -1,0 +1,92 @@
+#include "compute/forms.h"
+
+#include "compute/source/annotations.h"
+
+namespace heddle::compute {
+namespace {
+
+constexpr unsigned usual_block = 256, columns_of_block = 16;
+
+bool uses_items(const Form& form) {
+    return form.function->info().style == detail::KernelStyle::items;
+}
+
+/// A variant that goes through `items` has no use for a shape that was chosen for the plain form's threads.
+bool keeps_shape(const Form& form, const Work& work) {
+    return work.shape && !(form.is_variant && uses_items(form));
+}
+
+std::uint64_t cover(std::uint64_t count, unsigned step) {
+    return (count + step - 1) / step;
+}
+
+/// Shared memory is sized for one block, and a kernel that never reads blockDim has a number in its place.
+bool adapts_to_block(const Function& function, const source::SourceSet& sources) {
+    const std::set<std::string> words = sources.reach(function.name().substr(0, function.name().find('<')));
+    return !words.contains("__shared__") &&
+           (function.info().style == detail::KernelStyle::items || words.contains("blockDim"));
+}
+
+}  // namespace
+
+std::vector<Form> find_forms(const Module& module, const source::SourceSet& sources, const std::string& kernel,
+                             bool on_gpu) {
+    const auto cost_of = [&](const std::string& name) {
+        return module.find(source::companion_name(source::Annotation::Kind::cost, name));
+    };
+    Function* plain = module.find(kernel);
+    if (plain == nullptr) return {};
+    std::vector<Form> forms{{plain, cost_of(kernel)}};
+    for (const source::Annotation& variant : sources.variants_of(kernel)) {
+        Function *function = module.find(variant.kernel), *cost = cost_of(variant.kernel);
+        if (function != nullptr)
+            forms.push_back({function, cost != nullptr ? cost : forms[0].cost, true, variant.threads_per_item});
+    }
+    for (Form& form : forms) form.takes_any_block = on_gpu && adapts_to_block(*form.function, sources);
+    return forms;
+}
+
+bool can_launch(const Form& form, const Work& work) {
+    if (!form.is_variant) return true;
+    if (work.items * form.threads_per_item > 0x7FFFFFFFU) return false;
+    return !keeps_shape(form, work) || (volume(work.shape->block) <= form.function->max_block_threads() &&
+                                        work.shape->shared_bytes <= form.function->max_shared_bytes());
+}
+
+bool takes_block(const Form& form, const Work& work, unsigned block) {
+    if (!form.takes_any_block || keeps_shape(form, work) || block == 0 || block % 32 != 0 ||
+        block > form.function->max_block_threads())
+        return false;
+    if (uses_items(form)) return true;
+    // A kernel with no bounds check is right when its count suits the usual block, so no other may reach further.
+    const auto stays_within = [](std::uint64_t count, unsigned step, unsigned usual) {
+        return cover(count, step) * step <= cover(count, usual) * usual;
+    };
+    if (work.rows == 0) return stays_within(work.items * form.threads_per_item, block, usual_block);
+    const unsigned rows = block / columns_of_block;
+    return stays_within(work.rows, rows, usual_block / columns_of_block) && cover(work.rows, rows) <= 65535;
+}
+
+std::vector<unsigned> block_sizes(const Form& form, const Work& work) {
+    std::vector<unsigned> sizes;
+    for (unsigned block = 32; block <= 1024; block += 32) {
+        if (takes_block(form, work, block)) sizes.push_back(block);
+    }
+    return sizes;
+}
+
+LaunchShape shape_for(const Form& form, const Work& work, unsigned block) {
+    if (keeps_shape(form, work)) {
+        LaunchShape shape = *work.shape;
+        shape.grid.x *= form.threads_per_item;
+        return shape;
+    }
+    const auto threads = static_cast<unsigned>(work.items * form.threads_per_item);
+    if (work.rows == 0 || uses_items(form)) return form.function->shape_for(threads, block);
+    const unsigned rows = (block != 0 ? block : usual_block) / columns_of_block;
+    return {{static_cast<unsigned>(cover(threads / work.rows, columns_of_block)),
+             static_cast<unsigned>(cover(work.rows, rows))},
+            {columns_of_block, rows}};
+}
+
+}  // namespace heddle::compute

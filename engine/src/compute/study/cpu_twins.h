@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compute/kernel_file.h"
+
+namespace heddle::compute {
+
+/// CPU builds of the files that run on a GPU, to check that against.
+class CpuTwins {
+public:
+    CpuTwins();
+
+    /// Builds the file's running text if it has not yet, and gives it the file's tunables. Throws if it does not build.
+    Module& module_for(const KernelFile& file);
+    Device& device() { return *device_; }
+
+private:
+    struct Twin {
+        std::string hash, errors;
+        std::unique_ptr<Module> module;
+    };
+
+    void build(const KernelFile& file, Twin& twin);
+
+    std::unique_ptr<Device> device_;
+    std::optional<BuildCache> cache_;
+    std::map<const KernelFile*, Twin> twins_;
+};
+
+}  // namespace heddle::compute

@@ -1,0 +1,22 @@
+// From a kernel's declared cost and its measured time to a verdict.
+#pragma once
+
+#include <heddle/detail/annotations.h>
+#include <heddle/kernel_profile.h>
+
+namespace heddle::compute {
+
+/// `cost` has the totals of `launches` launches. `resident_threads` is what the GPU holds of this kernel, or 0 on the
+/// CPU, and `threads` is how many each launch had work for.
+struct Observed {
+    detail::Cost cost;
+    unsigned launches;
+    double measured_ms;
+    double threads, resident_threads;
+};
+Prediction predict(const Observed& observed, const Ceilings& ceilings);
+
+/// Fills in `verdict` and `advice` from the rest.
+void judge(KernelProfile& kernel);
+
+}  // namespace heddle::compute

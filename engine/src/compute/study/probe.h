@@ -1,0 +1,54 @@
+#pragma once
+
+#include "compute/device.h"
+
+namespace heddle::compute {
+
+/// Times work on a device, and waits for it.
+class Stopwatch {
+public:
+    explicit Stopwatch(Device& device) : start_(device.make_marker()), end_(device.make_marker()) {}
+
+    template <class Work>
+    double time_ms(const Work& work) {
+        start_->record();
+        work();
+        end_->record();
+        end_->wait();
+        return end_->ms_since(*start_);
+    }
+
+private:
+    std::unique_ptr<Marker> start_, end_;
+};
+
+/// `samples` is not empty.
+double median(std::vector<double> samples);
+
+/// Runs the kernels of probe.cu.
+class Probe {
+public:
+    explicit Probe(Device& device);
+
+    Ceilings measure_ceilings();
+    /// Leaves a GPU's caches with nothing of use, and the GPU busy for long enough to queue a launch behind it.
+    void empty_caches();
+
+private:
+    template <class... Arguments>
+    void launch(const char* name, std::size_t count, Arguments... arguments);
+    template <class... Arguments>
+    double best_seconds(const char* name, std::size_t count, Arguments... arguments);
+    double memory_bandwidth();
+    double cache_bandwidth();
+    double arithmetic(const char* narrow, const char* wide);
+
+    Device& device_;
+    bool on_gpu_;
+    std::unique_ptr<Module> module_;
+    Stopwatch stopwatch_;
+    Device::Memory filler_;
+    double launch_ms_ = 0;
+};
+
+}  // namespace heddle::compute

@@ -1,0 +1,81 @@
+#include "compute/study/reference.h"
+
+namespace heddle::compute {
+namespace {
+
+CompareRules rules_for(const MappedBuffer& buffer, const std::vector<detail::Rule>& declared) {
+    CompareRules rules;
+    for (const detail::Rule& rule : declared) {
+        const std::size_t offset =
+            reinterpret_cast<std::uintptr_t>(rule.first) - reinterpret_cast<std::uintptr_t>(buffer.address);
+        if (offset >= buffer.size_bytes) continue;
+        if (rule.kind == detail::Rule::Kind::within) {
+            if (rule.tolerance > 0) rules.tolerance = rule.tolerance;
+            rules.outliers = rule.outliers;
+        } else {
+            rules.stretches.push_back(
+                {offset / buffer.element_bytes, rule.count, rule.kind == detail::Rule::Kind::ignored});
+        }
+    }
+    return rules;
+}
+
+}  // namespace
+
+Reference::Reference(Replay& replay, const Form& plain, std::string name) : name_(std::move(name)) {
+    replay.restore();
+    replay.run(plain, 0);
+    problem_ = replay.take_problem(plain);
+    const std::vector<detail::Rule> rules = replay.rules();
+    for (std::size_t i = 0; i < replay.capture.buffers.size(); ++i) {
+        const MappedBuffer& buffer = replay.capture.buffers[i];
+        if (!buffer.writable) continue;
+        std::string bytes = replay.read(i);
+        const bool changed = bytes != replay.read_input(i);
+        outputs_.push_back({buffer, i, std::move(bytes), changed, rules_for(buffer, rules)});
+    }
+}
+
+Trial Reference::try_form(Replay& replay, const Form& form, unsigned block, std::string subject) const {
+    replay.restore();
+    replay.run(form, block);
+    Trial trial{std::move(subject), name_, {}, replay.take_problem(form)};
+    if (trial.problem.empty() && !problem_.empty()) trial.problem = "in " + name_ + ", " + problem_;
+    for (const Output& output : outputs_) {
+        const std::string bytes = replay.read(output.index);
+        if (!output.changed && bytes == output.bytes) continue;
+        Difference difference =
+            compare(bytes, output.bytes, output.buffer.fields, output.buffer.element_bytes, output.rules);
+        difference.buffer = output.buffer.name;
+        if (difference.compared > 0) trial.buffers.push_back(std::move(difference));
+    }
+    return trial;
+}
+
+std::vector<std::string> Reference::ignored() const {
+    std::vector<std::string> names;
+    for (const Output& output : outputs_) {
+        const auto& stretches = output.rules.stretches;
+        if (std::any_of(stretches.begin(), stretches.end(), [](const auto& stretch) { return stretch.is_ignored; }))
+            names.push_back(output.buffer.name);
+    }
+    return names;
+}
+
+void merge(std::vector<Trial>& trials, const Trial& trial) {
+    const auto known =
+        std::find_if(trials.begin(), trials.end(), [&](const Trial& other) { return other.subject == trial.subject; });
+    if (known == trials.end()) return trials.push_back(trial);
+    if (known->problem.empty()) known->problem = trial.problem;
+    const auto badness = [](const Difference& d) { return std::pair(!d.passed, d.largest_relative); };
+    for (const Difference& difference : trial.buffers) {
+        const auto same = std::find_if(known->buffers.begin(), known->buffers.end(),
+                                       [&](const Difference& other) { return other.buffer == difference.buffer; });
+        if (same == known->buffers.end())
+            known->buffers.push_back(difference);
+        else if (badness(difference) > badness(*same))
+            *same = difference;
+    }
+}
+
+}  // namespace heddle::compute

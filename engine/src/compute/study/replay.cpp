@@ -1,0 +1,207 @@
+#include "compute/study/replay.h"
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+
+#include "compute/source/annotations.h"
+#include "compute/study/element_fields.h"
+#include "core/fields.h"
+#include "core/os/machine.h"
+
+namespace heddle::compute {
+namespace {
+
+Error refusal(const std::string& cause, const char* remedy) {
+    return {Blame::input, "replay it", cause, remedy};
+}
+
+/// An empty Span may point just past a buffer's end.
+std::optional<std::size_t> find_holder(const std::vector<MappedBuffer>& buffers, const void* pointer) {
+    for (const std::size_t slack : {0U, 1U}) {
+        for (std::size_t i = 0; i < buffers.size(); ++i) {
+            const auto offset =
+                reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(buffers[i].address);
+            if (offset < buffers[i].size_bytes + slack) return i;
+        }
+    }
+    return std::nullopt;
+}
+
+void require_no_variables(const KernelState& kernel) {
+    const source::SourceSet& sources = kernel.file.sources;
+    for (const Form& form : kernel.forms) {
+        const std::string& name = form.function->name();
+        const std::set<std::string> words = sources.reach(name.substr(0, name.find('<')));
+        for (const source::SourceFile& file : sources.files) {
+            for (const std::string& variable : file.outline.variables) {
+                if (words.contains(variable))
+                    throw refusal(
+                        fmt::format("it uses the __device__ variable {}, which a replay could change", variable),
+                        "Make that a buffer, or const.");
+            }
+        }
+    }
+}
+
+std::string download(Device& device, const char* address, const MappedBuffer& buffer) {
+    require_memory(static_cast<double>(buffer.used_bytes), os::available_memory_bytes(), "a copy of " + buffer.name,
+                   "this machine");
+    std::string bytes(buffer.used_bytes, '\0');
+    if (!bytes.empty()) device.download(bytes.data(), address, bytes.size());
+    return bytes;
+}
+
+}  // namespace
+
+Capture::Capture(const KernelState& launched, const Work& asked, std::span<const detail::Argument> given,
+                 const std::vector<MappedBuffer>& mapped)
+    : kernel(launched), work(asked), arguments(given) {
+    require_no_variables(kernel);
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        find_pointers(i, mapped);
+        require_no_other_pointers(i);
+    }
+    for (MappedBuffer& buffer : buffers) {
+        const auto fields = find_fields(buffer.type, buffer.element_bytes, kernel.file.sources);
+        buffer.fields = fields ? *fields : source::opaque_fields(buffer.element_bytes);
+        if (std::any_of(buffer.fields.begin(), buffer.fields.end(),
+                        [](const Field& field) { return field.scalar == Scalar::pointer; }))
+            throw refusal("the buffer " + buffer.name + " holds pointers, which would lead out of the copy",
+                          "Store indices instead.");
+    }
+}
+
+// A struct may be of a type that Heddle cannot read, so every place in it that could hold a pointer is tried.
+void Capture::find_pointers(std::size_t argument, const std::vector<MappedBuffer>& mapped) {
+    const detail::Argument& given = arguments[argument];
+    if (given.info.kind == detail::ValueKind::integer || given.info.kind == detail::ValueKind::floating) return;
+    const std::size_t end = given.info.kind == detail::ValueKind::structure ? given.info.size_bytes : sizeof(void*);
+    for (std::size_t offset = 0; offset + sizeof(void*) <= end; offset += sizeof(void*)) {
+        const auto* pointer = core::load<const char*>(static_cast<const char*>(given.data) + offset);
+        const std::optional<std::size_t> holder = find_holder(mapped, pointer);
+        if (!holder) continue;
+        const MappedBuffer& buffer = mapped[*holder];
+        const auto known = std::find_if(buffers.begin(), buffers.end(),
+                                        [&](const MappedBuffer& b) { return b.address == buffer.address; });
+        pointers.push_back({argument, offset, static_cast<std::size_t>(known - buffers.begin()),
+                            static_cast<std::size_t>(pointer - buffer.address)});
+        if (known == buffers.end()) buffers.push_back(buffer);
+    }
+}
+
+void Capture::require_no_other_pointers(std::size_t argument) const {
+    const detail::Argument& given = arguments[argument];
+    const source::KernelDeclaration* declared = kernel.file.sources.find_kernel(kernel.name);
+    std::vector<Field> fields;
+    if (given.info.kind == detail::ValueKind::span || given.info.kind == detail::ValueKind::pointer)
+        fields = {{"", 0, Scalar::pointer}};
+    else if (declared != nullptr && declared->parameters.size() == arguments.size())
+        fields = find_fields(declared->parameters[argument].type, given.info.size_bytes, kernel.file.sources)
+                     .value_or(fields);
+    for (const Field& field : fields) {
+        const auto is_it = [&](const Pointer& p) {
+            return p.argument == argument && p.offset_bytes == field.offset_bytes;
+        };
+        if (field.scalar == Scalar::pointer && core::value_of(static_cast<const char*>(given.data), field) != 0 &&
+            std::none_of(pointers.begin(), pointers.end(), is_it))
+            throw refusal(
+                fmt::format("argument {} points to memory that is not one of the engine's buffers", argument + 1),
+                "Use Engine::make_buffer.");
+    }
+}
+
+Replay::Replay(const Capture& captured, Device& home, Device& device, Module& module, detail::KernelLog* usual_log,
+               FaultGuard* guard)
+    : capture(captured), home_(home), device_(device), module_(module), usual_log_(usual_log), guard_(guard) {
+    for (const MappedBuffer& buffer : capture.buffers) {
+        const bool needs_copy = buffer.writable || &device != &home;
+        copies_.push_back(needs_copy ? device.allocate(buffer.size_bytes + sizeof(Chunk), "a copy of " + buffer.name)
+                                     : Device::Memory());
+    }
+    for (const detail::Argument& given : capture.arguments) {
+        std::vector<Chunk>& bytes = argument_bytes_.emplace_back(given.info.size_bytes / sizeof(Chunk) + 1);
+        std::memcpy(bytes.data(), given.data, given.info.size_bytes);
+        arguments_.push_back({bytes.data(), given.info});
+    }
+    for (const Capture::Pointer& pointer : capture.pointers) {
+        const char* moved = address_of(pointer.buffer) + pointer.buffer_offset_bytes;
+        std::memcpy(reinterpret_cast<char*>(argument_bytes_[pointer.argument].data()) + pointer.offset_bytes, &moved,
+                    sizeof(moved));
+    }
+    log_ = device.allocate(sizeof(detail::KernelLog), "a replay's log");
+    if (usual_log_ != nullptr || &device != &home) module.set_log(log());
+}
+
+Replay::~Replay() {
+    try {
+        if (usual_log_ != nullptr) module_.set_log(usual_log_);
+        device_.finish();
+    } catch (const Error&) {
+        // The device has faulted, and its next use says so.
+    }
+}
+
+char* Replay::address_of(std::size_t buffer) const {
+    return copies_[buffer] ? static_cast<char*>(copies_[buffer].get().address) : capture.buffers[buffer].address;
+}
+
+void Replay::restore() {
+    for (std::size_t i = 0; i < copies_.size(); ++i) {
+        const MappedBuffer& buffer = capture.buffers[i];
+        if (!copies_[i] || buffer.size_bytes == 0) continue;
+        if (&device_ == &home_)
+            device_.copy(address_of(i), buffer.address, buffer.size_bytes);
+        else
+            home_.download(address_of(i), buffer.address, buffer.size_bytes);
+    }
+    device_.clear(log(), offsetof(detail::KernelLog, accesses));
+}
+
+void Replay::run(const Form& form, unsigned block, const std::function<void(const std::function<void()>&)>& around) {
+    const LaunchShape shape = shape_for(form, capture.work, block);
+    ArgumentAddresses addresses = addresses_of(arguments_);
+    const auto launch = [&] { form.function->launch(shape, addresses.data()); };
+    if (guard_ != nullptr) guard_->enter(++runs_ << 16U | capture.kernel.id);
+    around ? around(launch) : launch();
+    if (guard_ != nullptr) guard_->leave();
+}
+
+std::string Replay::take_problem(const Form& form) {
+    const auto entries = std::make_unique<detail::KernelLog>();
+    device_.download(entries.get(), log(), sizeof(detail::KernelLog));
+    std::string problem = form.function->take_problem();
+    if (entries->access_count == 0) return problem;
+    return fmt::format("it used index {} of a Span of {} elements", entries->accesses[0].index,
+                       entries->accesses[0].size);
+}
+
+std::string Replay::read(std::size_t buffer) const {
+    return download(device_, address_of(buffer), capture.buffers[buffer]);
+}
+
+std::string Replay::read_input(std::size_t buffer) const {
+    return download(home_, capture.buffers[buffer].address, capture.buffers[buffer]);
+}
+
+std::vector<detail::Rule> Replay::rules() {
+    Function* companion = module_.find(source::companion_name(source::Annotation::Kind::compare, capture.kernel.name));
+    if (companion == nullptr) return {};
+    const Device::Memory result = device_.allocate(sizeof(detail::Rules), "a COMPARE's rules");
+    void* address = result.get().address;
+    companion->launch({}, addresses_of(arguments_, &address).data());
+    detail::Rules declared;
+    device_.download(&declared, address, sizeof(declared));
+
+    std::vector<MappedBuffer> moved = capture.buffers;
+    for (std::size_t i = 0; i < moved.size(); ++i) moved[i].address = address_of(i);
+    std::vector<detail::Rule> rules;
+    for (detail::Rule rule : declared.all) {
+        const std::optional<std::size_t> holder = find_holder(moved, rule.first);
+        if (rule.kind == detail::Rule::Kind::none || !holder) continue;
+        rule.first = capture.buffers[*holder].address + (static_cast<const char*>(rule.first) - moved[*holder].address);
+        rules.push_back(rule);
+    }
+    return rules;
+}
+
+}  // namespace heddle::compute

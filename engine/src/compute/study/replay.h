@@ -1,0 +1,82 @@
+// Runs a launch again and again on copies of its buffers. It is done just before the real launch, so the real buffers
+// are the snapshot that each run starts from.
+#pragma once
+
+#include "compute/kernel_state.h"
+#include "compute/live/fault_guard.h"
+
+namespace heddle::compute {
+
+/// A buffer as kernels address it in this phase.
+struct MappedBuffer {
+    std::string name, type;
+    char* address;
+    std::size_t size_bytes, used_bytes, element_bytes;
+    bool writable;
+    std::vector<Field> fields = {};
+};
+
+/// A launch, with the buffers that its arguments point into.
+struct Capture {
+    struct Pointer {
+        std::size_t argument, offset_bytes;
+        std::size_t buffer, buffer_offset_bytes;
+    };
+
+    /// Throws if a replay could change something that is not one of `mapped`.
+    Capture(const KernelState& launched, const Work& asked, std::span<const detail::Argument> given,
+            const std::vector<MappedBuffer>& mapped);
+
+    const KernelState& kernel;
+    Work work;
+    std::span<const detail::Argument> arguments;
+    std::vector<MappedBuffer> buffers;
+    std::vector<Pointer> pointers;
+
+private:
+    void find_pointers(std::size_t argument, const std::vector<MappedBuffer>& mapped);
+    void require_no_other_pointers(std::size_t argument) const;
+};
+
+class Replay : core::Pinned {
+public:
+    /// The buffers are on `home`, and `module` runs on `device`, which is the same or the CPU. `guard` may be null.
+    /// What the module prints or reports goes to a log of the replay's own, and afterwards to `usual_log`.
+    Replay(const Capture& captured, Device& home, Device& device, Module& module, detail::KernelLog* usual_log,
+           FaultGuard* guard);
+    ~Replay();
+
+    /// Sets the copies to what the real buffers hold.
+    void restore();
+    /// Calls `around(launch)`, which calls `launch()` once.
+    void run(const Form& form, unsigned block, const std::function<void(const std::function<void()>&)>& around = {});
+    /// What the last run was caught in; usually empty.
+    std::string take_problem(const Form& form);
+
+    [[nodiscard]] std::string read(std::size_t buffer) const;
+    [[nodiscard]] std::string read_input(std::size_t buffer) const;
+    /// The kernel's COMPARE, evaluated on the copies as they are. Each rule's pointer is moved to the real buffer.
+    std::vector<detail::Rule> rules();
+
+    const Capture& capture;
+
+private:
+    struct alignas(16) Chunk {
+        char bytes[16];
+    };
+
+    [[nodiscard]] char* address_of(std::size_t buffer) const;
+    [[nodiscard]] detail::KernelLog* log() const { return static_cast<detail::KernelLog*>(log_.get().address); }
+
+    Device &home_, &device_;
+    Module& module_;
+    detail::KernelLog* usual_log_;
+    FaultGuard* guard_;
+    unsigned runs_ = 0;
+    std::vector<Device::Memory> copies_;  ///< None for a buffer that is only read, on its own device.
+    Device::Memory log_;
+    std::vector<std::vector<Chunk>> argument_bytes_;
+    std::vector<detail::Argument> arguments_;
+};
+
+}  // namespace heddle::compute

@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "panels.h"
+#include "plot.h"
+
+namespace heddle::overlay {
+namespace {
+
+/// Returns whether it was clicked.
+bool draw_side(const Comparison::Side& side, float ms, float fastest_ms, float slowest_ms) {
+    const float letter = ImGui::CalcTextSize("0").x;
+    const bool clicked = selectable_text(side.label, &side, false);
+    explain("Click to see it in the profiler");
+    ImGui::SameLine(letter * 34);
+    ImGui::Text("%8.3f ms %6.*fx", static_cast<double>(ms), ms < 100 * fastest_ms ? 1 : 0,
+                static_cast<double>(ms / fastest_ms));
+    ImGui::SameLine();
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const float width = std::max(ImGui::GetContentRegionAvail().x * ms / slowest_ms, 1.0F);
+    ImGui::GetWindowDrawList()->AddRectFilled({corner.x, corner.y + 2},
+                                              {corner.x + width, corner.y + ImGui::GetTextLineHeight() - 1},
+                                              series_color(ms <= fastest_ms ? 0 : 2));
+    ImGui::NewLine();
+    return clicked;
+}
+
+}  // namespace
+
+const Comparison::Side* draw_comparisons(const Profiler& profiler) {
+    if (profiler.comparisons().empty()) return nullptr;
+    const Comparison::Side* clicked = nullptr;
+    place_at_right(40, 58);
+    const bool is_shown = ImGui::Begin("Side by side", nullptr, ImGuiWindowFlags_NoFocusOnAppearing);
+    for (const Comparison& comparison : profiler.comparisons()) {
+        std::vector<std::pair<const Comparison::Side*, float>> measured;
+        float fastest_ms = 1e30F, slowest_ms = 0;
+        for (const Comparison::Side& side : comparison.sides) {
+            const std::optional<float> ms = profiler.median_ms(side);
+            if (!ms) continue;
+            measured.emplace_back(&side, std::max(*ms, 1e-5F));
+            fastest_ms = std::min(fastest_ms, measured.back().second);
+            slowest_ms = std::max(slowest_ms, measured.back().second);
+        }
+        if (!is_shown || measured.empty()) continue;
+        if (!ImGui::TreeNodeEx(&comparison, ImGuiTreeNodeFlags_CollapsingHeader | ImGuiTreeNodeFlags_DefaultOpen, "%s",
+                               comparison.title.c_str()))
+            continue;
+        for (const auto& [side, ms] : measured) {
+            if (draw_side(*side, ms, fastest_ms, slowest_ms)) clicked = side;
+        }
+        wrapped({0.72F, 0.72F, 0.72F, 1}, comparison.text);
+        ImGui::Spacing();
+    }
+    ImGui::End();
+    return clicked;
+}
+
+}  // namespace heddle::overlay

@@ -1,0 +1,205 @@
+#include <algorithm>
+
+#include "profiler_window.h"
+
+namespace heddle::overlay {
+namespace {
+
+void draw_facts(const std::vector<Fact>& all) {
+    for (const Fact& fact : all) {
+        ImGui::TextDisabled("%s", fact.label);
+        explain(fact.meaning);
+        ImGui::SameLine(ImGui::CalcTextSize("0").x * 21);
+        ImGui::TextUnformatted(fact.value.c_str());
+        explain(fact.meaning);
+    }
+}
+
+bool failed_check(const KernelProfile& kernel) {
+    const auto& trials = kernel.check.result;
+    return trials && !std::all_of(trials->begin(), trials->end(), [](const Trial& trial) { return trial.passed(); });
+}
+
+ImVec4 verdict_color(const KernelProfile& kernel) {
+    using Bound = Prediction::Bound;
+    if (!kernel.prediction) return ImGui::GetStyleColorVec4(ImGuiCol_TextDisabled);
+    const Bound bound = kernel.prediction->bound;
+    if (bound == Bound::launch) return ImGui::GetStyleColorVec4(ImGuiCol_Text);
+    return bound == Bound::memory || bound == Bound::arithmetic || bound == Bound::cache ? good_color : warning_color;
+}
+
+/// Draws nothing for a study that was never asked for. Returns whether there is a result to show.
+template <class Result>
+bool begin_finding(const char* title, const Finding<Result>& finding, bool paused) {
+    if (!finding.pending && !finding.result && finding.left_out.empty()) return false;
+    if (!ImGui::CollapsingHeader(title, ImGuiTreeNodeFlags_DefaultOpen)) return false;
+    if (finding.pending)
+        wrapped(warning_color,
+                paused ? "Waiting for its next launch: press Step or Play."
+                       : "Waiting for its next launch. Restart launches a kernel that runs only at the start.");
+    for (const std::string& what : finding.left_out) wrapped(warning_color, "Left out " + what);
+    return finding.result.has_value();
+}
+
+void draw_trials(const std::vector<Trial>& trials) {
+    for (const Trial& trial : trials) {
+        wrapped(trial.passed() ? good_color : error_color,
+                trial.subject + (trial.passed() ? " agrees with " : " differs from ") + trial.reference);
+        ImGui::Indent();
+        if (!trial.problem.empty()) wrapped(error_color, trial.problem);
+        for (const Difference& difference : trial.buffers) ImGui::TextWrapped("%s", to_string(difference).c_str());
+        ImGui::Unindent();
+    }
+}
+
+}  // namespace
+
+void KernelsPage::draw_list() {
+    const float letter = ImGui::CalcTextSize("0").x;
+    if (!ImGui::BeginTable("kernels", 4, ImGuiTableFlags_SizingFixedFit)) return;
+    ImGui::TableSetupColumn("ms", ImGuiTableColumnFlags_WidthFixed, 18 * letter);
+    ImGui::TableSetupColumn("measured", ImGuiTableColumnFlags_WidthFixed, 8 * letter);
+    ImGui::TableSetupColumn("predicted", ImGuiTableColumnFlags_WidthFixed, 9 * letter);
+    ImGui::TableSetupColumn("verdict", ImGuiTableColumnFlags_WidthStretch);
+    ImGui::TableHeadersRow();
+    for (const KernelProfile& kernel : kernels_) {
+        ImGui::TableNextColumn();
+        if (ImGui::Selectable(kernel.timing->name().c_str(), kernel.timing->name() == selected,
+                              ImGuiSelectableFlags_SpanAllColumns))
+            selected = kernel.timing->name();
+        ImGui::TableNextColumn();
+        if (kernel.timing->size() > 0)
+            ImGui::Text("%8.4f", kernel.prediction ? kernel.prediction->measured_ms
+                                                   : static_cast<double>(kernel.timing->median_ms()));
+        ImGui::TableNextColumn();
+        if (kernel.prediction) ImGui::Text("%9.4f", kernel.prediction->predicted_ms);
+        ImGui::TableNextColumn();
+        if (kernel.check.result) {
+            ImGui::TextColored(failed_check(kernel) ? error_color : good_color, "%s",
+                               failed_check(kernel) ? "DIFFERS" : "agrees");
+            ImGui::SameLine();
+        }
+        ImGui::TextColored(verdict_color(kernel), "%s", kernel.verdict.c_str());
+    }
+    ImGui::EndTable();
+}
+
+void KernelsPage::draw_buttons(Engine& engine, const std::string& kernel) {
+    struct Button {
+        const char *one, *all;
+        Study study;
+        const char* meaning;
+    };
+    constexpr Button buttons[] = {{"Counters", "Count all", Study::counters,
+                                   "Read the GPU's hardware counters, by replaying a launch on copies of its buffers"},
+                                  {"Tune", "Tune all", Study::tune,
+                                   "Time every variant and block size on copies of the buffers, and keep the fastest"},
+                                  {"Check", "Check all", Study::check,
+                                   "Run each variant, and the CPU, on the same input, and compare the answers"}};
+    for (const Button& button : buttons) {
+        if (ImGui::Button(kernel.empty() ? button.all : button.one)) {
+            engine.profiler().request(button.study, kernel);
+            refresh_.at_once();
+        }
+        explain(button.meaning);
+        ImGui::SameLine();
+    }
+}
+
+void KernelsPage::draw_choice(Profiler& profiler, const KernelProfile& kernel) {
+    std::optional<Choice> choice;
+    if (kernel.forms.size() > 1) {
+        ImGui::SetNextItemWidth(ImGui::GetFontSize() * 14);
+        if (ImGui::BeginCombo("variant", kernel.running.c_str())) {
+            for (const std::string& form : kernel.forms) {
+                if (ImGui::Selectable(form.c_str(), form == kernel.running)) choice = {form};
+            }
+            ImGui::EndCombo();
+        }
+        ImGui::SameLine();
+    }
+    if (!kernel.block_sizes.empty()) {
+        ImGui::SetNextItemWidth(ImGui::GetFontSize() * 5);
+        if (ImGui::BeginCombo("block", std::to_string(kernel.shape.block.x * kernel.shape.block.y).c_str())) {
+            for (const unsigned block : kernel.block_sizes) {
+                if (ImGui::Selectable(std::to_string(block).c_str())) choice = {kernel.running, block};
+            }
+            ImGui::EndCombo();
+        }
+        ImGui::SameLine();
+    }
+    if (kernel.chosen_by == KernelProfile::Chooser::user && ImGui::Button("Undo my choice")) choice = Choice{};
+    if (kernel.chosen_by == KernelProfile::Chooser::tuning && ImGui::Button("Forget the tuning"))
+        profiler.forget_tuning(kernel.timing->name());
+    if (kernel.chosen_by == KernelProfile::Chooser::engine && (kernel.forms.size() > 1 || !kernel.block_sizes.empty()))
+        ImGui::TextDisabled("not tuned");
+    if (choice) profiler.choose(kernel.timing->name(), *choice);
+}
+
+void KernelsPage::draw_details(Engine& engine, const KernelProfile& kernel) {
+    draw_choice(engine.profiler(), kernel);
+    for (const std::string& advice : kernel.advice) ImGui::TextWrapped("%s", advice.c_str());
+    if (begin_finding("Check##finding", kernel.check, engine.paused())) draw_trials(*kernel.check.result);
+    if (begin_finding("Tuning", kernel.sweep, engine.paused())) draw_sweep(*kernel.sweep.result);
+    if (begin_finding("Hardware counters", kernel.counters, engine.paused()))
+        draw_facts(facts(*kernel.counters.result));
+
+    const std::optional<Ceilings>& ceilings = engine.profiler().ceilings();
+    if (kernel.prediction && ImGui::CollapsingHeader("Model", ImGuiTreeNodeFlags_DefaultOpen)) {
+        draw_facts(facts(*kernel.prediction));
+        if (const KernelProfile* clicked = draw_roofline(kernels_, kernel, *ceilings))
+            selected = clicked->timing->name();
+    }
+    if (ImGui::CollapsingHeader("Launch", ImGuiTreeNodeFlags_DefaultOpen)) draw_facts(launch_facts(kernel));
+    if (!ImGui::CollapsingHeader("This device's ceilings")) return;
+    if (ceilings) draw_facts(facts(*ceilings));
+    if (ImGui::Button("Measure again")) engine.profiler().measure_ceilings();
+}
+
+bool KernelsPage::draw(Engine& engine) {
+    const auto guarded = [&](const auto& work) {
+        try {
+            work();
+        } catch (const Error& error) {
+            if (error.blame() == Blame::system) throw;
+            error_ = error.what();
+        }
+    };
+    if (!std::exchange(tried_ceilings_, true) && !engine.profiler().ceilings())
+        guarded([&] { engine.profiler().measure_ceilings(); });
+    const auto is_pending = [](const KernelProfile& k) {
+        return k.check.pending || k.sweep.pending || k.counters.pending;
+    };
+    if (refresh_.is_due() || engine.frames_drawn() < 20 || std::any_of(kernels_.begin(), kernels_.end(), is_pending))
+        kernels_ = engine.profiler().kernels();
+
+    draw_buttons(engine, "");
+    if (bool enabled = engine.profiler().enabled(); ImGui::Checkbox("Time kernels and passes", &enabled))
+        engine.profiler().set_enabled(enabled);
+    if (!error_.empty()) wrapped(error_color, error_);
+    if (kernels_.empty()) return false;
+
+    auto kernel = std::find_if(kernels_.begin(), kernels_.end(),
+                               [&](const KernelProfile& k) { return k.timing->name() == selected; });
+    if (kernel == kernels_.end()) {
+        // The slowest of those that still run is the likeliest question.
+        const auto rank = [](const KernelProfile& k) {
+            return std::pair(k.timing->last_frame(), k.timing->median_ms());
+        };
+        kernel = std::max_element(kernels_.begin(), kernels_.end(),
+                                  [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+        if (kernel->timing->size() > 1) selected = kernel->timing->name();
+    }
+    draw_list();
+    ImGui::Separator();
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextUnformatted(kernel->timing->name().c_str());
+    ImGui::SameLine();
+    guarded([&] { draw_buttons(engine, kernel->timing->name()); });
+    const bool edits = ImGui::Button("Edit");
+    if (edits) selected = kernel->timing->name();
+    guarded([&] { draw_details(engine, *kernel); });
+    return edits;
+}
+
+}  // namespace heddle::overlay

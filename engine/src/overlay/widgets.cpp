@@ -1,0 +1,57 @@
+// Small parts that several panels use.
+#include <algorithm>
+
+#include "panels.h"
+
+namespace heddle::overlay {
+
+bool selectable_text(const std::string& text, const void* id, bool selected) {
+    ImGui::PushID(id);
+    const float x = ImGui::GetCursorPosX();
+    const bool clicked = ImGui::Selectable("##row", selected);
+    ImGui::SameLine(x);
+    ImGui::TextUnformatted(text.c_str());
+    ImGui::PopID();
+    return clicked;
+}
+
+void wrapped(const ImVec4& color, const std::string& text) {
+    ImGui::PushStyleColor(ImGuiCol_Text, color);
+    ImGui::PushTextWrapPos();
+    ImGui::TextUnformatted(text.c_str());
+    ImGui::PopTextWrapPos();
+    ImGui::PopStyleColor();
+}
+
+void place_at_right(float width_in_lines, float height_in_lines) {
+    const ImVec2 display = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowPos({display.x - 10, 10}, ImGuiCond_Once, {1, 0});
+    ImGui::SetNextWindowSize({std::min(ImGui::GetFontSize() * width_in_lines, display.x - 20),
+                              std::min(ImGui::GetFontSize() * height_in_lines, display.y - 20)},
+                             ImGuiCond_Once);
+}
+
+SaveField::SaveField(std::string_view name) {
+    name.copy(path_.data(), path_.size() - 1);
+}
+
+void SaveField::draw(const char* button, const std::function<void(const std::filesystem::path&)>& save) {
+    ImGui::PushID(this);
+    ImGui::SetNextItemWidth(ImGui::GetFontSize() * 18);
+    if (ImGui::InputText("##path", path_.data(), path_.size())) may_replace_ = false;
+    ImGui::SameLine();
+    try {
+        if (ImGui::Button(button)) {
+            const std::filesystem::path path = std::filesystem::absolute(path_.data());
+            may_replace_ = !may_replace_ && std::filesystem::exists(path);
+            if (!may_replace_) save(path);
+            message_ = may_replace_ ? "That file exists. Press again to replace it." : "Saved " + path.string();
+        }
+    } catch (const std::exception& error) {
+        message_ = error.what();
+    }
+    if (!message_.empty()) ImGui::TextWrapped("%s", message_.c_str());
+    ImGui::PopID();
+}
+
+}  // namespace heddle::overlay

@@ -1,0 +1,87 @@
+#include "profiling.h"
+
+#include <fmt/core.h>
+#include <heddle/files.h>
+#include <heddle/report.h>
+
+namespace launcher {
+namespace {
+
+using namespace heddle;
+
+std::vector<std::string> inspected_buffers(const Engine& engine, const Profiling& wanted) {
+    std::vector<std::string> names;
+    for (const std::string& name : wanted.inspected) {
+        if (name != "all") names.push_back(engine.inspector().buffer(name).name);
+        if (name != "all") continue;
+        for (const BufferInfo& buffer : engine.inspector().buffers()) names.push_back(buffer.name);
+    }
+    return names;
+}
+
+void measure_ceilings(Profiler& profiler) {
+    try {
+        if (!profiler.ceilings()) profiler.measure_ceilings();
+    } catch (const Error& error) {
+        if (error.blame() == Blame::system) throw;
+        fmt::print(stderr, "heddle: warning: there are no predictions: {}\n", error.what());
+    }
+}
+
+}  // namespace
+
+void start_profiling(Engine& engine, const Request& request) {
+    const Profiling& wanted = request.profiling;
+    for (const auto& [kernel, choice] : wanted.choices) engine.profiler().choose(kernel, choice);
+    if (!wanted.trace.empty() || !request.report.empty())
+        engine.profiler().record_timeline(wanted.trace.empty() ? 1 : Timing::capacity);
+    inspected_buffers(engine, wanted);
+    for (const auto& dump : wanted.dumps) static_cast<void>(engine.inspector().buffer(dump.first));
+}
+
+void request_studies(Engine& engine, const Request& request) {
+    // After a few frames the scene has settled, and most of the run is left to use what tuning finds.
+    const std::uint64_t last = request.frames.value_or(60) - 1, frame = engine.frames_drawn();
+    Profiler& profiler = engine.profiler();
+    if (request.command == Command::check && frame == 0)
+        profiler.request(Study::check, {}, static_cast<unsigned>(std::min<std::uint64_t>(last + 1, 1U << 30U)));
+    if (frame != std::min<std::uint64_t>(last, 4)) return;
+    if (request.profiling.tune) profiler.request(Study::tune);
+    if (request.profiling.counters) profiler.request(Study::counters);
+}
+
+void finish_profiling(Engine& engine, const Request& request) {
+    const Profiling& wanted = request.profiling;
+    const bool explains = wanted.explain || wanted.tune || wanted.counters;
+    if (explains || !request.report.empty()) measure_ceilings(engine.profiler());
+    if (explains) fmt::print("{}\n", explanation_text(engine));
+    const std::vector<std::string> inspected = inspected_buffers(engine, wanted);
+    for (const std::string& name : inspected) fmt::print("{}\n", buffer_text(engine, name));
+    fmt::print("{}", request.command == Command::check ? check_text(engine) : timing_table(engine));
+    for (const auto& [kernel, choice] : wanted.choices) {
+        for (const KernelProfile& profile : engine.profiler().kernels()) {
+            const unsigned block = profile.shape.block.x * profile.shape.block.y * profile.shape.block.z;
+            if (profile.timing->name() == kernel && choice.block != 0 && choice.block != block && !wanted.tune)
+                fmt::print(stderr, "heddle: warning: {} cannot take --block {} here, and ran in blocks of {}\n", kernel,
+                           choice.block, block);
+        }
+    }
+    std::fflush(stdout);
+
+    if (!request.report.empty()) save_file(request.report, report_json(engine, {inspected}));
+    if (!wanted.trace.empty()) save_file(wanted.trace, trace_json(engine.profiler().timeline()));
+    for (const auto& [name, path] : wanted.dumps) engine.inspector().save_npy(name, path);
+}
+
+bool checks_passed(const Engine& engine) {
+    bool compared = false;
+    for (const KernelProfile& kernel : engine.profiler().kernels()) {
+        for (const Trial& trial : kernel.check.result.value_or(std::vector<Trial>())) {
+            if (!trial.passed()) return false;
+            compared = true;
+        }
+    }
+    return compared;
+}
+
+}  // namespace launcher

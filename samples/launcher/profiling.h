@@ -1,0 +1,18 @@
+// What the profiler's flags do before, during and after a run.
+#pragma once
+
+#include "command_line.h"
+
+namespace launcher {
+
+/// Applies --variant and --block, starts the timeline, and throws for a buffer that the scene does not have.
+void start_profiling(heddle::Engine& engine, const Request& request);
+/// Before each frame: asks for the studies that are due.
+void request_studies(heddle::Engine& engine, const Request& request);
+/// Prints the timings and what else was asked for, and writes the report, the trace and any buffers.
+void finish_profiling(heddle::Engine& engine, const Request& request);
+
+/// Whether anything was compared, and all of it agreed.
+bool checks_passed(const heddle::Engine& engine);
+
+}  // namespace launcher
