@@ -10,10 +10,11 @@ namespace {
 
 using namespace heddle;
 
-/// The showcase, with timing off or with the profiler open.
+/// The showcase, with timing off or on, and the profiler closed or open.
 struct Contender {
-    Contender(const Setup& setup, bool profiles) : engine(setup.options), callback(samples::showcase(engine, {})) {
-        engine.profiler().set_enabled(profiles);
+    Contender(const Setup& setup, bool times, bool profiles)
+        : engine(setup.options), callback(samples::showcase(engine, {})) {
+        engine.profiler().set_enabled(times);
         add_overlay(engine, {profiles ? std::optional(ProfilerPage::kernels) : std::nullopt});
     }
 
@@ -71,13 +72,14 @@ std::pair<double, double> judge_tuning(Engine& engine, const Engine::FrameCallba
 }  // namespace
 
 Result profiler_cost(const Setup& setup) {
-    Contender off(setup, false), open(setup, true);
+    Contender off(setup, false, false), closed(setup, true, false), open(setup, true, true);
     const int frames = setup.info.software_gl ? 1 : 32, turns = setup.info.software_gl ? 5 : 21;
-    std::vector<double> off_ms, open_ms, percents;
+    std::vector<double> off_ms, closed_ms, open_ms, percents;
     for (int turn = -2; turn < turns; ++turn) {
-        const double without = off.frame_ms(frames), with = open.frame_ms(frames);
+        const double without = off.frame_ms(frames), timed = closed.frame_ms(frames), with = open.frame_ms(frames);
         if (turn < 0) continue;
         off_ms.push_back(without);
+        closed_ms.push_back(timed);
         open_ms.push_back(with);
         percents.push_back(100 * (with / without - 1));
     }
@@ -87,7 +89,9 @@ Result profiler_cost(const Setup& setup) {
     return {spread_of(percents),
             "% slower",
             "the showcase with the profiler's page of kernels open, against timing off",
-            {{"timing off", spread_of(off_ms).value, "ms"}, {"the profiler open", spread_of(open_ms).value, "ms"}}};
+            {{"timing off", spread_of(off_ms).value, "ms"},
+             {"timing on, the profiler closed", spread_of(closed_ms).value, "ms"},
+             {"the profiler open", spread_of(open_ms).value, "ms"}}};
 }
 
 Result autotune(const Setup& setup) {

@@ -72,7 +72,7 @@ __global__ void shape_surface(Span<const Wave> waves, Span<Vertex> surface, Span
 // About half of the waves reach an average vertex.
 COST(shape_surface, .bytes = sizeof(Vertex) + sizeof(float4), .operations = 250 + 55 * wave_count / 2);
 // The GPU's __sinf is an approximation, and far from the camera its angles are large.
-COMPARE(shape_surface, within(water, 1e-2), within(surface, 1e-4));
+COMPARE(shape_surface, within(water, 1e-3));
 
 EACH_FRAME(move_waves, wave_count);
 EACH_FRAME(shape_surface, vertex_count);

@@ -1,7 +1,10 @@
 // Kernels that do one thing as fast as the device can. The profiler holds every other kernel against them.
 #include <heddle/kernel.cuh>
 
-extern "C" __global__ void probe_nothing() {}
+// The least that a useful kernel does: its threads start, and wait once for memory.
+extern "C" __global__ void probe_launch(Span<float> values) {
+    for (auto i : items(values.size)) values[i] += 1;
+}
 
 extern "C" __global__ void probe_copy(Span<const float4> from, Span<float4> to) {
     for (auto i : items(to.size)) to[i] = from[i];
@@ -16,11 +19,19 @@ extern "C" __global__ void probe_update(Span<float4> values, unsigned passes) {
     }
 }
 
-// Fills the cache with lines that need no writing back. The values are zero, so nothing is ever stored.
+// Fills the cache with lines that need no writing back. No square is negative, so nothing is ever stored.
 extern "C" __global__ void probe_read(Span<float4> values) {
     for (auto i : items(values.size)) {
         if (dot(values[i], values[i]) < 0) values[0].x = 0;
     }
+}
+
+// Drops those lines, which leaves the cache as Nsight Compute does before it measures.
+extern "C" __global__ void probe_discard([[maybe_unused]] Span<float4> values) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    for (auto i : items(values.size / 8))
+        asm volatile("discard.global.L2 [%0], 128;" : : "l"(&values[8 * i]) : "memory");
+#endif
 }
 
 // Independent chains of multiply-adds, enough to hide the latency of each.

@@ -66,10 +66,11 @@ Experiment layout(const Lab& lab) {
 }
 
 Experiment tables(const Lab& lab) {
-    lab.show("4. Compute or look up",
-             "A dozen multiply-adds cost less than one scattered read. Lower lab.table_bits until the table fits in "
-             "the nearest cache, and the gap closes.",
-             {{"computed", {"computed"}}, {"looked up in a table", {"looked_up"}}});
+    lab.show(
+        "4. Compute or look up",
+        "A dozen multiply-adds cost less than one scattered read. With lab.table_bits lowered until the table fits in "
+        "the nearest cache, the gap closes.",
+        {{"computed", {"computed"}}, {"looked up in a table", {"looked_up"}}});
     const auto table = lab.engine.make_buffer<float>(table_size, "table");
     const auto out = lab.out.part(0, lab.size / 8);
     return [=, fill = lab.kernel("fill_table"), computed = lab.kernel("computed"), looked_up = lab.kernel("looked_up"),
@@ -110,49 +111,14 @@ Experiment launches(const Lab& lab) {
     };
 }
 
-Experiment interop(const Lab& lab) {
-    const bool is_shared = lab.engine.info().mode == Mode::shared;
-    lab.show(
-        "7. Interop",
-        is_shared
-            ? "The upper knot is written straight into GL's buffer, and pays for the map, which costs the same at any "
-              "size. The lower one goes to the host and back, in ordinary memory, and pays for every byte twice."
-            : "Buffers are not shared with GL on this machine, so the upper knot is copied too, and the map is that "
-              "copy. The lower one makes two more, to the host and back.",
-        {{"into GL's buffer, with the map", {"knot_for_gl", "map"}},
-         {"through the host", is_shared ? std::vector<std::string>{"knot_for_host", "trip through the host"}
-                                        : std::vector<std::string>{"knot_for_host", "trip through the host", "map"}}});
-    const std::size_t count = std::min<std::size_t>(lab.size / 128, 1U << 22U);
-    const float brightness = 20'000 / static_cast<float>(count);
-    const Points direct = lab.engine.add_points(
-        {count, {.cold = {0, 0.1F, 0.05F}, .hot = {0.2F, 1, 0.3F}, .brightness = brightness, .size = 0.02F}});
-    const Points carried = lab.engine.add_points(
-        {count, {.cold = {0.2F, 0.03F, 0}, .hot = {1, 0.5F, 0.1F}, .brightness = brightness, .size = 0.02F}});
-    const auto made = lab.engine.make_buffer<float4>(count, "the knot for the host");
-    return [=, for_gl = lab.kernel("knot_for_gl"), for_host = lab.kernel("knot_for_host")](Frame& frame) {
-        const auto time = static_cast<float>(std::fmod(frame.time(), 10 * pi));
-        frame.launch(for_gl, count, frame.span(direct.positions()), time);
-        frame.launch(for_host, count, frame.span(made), time);
-
-        const auto wait_for_device = [&] { static_cast<void>(made.part(0, 1).read()); };
-        wait_for_device();
-        const auto start = std::chrono::steady_clock::now();
-        carried.positions().write(made.read());
-        wait_for_device();
-        lab.engine.profiler().add_time(
-            "trip through the host",
-            std::chrono::duration<float, std::milli>(std::chrono::steady_clock::now() - start).count());
-    };
-}
-
 Experiment processors(const Lab& lab) {
     const bool has_gpu = lab.engine.info().backend == Backend::cuda;
     std::vector<Comparison::Side> sides{{"all cores, with SIMD", {"on all cores"}},
                                         {"one core, with SIMD", {"on one core"}}};
     if (has_gpu) sides.insert(sides.begin(), {"the GPU", {"polynomial"}});
-    lab.show("8. GPU or CPU",
+    lab.show("7. GPU or CPU",
              has_gpu ? "The same kernel on each, with its data already in place. The honest speed-up is the one over "
-                       "all cores. If the data had to cross to the GPU and back, add the trip from 7."
+                       "all cores. If the data had to cross to the GPU and back, add the trip from 8."
                      : "The same kernel on each. With an NVIDIA GPU there is a third bar, and its honest speed-up is "
                        "the one over all cores.",
              sides);
@@ -174,6 +140,41 @@ Experiment processors(const Lab& lab) {
     };
 }
 
+Experiment interop(const Lab& lab) {
+    const bool is_shared = lab.engine.info().mode == Mode::shared;
+    lab.show(
+        "8. Interop",
+        is_shared
+            ? "The upper knot is written straight into GL's buffer, and pays for the map, which costs the same at any "
+              "size. The lower one goes to the host and back, in ordinary memory, and pays for every byte twice."
+            : "Buffers are not shared with GL on this machine, so the upper knot is copied too, and the map is that "
+              "copy. The lower one makes two more, to the host and back.",
+        {{"into GL's buffer, with the map", {"knot_for_gl", "map"}},
+         {"through the host", is_shared ? std::vector<std::string>{"knot_for_host", "host round trip"}
+                                        : std::vector<std::string>{"knot_for_host", "host round trip", "map"}}});
+    const std::size_t count = std::min<std::size_t>(lab.size / 128, 1U << 22U);
+    const float brightness = 20'000 / static_cast<float>(count);
+    const Points direct = lab.engine.add_points(
+        {count, {.cold = {0, 0.1F, 0.05F}, .hot = {0.2F, 1, 0.3F}, .brightness = brightness, .size = 0.02F}});
+    const Points carried = lab.engine.add_points(
+        {count, {.cold = {0.2F, 0.03F, 0}, .hot = {1, 0.5F, 0.1F}, .brightness = brightness, .size = 0.02F}});
+    const auto made = lab.engine.make_buffer<float4>(count, "the knot for the host");
+    return [=, for_gl = lab.kernel("knot_for_gl"), for_host = lab.kernel("knot_for_host")](Frame& frame) {
+        const auto time = static_cast<float>(std::fmod(frame.time(), 10 * pi));
+        frame.launch(for_gl, count, frame.span(direct.positions()), time);
+        frame.launch(for_host, count, frame.span(made), time);
+
+        const auto wait_for_device = [&] { static_cast<void>(made.part(0, 1).read()); };
+        wait_for_device();
+        const auto start = std::chrono::steady_clock::now();
+        carried.positions().write(made.read());
+        wait_for_device();
+        lab.engine.profiler().add_time(
+            "host round trip",
+            std::chrono::duration<float, std::milli>(std::chrono::steady_clock::now() - start).count());
+    };
+}
+
 }  // namespace
 
 Engine::FrameCallback lab(Engine& engine, const Options& options) {
@@ -184,7 +185,7 @@ Engine::FrameCallback lab(Engine& engine, const Options& options) {
                                                      .type = TunableType::integer,
                                                      .high = 8});
     std::vector<Experiment> experiments;
-    for (const auto& set_up : {branches, coalescing, layout, tables, atomics, launches, interop, processors})
+    for (const auto& set_up : {branches, coalescing, layout, tables, atomics, launches, processors, interop})
         experiments.push_back(set_up(lab));
 
     engine.lighting() = {.sun = {},

@@ -134,7 +134,24 @@ extern "C" __global__ void many_launches(Span<float> values) {
 }
 COST(many_launches, .bytes = 8, .operations = 1);
 
-// 7. Interop. Both make the same knot: one in the buffer that GL draws, and one for the host to carry there.
+// 7. Processors. One kernel, with nothing in it to keep a compiler from using SIMD. The inner loop is unrolled so that
+// the loop over items is the one that is vectorised.
+
+extern "C" __global__ void polynomial(Span<const float> in, Span<float> out) {
+    for (auto i : items(out.size)) {
+        float sum = 0;
+#ifdef __CUDACC__
+#pragma unroll
+#else
+#pragma GCC unroll 64
+#endif
+        for (int term = 64; term > 0; --term) sum = sum * in[i] + 1.F / static_cast<float>(term);
+        out[i] = sum;
+    }
+}
+COST(polynomial, .bytes = 8, .operations = 128);
+
+// 8. Interop. Both make the same knot: one in the buffer that GL draws, and one for the host to carry there.
 
 __device__ void tie_knot(Span<float4> points, float time, float height) {
     for (auto i : items(points.size)) {
@@ -155,23 +172,6 @@ extern "C" __global__ void knot_for_host(Span<float4> points, float time) {
     tie_knot(points, time, -1.8F);
 }
 COST(knot_for_host, .bytes = 16, .operations = 300);
-
-// 8. Processors. One kernel, with nothing in it to keep a compiler from using SIMD. The inner loop is unrolled so that
-// the loop over items is the one that is vectorised.
-
-extern "C" __global__ void polynomial(Span<const float> in, Span<float> out) {
-    for (auto i : items(out.size)) {
-        float sum = 0;
-#ifdef __CUDACC__
-#pragma unroll
-#else
-#pragma GCC unroll 64
-#endif
-        for (int term = 64; term > 0; --term) sum = sum * in[i] + 1.F / static_cast<float>(term);
-        out[i] = sum;
-    }
-}
-COST(polynomial, .bytes = 8, .operations = 128);
 
 // The experiments' input. Real data is not zeros, which some memory moves faster.
 

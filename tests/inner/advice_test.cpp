@@ -38,5 +38,13 @@ TEST(Advice, TellsApartTheReasonsThatCudaFails) {
     EXPECT_TRUE(contains(compute::advise_on_missing_driver(false, true).remedy, "nvidia-driver"));
 }
 
+TEST(Advice, SaysHowToAllowCounters) {
+    EXPECT_NE(compute::advise_on_counters("", true, false).remedy.find("NVreg_RestrictProfilingToAdminUsers=0"),
+              std::string::npos);
+    EXPECT_NE(compute::advise_on_counters("", true, true).remedy.find("Control Panel"), std::string::npos);
+    EXPECT_NE(compute::advise_on_counters("CUPTI_ERROR_BUSY", false, false).problem.find("CUPTI_ERROR_BUSY"),
+              std::string::npos);
+}
+
 }  // namespace
 }  // namespace heddle

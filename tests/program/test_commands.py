@@ -98,7 +98,8 @@ class Commands(ProgramTest):
         results = self.report("bench")["results"]
         self.assertLessEqual({"frame-empty", "showcase", "particles-update", "cpu-particles", "reload"}, {result["name"] for result in results})
         for result in results:
-            self.assertTrue(0 < result["low"] <= result["value"] <= result["high"], result)
+            self.assertTrue(result["low"] <= result["value"] <= result["high"], result)
+            self.assertTrue(result["low"] > 0 or "slower" in result["unit"], result)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ inline heddle::EngineOptions options_for(heddle::Mode mode, heddle::Display disp
                                             : Interop::shared,
             .fixed_dt = dt,
             .gl_debug = true,
-            .log = [](LogLevel level, std::string_view message) { EXPECT_NE(level, LogLevel::error) << message; }};
+            .log = [](LogLevel level, std::string_view message) { EXPECT_NE(level, LogLevel::error) << message; },
+            .tuning_file = ""};
 }
 
 /// Runs a test in each mode that this machine has, and skips the others.

@@ -14,7 +14,7 @@ struct Ceilings {
     double cache_bytes_per_second = 0;  ///< For data that stays in the last level of cache.
     double operations_per_second = 0;
     double double_operations_per_second = 0;
-    double launch_ms = 0;  ///< What an empty kernel is timed at.
+    double launch_ms = 0;  ///< Of a kernel whose threads start and wait once for memory.
     std::size_t cache_bytes = 0;
 };
 

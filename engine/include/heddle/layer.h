@@ -22,6 +22,9 @@ struct Canvas {
         float4 clip;                           ///< Left, top, right, bottom.
         unsigned first_index;
         unsigned index_count;
+        /// If set, it is drawn in place of all the above. It is uploaded when first seen, so it must not change, and
+        /// showing it again costs the host nothing. It holds no kept canvases of its own.
+        std::shared_ptr<const Canvas> kept = {};
     };
 
     std::vector<Corner> corners;

@@ -36,7 +36,9 @@ std::vector<Fact> launch_facts(const KernelProfile& kernel) {
     std::vector<Fact> all{
         {"launches", fmt::format("{} a frame, {} items", kernel.launches, kernel.timing->items()),
          "Times and totals are of all its launches in a frame. The shape is of the largest."},
-        {"shape", fmt::format("{} blocks of {}", spell(kernel.shape.grid), spell(kernel.shape.block)),
+        {"shape",
+         fmt::format("{} block{} of {}", spell(kernel.shape.grid), spell(kernel.shape.grid) == "1" ? "" : "s",
+                     spell(kernel.shape.block)),
          kernel.occupancy
              ? "Until it is tuned, CUDA's occupancy calculation chooses the block."
              : "On the CPU, blocks are shared among the cores. A kernel that uses `items` has one for each."}};
@@ -67,7 +69,7 @@ std::vector<Fact> facts(const Ceilings& ceilings) {
          "Independent multiply-adds, each of which counts as two."},
         {"doubles", rate(ceilings.double_operations_per_second, " operations"), "The same in double precision."},
         {"launch", milliseconds(ceilings.launch_ms),
-         "What an empty kernel is timed at. Every kernel's time includes it."}};
+         "The time of a kernel that starts and waits once for memory. Every kernel's time includes that."}};
 }
 
 std::vector<Fact> facts(const Prediction& p) {
@@ -76,7 +78,7 @@ std::vector<Fact> facts(const Prediction& p) {
         {"measured", milliseconds(p.measured_ms), "The median of recent frames."},
         {"predicted", milliseconds(p.predicted_ms),
          "Launching, plus the longer of moving the bytes and doing the operations, each at the ceiling."},
-        {"  to launch", milliseconds(p.launch_ms), "An empty kernel's time, for each launch."},
+        {"  to launch", milliseconds(p.launch_ms), "The time of the smallest useful kernel, for each launch."},
         {"  for memory",
          fmt::format("{}; {} done at {}", milliseconds(p.memory_ms), size_text(p.bytes), rate(p.bytes / seconds, "B")),
          "The bytes that its COST declares, and the rate that it reached."},

@@ -160,29 +160,39 @@ void ImGuiBridge::begin_frame(const Input& input, Size size, float elapsed_secon
     ImGui::NewFrame();
 }
 
-void ImGuiBridge::end_frame(Input& input, Canvas& canvas) {
+void ImGuiBridge::end_frame(Input& input) {
     ImGui::Render();
-    input.mouse_taken = input.mouse_taken || ImGui::GetIO().WantCaptureMouse;
-    input.keyboard_taken = input.keyboard_taken || ImGui::GetIO().WantTextInput;
+    mouse_taken_ = ImGui::GetIO().WantCaptureMouse;
+    keyboard_taken_ = input.keyboard_taken = input.keyboard_taken || ImGui::GetIO().WantTextInput;
+    auto canvas = std::make_shared<Canvas>();
 
     const ImDrawData& data = *ImGui::GetDrawData();
+    canvas->corners.reserve(static_cast<std::size_t>(data.TotalVtxCount));
+    canvas->indices.reserve(static_cast<std::size_t>(data.TotalIdxCount));
     for (int n = 0; n < data.CmdListsCount; ++n) {
         const ImDrawList& list = *data.CmdLists[n];
-        const auto base = static_cast<unsigned>(canvas.corners.size());
+        const auto base = static_cast<unsigned>(canvas->corners.size());
         for (const ImDrawVert& vertex : list.VtxBuffer) {
             Canvas::Corner& corner =
-                canvas.corners.emplace_back(Canvas::Corner{to_float2(vertex.pos), to_float2(vertex.uv), {}});
+                canvas->corners.emplace_back(Canvas::Corner{to_float2(vertex.pos), to_float2(vertex.uv), {}});
             std::memcpy(&corner.color, &vertex.col, sizeof(corner.color));
         }
         for (const ImDrawCmd& command : list.CmdBuffer) {
-            canvas.batches.push_back(
-                {font_, to_float4(command.ClipRect), static_cast<unsigned>(canvas.indices.size()), command.ElemCount});
+            canvas->batches.push_back(
+                {font_, to_float4(command.ClipRect), static_cast<unsigned>(canvas->indices.size()), command.ElemCount});
             for (const ImDrawIdx index : std::span(list.IdxBuffer.Data + command.IdxOffset, command.ElemCount)) {
-                canvas.indices.push_back(base + command.VtxOffset + index);
+                canvas->indices.push_back(base + command.VtxOffset + index);
             }
         }
     }
+    canvas_ = std::move(canvas);
     ImGui::SetCurrentContext(host_context_);
+}
+
+void ImGuiBridge::show(Input& input, Canvas& canvas) const {
+    input.mouse_taken = input.mouse_taken || mouse_taken_;
+    input.keyboard_taken = input.keyboard_taken || keyboard_taken_;
+    if (canvas_ && !canvas_->batches.empty()) canvas.batches.emplace_back().kept = canvas_;
 }
 
 }  // namespace heddle::overlay

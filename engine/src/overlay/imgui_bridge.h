@@ -16,7 +16,9 @@ public:
 
     /// Makes the context current until `end_frame`, which restores any that the host program had.
     void begin_frame(const Input& input, Size size, float elapsed_seconds);
-    void end_frame(Input& input, Canvas& canvas);
+    void end_frame(Input& input);
+    /// Adds the last frame to `canvas`, and takes the input that it took.
+    void show(Input& input, Canvas& canvas) const;
 
 private:
     void feed_events();
@@ -25,6 +27,8 @@ private:
     ImGuiContext* host_context_ = nullptr;
     std::shared_ptr<const Image> font_;
     std::deque<InputEvent> waiting_;
+    std::shared_ptr<const Canvas> canvas_;
+    bool mouse_taken_ = false, keyboard_taken_ = false;
 };
 
 }  // namespace heddle::overlay

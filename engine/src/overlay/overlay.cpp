@@ -16,8 +16,19 @@ public:
         if (options.profiler) profiler_.show(*options.profiler, options.subject);
     }
 
+    // Laying the panels out costs more than drawing them, and nobody reads numbers faster than 12 times a second. So
+    // unless the user is doing something, most frames show the last layout again.
     void update(Engine& engine, Input& input, Canvas& canvas) override {
+        using std::chrono::milliseconds;
         const auto now = std::chrono::steady_clock::now();
+        if (!input.events.empty() || engine.size() != size_) last_input_ = now;
+        if (now - last_input_ < milliseconds(500) || now - last_update_ > milliseconds(80)) lay_out(engine, input, now);
+        imgui_.show(input, canvas);
+    }
+
+private:
+    void lay_out(Engine& engine, Input& input, std::chrono::steady_clock::time_point now) {
+        size_ = engine.size();
         imgui_.begin_frame(input, engine.size(),
                            std::chrono::duration<float>(now - std::exchange(last_update_, now)).count());
         if (input.pressed(Key::f1)) shown_ = !shown_;
@@ -28,7 +39,7 @@ public:
             editor_.update(engine, input);
             overlay::draw_console(engine.live());
         }
-        imgui_.end_frame(input, canvas);
+        imgui_.end_frame(input);
 
         if (input.keyboard_taken) return;
         if (input.pressed(Key::space)) engine.set_paused(!engine.paused());
@@ -36,7 +47,6 @@ public:
         if (input.pressed(Key{'R'})) engine.restart();
     }
 
-private:
     void edit_kernel(Engine& engine, const std::string& label) {
         for (const LiveUnit* unit : engine.live().units()) {
             for (const LiveUnit::KernelPlace& kernel : unit->kernels) {
@@ -92,6 +102,8 @@ private:
     overlay::PresetPanel presets_;
     overlay::ProfilerWindow profiler_;
     std::chrono::steady_clock::time_point last_update_ = std::chrono::steady_clock::now();
+    std::chrono::steady_clock::time_point last_input_;
+    Size size_;
     bool shown_ = true;
 };
 

@@ -52,11 +52,11 @@ void draw_controls(Engine& engine) {
     Camera::Control& control = engine.camera().control;
     if (control == Camera::Control::none) return;
     ImGui::SameLine();
-    if (ImGui::RadioButton("Orbit", control == Camera::Control::orbit)) control = Camera::Control::orbit;
-    explain("Drag to turn, right-drag to pan, scroll to zoom. F switches");
-    ImGui::SameLine();
-    if (ImGui::RadioButton("Fly", control == Camera::Control::fly)) control = Camera::Control::fly;
-    explain("Drag to look; W, A, S, D, Q and E move; Shift hurries. F switches");
+    if (bool flies = control == Camera::Control::fly; ImGui::Checkbox("Fly", &flies))
+        control = flies ? Camera::Control::fly : Camera::Control::orbit;
+    explain(
+        "Off: drag to turn, right-drag to pan, scroll to zoom. On: drag to look; W, A, S, D, Q and E move; Shift "
+        "hurries. F switches");
 }
 
 }  // namespace heddle::overlay

@@ -4,6 +4,7 @@
 #include <heddle/vector_math.h>
 
 #include <algorithm>
+#include <span>
 
 #include "assets/images.h"
 
@@ -36,6 +37,7 @@ CanvasPass::CanvasPass(gl::Api& gl, Shaders& shaders)
 }
 
 void CanvasPass::fill(Stream& stream, const void* data, std::size_t size_bytes) {
+    if (size_bytes == 0) return;
     if (size_bytes > stream.capacity_bytes) {
         const std::size_t capacity = std::max<std::size_t>(2 * size_bytes, 1U << 19U);
         stream = {gl::make_buffer(gl_, "the canvas", capacity), capacity};
@@ -53,34 +55,55 @@ GLuint CanvasPass::texture_for(const std::shared_ptr<const Image>& image) {
     return texture.get();
 }
 
-void CanvasPass::draw(const Canvas& canvas, Size size) {
-    validate(canvas);
-    std::erase_if(textures_, [](const auto& entry) { return entry.first.use_count() == 1; });
-    auto& [corners, indices] = streams_[turn_++ % streams_.size()];
-    fill(corners, canvas.corners.data(), canvas.corners.size() * sizeof(Canvas::Corner));
-    fill(indices, canvas.indices.data(), canvas.indices.size() * sizeof(unsigned));
-    gl_.VertexArrayVertexBuffer(vertex_array_.get(), 0, corners.buffer.get(), 0, sizeof(Canvas::Corner));
-    gl_.VertexArrayElementBuffer(vertex_array_.get(), indices.buffer.get());
-    gl_.BindVertexArray(vertex_array_.get());
-    shaders_.use("canvas.glsl");
+void CanvasPass::bind(const Canvas& canvas, const std::shared_ptr<const Canvas>& kept) {
+    auto slot = std::find_if(slots_.begin(), slots_.end(), [&](const Slot& s) { return kept && s.kept == kept; });
+    if (slot == slots_.end()) {
+        validate(canvas);
+        // The one that has waited longest is the least likely to be in use by the GPU.
+        slot = std::min_element(slots_.begin(), slots_.end(),
+                                [](const Slot& a, const Slot& b) { return a.turn < b.turn; });
+        slot->kept = nullptr;
+        fill(slot->corners, canvas.corners.data(), canvas.corners.size() * sizeof(Canvas::Corner));
+        fill(slot->indices, canvas.indices.data(), canvas.indices.size() * sizeof(unsigned));
+        slot->kept = kept;
+    }
+    slot->turn = ++turn_;
+    gl_.VertexArrayVertexBuffer(vertex_array_.get(), 0, slot->corners.buffer.get(), 0, sizeof(Canvas::Corner));
+    gl_.VertexArrayElementBuffer(vertex_array_.get(), slot->indices.buffer.get());
+}
 
-    gl_.Enable(GL_BLEND);
-    gl_.Enable(GL_SCISSOR_TEST);
-    gl_.BlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+void CanvasPass::draw_batch(const Canvas::Batch& batch, Size size) {
     const auto pixel = [](float value, int limit) {
         return static_cast<int>(clamp(value, 0.0F, static_cast<float>(limit)));
     };
+    const int left = pixel(batch.clip.x, size.width), top = pixel(batch.clip.y, size.height);
+    const int right = pixel(batch.clip.z, size.width), bottom = pixel(batch.clip.w, size.height);
+    if (right <= left || bottom <= top || batch.index_count == 0) return;
+    gl_.Scissor(left, size.height - bottom, right - left, bottom - top);
+    gl_.BindTextureUnit(4, texture_for(batch.texture ? batch.texture : white_));
+    gl_.DrawElements(GL_TRIANGLES, static_cast<GLsizei>(batch.index_count), GL_UNSIGNED_INT,
+                     gl::as_offset(batch.first_index * sizeof(unsigned)));
+}
+
+void CanvasPass::draw(const Canvas& canvas, Size size) {
+    std::erase_if(textures_, [](const auto& entry) { return entry.first.use_count() == 1; });
+    gl_.BindVertexArray(vertex_array_.get());
+    shaders_.use("canvas.glsl");
+
+    const core::Handle<gl::Api, bool> blending(gl_, true, [](gl::Api& gl, bool /*on*/) {
+        gl.Disable(GL_SCISSOR_TEST);
+        gl.Disable(GL_BLEND);
+    });
+    gl_.Enable(GL_BLEND);
+    gl_.Enable(GL_SCISSOR_TEST);
+    gl_.BlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    const Canvas* bound = nullptr;
     for (const Canvas::Batch& batch : canvas.batches) {
-        const int left = pixel(batch.clip.x, size.width), top = pixel(batch.clip.y, size.height);
-        const int right = pixel(batch.clip.z, size.width), bottom = pixel(batch.clip.w, size.height);
-        if (right <= left || bottom <= top) continue;
-        gl_.Scissor(left, size.height - bottom, right - left, bottom - top);
-        gl_.BindTextureUnit(4, texture_for(batch.texture ? batch.texture : white_));
-        gl_.DrawElements(GL_TRIANGLES, static_cast<GLsizei>(batch.index_count), GL_UNSIGNED_INT,
-                         gl::as_offset(batch.first_index * sizeof(unsigned)));
+        const Canvas& source = batch.kept ? *batch.kept : canvas;
+        if (std::exchange(bound, &source) != &source) bind(source, batch.kept);
+        for (const Canvas::Batch& part : batch.kept ? std::span(source.batches) : std::span(&batch, 1))
+            draw_batch(part, size);
     }
-    gl_.Disable(GL_SCISSOR_TEST);
-    gl_.Disable(GL_BLEND);
 }
 
 }  // namespace heddle::render

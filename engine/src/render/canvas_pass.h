@@ -21,14 +21,23 @@ private:
         std::size_t capacity_bytes = 0;
     };
 
+    struct Slot {
+        Stream corners, indices;
+        std::shared_ptr<const Canvas> kept;
+        std::size_t turn = 0;
+    };
+
+    /// `kept` is null, or owns `canvas`.
+    void bind(const Canvas& canvas, const std::shared_ptr<const Canvas>& kept);
+    void draw_batch(const Canvas::Batch& batch, Size size);
     void fill(Stream& stream, const void* data, std::size_t size_bytes);
     GLuint texture_for(const std::shared_ptr<const Image>& image);
 
     gl::Api& gl_;
     Shaders& shaders_;
     gl::Object vertex_array_;
-    /// A pair for each frame that may be in flight, so that a write never waits for a draw.
-    std::array<std::array<Stream, 2>, 3> streams_;
+    /// More than the frames that may be in flight, so that a write never waits for a draw.
+    std::array<Slot, 4> slots_;
     std::size_t turn_ = 0;
     std::shared_ptr<const Image> white_;
     std::map<std::shared_ptr<const Image>, gl::Object> textures_;

@@ -125,7 +125,7 @@ void Renderer::draw(const Picture& picture) {
     timer_.time("tone map", [&] { run_per_pixel("tone_map.glsl", targets_.hdr, targets_.shown, GL_RGBA8); });
     if (has(Kind::image))
         timer_.time("image", [&] { drawings_.draw_images(picture.drawings, targets_.shown, targets_.size); });
-    if (!picture.canvas.indices.empty()) timer_.time("overlay", [&] { canvas_.draw(picture.canvas, targets_.size); });
+    if (!picture.canvas.batches.empty()) timer_.time("overlay", [&] { canvas_.draw(picture.canvas, targets_.size); });
 }
 
 void Renderer::present() {

@@ -101,7 +101,7 @@ Prediction predict(const Observed& observed, const Ceilings& ceilings) {
     p.share_of_ceiling = p.predicted_ms / std::max(p.measured_ms, 1e-6);
 
     const double in_cache_ms = std::max(1000 * p.bytes / ceilings.cache_bytes_per_second, p.arithmetic_ms);
-    if (work_ms < p.launch_ms && p.measured_ms < 2 * p.launch_ms)
+    if (work_ms < p.launch_ms && p.measured_ms < 1.5 * p.launch_ms)
         p.bound = Bound::launch;
     else if (p.share_of_ceiling > past)
         p.bound = in_cache_ms <= past * p.measured_ms ? Bound::cache : Bound::impossible;

@@ -36,18 +36,23 @@ double Probe::best_seconds(const char* name, std::size_t count, Arguments... arg
     double best_ms = 1e30;
     launch(name, count, arguments...);
     for (int run = 0; run < (on_gpu_ ? 8 : 3); ++run) {
-        empty_caches();
+        chill_caches();
         best_ms = std::min(best_ms, stopwatch_.time_ms([&] { launch(name, count, arguments...); }));
     }
     return std::max(best_ms - launch_ms_, best_ms / 2) / 1000;
 }
 
-void Probe::empty_caches() {
+void Probe::chill_caches() {
     if (!on_gpu_) return;
     if (!filler_)
         filler_ = device_.allocate(std::max<std::size_t>(3 * device_.cache_bytes(), 32U << 20U),
                                    "a block to empty the cache with");
     launch("probe_read", span_of<float4>(filler_).size, span_of<float4>(filler_));
+}
+
+void Probe::empty_caches() {
+    chill_caches();
+    if (on_gpu_) launch("probe_discard", span_of<float4>(filler_).size / 8, span_of<float4>(filler_));
 }
 
 double Probe::memory_bandwidth() {
@@ -82,13 +87,15 @@ double Probe::arithmetic(const char* narrow, const char* wide) {
 }
 
 Ceilings Probe::measure_ceilings() {
-    std::vector<double> empty_ms;
+    // About one thread for each that a large GPU holds, or enough to wake every core.
+    const std::size_t threads = on_gpu_ ? 1U << 18U : 4096;
+    const Device::Memory few = device_.allocate((on_gpu_ ? threads : 32) * sizeof(float), "measuring a launch");
+    std::vector<double> least_ms;
     for (int run = 0; run < 31; ++run) {
-        empty_caches();
-        // On the CPU, that is enough items to wake every core.
-        empty_ms.push_back(stopwatch_.time_ms([&] { launch("probe_nothing", on_gpu_ ? 1 : 512); }));
+        chill_caches();
+        least_ms.push_back(stopwatch_.time_ms([&] { launch("probe_launch", threads, span_of<float>(few)); }));
     }
-    launch_ms_ = median(empty_ms);
+    launch_ms_ = median(least_ms);
     Ceilings ceilings{.memory_bytes_per_second = memory_bandwidth(),
                       .cache_bytes_per_second = cache_bandwidth(),
                       .operations_per_second = arithmetic("probe_floats", "probe_wide_floats"),

@@ -31,7 +31,9 @@ public:
     explicit Probe(Device& device);
 
     Ceilings measure_ceilings();
-    /// Leaves a GPU's caches with nothing of use, and the GPU busy for long enough to queue a launch behind it.
+    /// Fills a GPU's caches with other data, as a frame does, and keeps it busy while a launch is queued behind that.
+    void chill_caches();
+    /// Leaves nothing in them at all.
     void empty_caches();
 
 private:

@@ -141,7 +141,9 @@ void Studies::tune(KernelState& kernel, Replay& replay) {
         store_.store(key_of(kernel), kernel.tuned);
     else
         kernel.tuned = {};
-    if (shape_now() != before) kernel.start_afresh(kernel.launches.frame);
+    if (shape_now() == before) return;
+    kernel.timing.clear();  // The sweep itself shows the time before.
+    kernel.start_afresh(kernel.launches.frame);
 }
 
 void Studies::count(KernelState& kernel, Replay& replay) {

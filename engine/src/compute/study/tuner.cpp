@@ -99,7 +99,7 @@ private:
     double time_ms(const Candidate& candidate) {
         double elapsed_ms = 0;
         replay_.restore();
-        probe_.empty_caches();
+        probe_.chill_caches();
         replay_.run(*candidate.form, candidate.block,
                     [&](const auto& launch) { elapsed_ms = stopwatch_.time_ms(launch); });
         return elapsed_ms;
