@@ -8,7 +8,7 @@ namespace {
 using Bound = Prediction::Bound;
 
 /// Of a ceiling: above `near`, that ceiling is the limit, and above `past`, the model is wrong.
-constexpr double near = 0.6, past = 1.15;
+constexpr double near = 0.7, past = 1.15;
 
 std::string verdict_of(const Prediction& prediction) {
     const double percent = 100 * prediction.share_of_ceiling;
@@ -101,7 +101,7 @@ Prediction predict(const Observed& observed, const Ceilings& ceilings) {
     p.share_of_ceiling = p.predicted_ms / std::max(p.measured_ms, 1e-6);
 
     const double in_cache_ms = std::max(1000 * p.bytes / ceilings.cache_bytes_per_second, p.arithmetic_ms);
-    if (work_ms < p.launch_ms && p.measured_ms < 1.5 * p.launch_ms)
+    if (work_ms < p.launch_ms && p.share_of_ceiling >= 0.6)
         p.bound = Bound::launch;
     else if (p.share_of_ceiling > past)
         p.bound = in_cache_ms <= past * p.measured_ms ? Bound::cache : Bound::impossible;
