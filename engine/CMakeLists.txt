@@ -30,7 +30,7 @@ endif()
 add_library(heddle_objects OBJECT ${sources} resources.cpp)
 target_include_directories(heddle_objects PUBLIC ${PROJECT_SOURCE_DIR}/cuda)
 target_link_libraries(heddle_objects PUBLIC heddle_source $<TARGET_OBJECTS:heddle_source> heddle_glad heddle_stb_image heddle_stb_image_write
-                      heddle_tinygltf glfw nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+                      heddle_draco meshoptimizer::meshoptimizer glfw nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
                       Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(heddle_objects PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}"
                            HEDDLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HEDDLE_BUILD_DIR="${PROJECT_BINARY_DIR}")

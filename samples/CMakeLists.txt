@@ -1,6 +1,7 @@
-add_library(heddle_samples OBJECT samples.cpp view.cpp lab/lab.cpp showcase/showcase.cpp showcase/scenery.cpp)
+add_library(heddle_samples OBJECT samples.cpp lab/lab.cpp showcase/showcase.cpp showcase/scenery.cpp
+            view/panel.cpp view/staging.cpp view/viewer.cpp)
 target_include_directories(heddle_samples PUBLIC .)
-target_link_libraries(heddle_samples PUBLIC heddle::heddle PRIVATE fmt::fmt)
+target_link_libraries(heddle_samples PUBLIC heddle::heddle PRIVATE fmt::fmt PkgConfig::heddle_imgui)
 heddle_add_kernels(heddle_samples showcase/herd.cu lab/lab.cu ocean.cu)
 
 file(READ starter.cu starter)

@@ -30,12 +30,4 @@ heddle::Engine::FrameCallback lab(heddle::Engine& engine, const Options& options
 /// The scene that `heddle new` writes.
 std::string_view starter_text();
 
-struct ViewOptions {
-    std::filesystem::path file;
-    std::optional<std::string> clip;  ///< An index, a name or "none". The default is the first.
-    std::optional<float> time_seconds;
-};
-
-heddle::Engine::FrameCallback view(heddle::Engine& engine, const Options& options, const ViewOptions& model_options);
-
 }  // namespace samples

@@ -1,6 +1,7 @@
-// The light of the sky, without the sun's disc. The background, fog and ambient light all come from here.
+// The light that comes from far away, without the sun's disc: the built-in sky, or a panorama.
 #include "frame.glsl"
 
+// Fog takes this colour too.
 vec3 sky_light(vec3 direction) {
     float low = 1.0 - max(direction.y, 0.0);
     low *= low;
@@ -10,8 +11,17 @@ vec3 sky_light(vec3 direction) {
     return mix(frame.zenith.rgb, frame.horizon.rgb, low * low) + frame.sun.rgb * (0.22 * sunward * sunward * low * low * low);
 }
 
-// Roughly what arrives from all round `direction`, averaged over a lobe that widens with `blur`.
-vec3 ambient_light(vec3 direction, float blur) {
-    vec3 above = mix(sky_light(direction), mix(frame.zenith.rgb, frame.horizon.rgb, 0.4), blur);
-    return mix(frame.ground.rgb, above, smoothstep(-0.05 - blur, 0.05 + blur, direction.y));
+#ifdef HAS_PANORAMA
+layout(binding = 5) uniform sampler2D panorama;
+
+// Averaged over about that solid angle.
+vec3 surroundings(vec3 direction, float steradians) {
+    vec2 size = vec2(textureSize(panorama, 0));
+    vec2 uv = vec2(atan(direction.z, direction.x + 1e-20) / (2.0 * pi) + 0.5, acos(clamp(direction.y, -1.0, 1.0)) / pi);
+    return textureLod(panorama, uv, 0.5 * log2(max(steradians * size.x * size.y / (2.0 * pi * pi), 1.0))).rgb;
 }
+#else
+vec3 surroundings(vec3 direction, float steradians) {
+    return mix(sky_light(direction), frame.ground.rgb, smoothstep(0.0, 0.12, -direction.y));
+}
+#endif

@@ -1,14 +1,21 @@
-// What every pass knows about the frame. The layout is asserted in engine/src/render/renderer.cpp.
-struct PointLight {
-    vec3 position;
+// What every pass knows about the frame. The layout is asserted in engine/src/render/frame_uniforms.cpp.
+const float pi = 3.14159265;
+const int cascade_count = 3;
+
+struct Light {
+    vec3 from_eye;  // Or towards it, if it is directional.
+    float inverse_range;
     vec3 intensity;
+    float cone_scale;
+    vec3 direction;
+    float cone_offset;
 };
 
 layout(std140, binding = 0) uniform FrameUniforms {
     vec3 eye;
-    float near_distance;
+    float is_orthographic;
     vec3 right;
-    float slope_x;
+    float slope_x;  // For an orthographic camera, half the picture's width.
     vec3 up;
     float slope_y;
     vec3 forward;
@@ -17,17 +24,27 @@ layout(std140, binding = 0) uniform FrameUniforms {
     float fog_per_metre;
     vec4 sun, zenith, horizon, ground;
     vec2 size;
-    int point_light_count;
-    PointLight point_lights[8];
+    vec2 depth;                          // Clip z is the distance ahead times x, plus y.
+    mat3x4 to_cascades[cascade_count];   // From the eye to each one's clip coordinates.
+    vec4 cascade_ends, cascade_texels;   // In metres.
+    float floor_above_eye, floor_opacity;
+    int directional_count, light_count;  // Directional lights come first.
+    Light lights[256];
 } frame;
 
 // Depth is near / distance: 1 at the near plane and 0 at infinity, where a float is most precise.
 vec4 to_clip(vec3 from_eye) {
-    return vec4(dot(from_eye, frame.right) / frame.slope_x, dot(from_eye, frame.up) / frame.slope_y, frame.near_distance,
-                dot(from_eye, frame.forward));
+    float ahead = dot(from_eye, frame.forward);
+    return vec4(dot(from_eye, frame.right) / frame.slope_x, dot(from_eye, frame.up) / frame.slope_y,
+                ahead * frame.depth.x + frame.depth.y, frame.is_orthographic > 0.0 ? 1.0 : ahead);
 }
 
-vec3 ray_through(vec2 pixel) {
+vec3 towards_eye(vec3 from_eye) { return frame.is_orthographic > 0.0 ? -frame.forward : -normalize(from_eye); }
+
+// Sets `start`, from the eye, and returns the direction.
+vec3 ray_through(vec2 pixel, out vec3 start) {
     vec2 across = pixel / frame.size * 2.0 - 1.0;
-    return normalize(frame.forward + frame.right * (across.x * frame.slope_x) + frame.up * (across.y * frame.slope_y));
+    vec3 aside = frame.right * (across.x * frame.slope_x) + frame.up * (across.y * frame.slope_y);
+    start = aside * frame.is_orthographic;
+    return normalize(frame.forward + aside * (1.0 - frame.is_orthographic));
 }

@@ -1,45 +1,66 @@
-// How a surface looks: glTF's metallic-roughness model, lit by the sun, the sky and point lights.
+// glTF's metallic-roughness model, lit by the sun, the surroundings and other lights.
 #include "atmosphere.glsl"
-#include "material.glsl"
+#include "shadow.glsl"
 
-struct Surface {
-    vec3 from_eye;
+struct Appearance {
+    vec3 base_color;
+    float metallic, roughness, occlusion;
     vec3 normal;
-    vec2 uv, uv_dx, uv_dy;
-    vec3 tint;
-    Material material;
+    vec3 smooth_normal;  // Before any normal map.
 };
 
-const float pi = 3.14159265;
+layout(binding = 6) uniform samplerCubeArray blurred_surroundings;
+layout(binding = 7) uniform sampler2D reflectance;  // By view angle and roughness: a scale and a bias for f0.
 
-// Lambert plus GGX, with Hammon's approximation of the height-correlated Smith term, times the cosine.
-vec3 reflected(vec3 n, vec3 v, vec3 l, vec3 diffuse, vec3 f0, float alpha) {
-    vec3 h = normalize(v + l);
-    float nl = max(dot(n, l), 0.0), nv = max(dot(n, v), 1e-3), nh = dot(n, h);
-    float spread = nh * nh * (alpha * alpha - 1.0) + 1.0;
-    float distribution = alpha * alpha / (pi * spread * spread);
-    float visibility = 0.5 / mix(2.0 * nl * nv, nl + nv, alpha);
-    float grazing = 1.0 - clamp(dot(v, h), 0.0, 1.0), grazing2 = grazing * grazing;
-    vec3 fresnel = mix(f0, vec3(1.0), grazing2 * grazing2 * grazing);
-    return ((1.0 - fresnel) * diffuse / pi + fresnel * distribution * visibility) * nl;
+// What a surface gives back of light from all round. Light that bounces between facets more than once is counted, so
+// that none is lost (Fdez-Aguera, "A Multiple-Scattering Microfacet Model for Real-Time Image Based Lighting", 2019).
+vec3 specular_albedo(vec3 f0, vec2 split, out vec3 scattered) {
+    vec3 once = f0 * split.x + split.y, mean_fresnel = f0 + (1.0 - f0) / 21.0;
+    float missed = 1.0 - split.x - split.y;
+    scattered = once * mean_fresnel * missed / (1.0 - mean_fresnel * missed);
+    return once;
 }
 
-vec3 shade(Surface s) {
-    Material m = s.material;
-    vec3 base = m.base_color.rgb * s.tint * sample_texture(m.base_color_texture, s.uv, s.uv_dx, s.uv_dy).rgb;
-    vec3 diffuse = base * (1.0 - m.metallic), f0 = mix(vec3(0.04), base, m.metallic);
-    float alpha = max(m.roughness * m.roughness, 0.004), distance = length(s.from_eye);
-    vec3 n = s.normal, v = -s.from_eye / distance;
+// Lambert plus GGX with height-correlated shadowing, times the cosine.
+vec3 reflected(vec3 n, vec3 v, vec3 l, vec3 diffuse, vec3 f0, vec3 boost, float alpha2) {
+    vec3 h = normalize(v + l + 1e-10);
+    float nl = max(dot(n, l), 0.0), nv = max(dot(n, v), 1e-3), nh = clamp(dot(n, h), 0.0, 1.0);
+    float spread = nh * nh * (alpha2 - 1.0) + 1.0, distribution = alpha2 / (pi * spread * spread);
+    float visibility = 0.5 / (nl * sqrt(mix(nv * nv, 1.0, alpha2)) + nv * sqrt(mix(nl * nl, 1.0, alpha2)));
+    float grazing = 1.0 - clamp(dot(v, h), 0.0, 1.0), grazing2 = grazing * grazing;
+    return (diffuse / pi + mix(f0, vec3(1.0), grazing2 * grazing2 * grazing) * boost * (distribution * visibility)) * nl;
+}
 
-    vec3 light = m.emissive * sample_texture(m.emissive_texture, s.uv, s.uv_dx, s.uv_dy).rgb;
-    light += frame.sun.rgb * reflected(n, v, frame.towards_sun, diffuse, f0, alpha);
-    // A smooth surface mirrors the sky at a glancing angle, and a rough one hardly does.
-    vec3 mirrored = mix(f0, max(f0, vec3(1.0 - m.roughness)), pow(1.0 - clamp(dot(n, v), 0.0, 0.999), 5.0));
-    light += diffuse * ambient_light(n, 1.0) + mirrored * ambient_light(reflect(-v, n), m.roughness);
-    for (int i = 0; i < frame.point_light_count; ++i) {
-        vec3 towards = frame.point_lights[i].position - frame.eye - s.from_eye;
-        float squared = max(dot(towards, towards), 1e-4);
-        light += frame.point_lights[i].intensity / squared * reflected(n, v, towards * inversesqrt(squared), diffuse, f0, alpha);
+vec3 light_on(Appearance a, vec3 from_eye) {
+    vec3 n = a.normal, v = towards_eye(from_eye);
+    vec2 split = textureLod(reflectance, vec2(abs(dot(n, v)), a.roughness), 0.0).xy;
+    vec3 metal_scattered, metal = specular_albedo(a.base_color, split, metal_scattered);
+    vec3 gloss_scattered, gloss = specular_albedo(vec3(0.04), split, gloss_scattered);
+    vec3 diffuse = a.base_color * (1.0 - gloss - gloss_scattered) * (1.0 - a.metallic);
+
+    // The sharpest level is for a mirror, and the last is four texels across.
+    float last_level = log2(float(textureSize(blurred_surroundings, 0).x)) - 2.0, alpha = a.roughness * a.roughness;
+    vec3 mirrored = textureLod(blurred_surroundings, vec4(mix(reflect(-v, n), n, alpha * alpha), 0.0), a.roughness * last_level).rgb;
+    vec3 ambient = textureLod(blurred_surroundings, vec4(n, 1.0), last_level - 2.0).rgb;
+    vec3 light = (mix(gloss, metal, a.metallic) * mirrored + (diffuse + mix(gloss_scattered, metal_scattered, a.metallic)) * ambient) * a.occlusion;
+
+    vec3 f0 = mix(vec3(0.04), a.base_color, a.metallic), boost = 1.0 + f0 * (1.0 / (split.x + split.y) - 1.0);
+    float alpha2 = max(alpha * alpha, 2e-5);
+    if (dot(n, frame.towards_sun) > 0.0) {
+        light += frame.sun.rgb * sunlight(from_eye, a.smooth_normal) * reflected(n, v, frame.towards_sun, diffuse, f0, boost, alpha2);
     }
-    return mix(sky_light(-v), light, exp(-distance * frame.fog_per_metre));
+    for (int i = 0; i < frame.light_count; ++i) {
+        Light source = frame.lights[i];
+        vec3 towards = i < frame.directional_count ? source.from_eye : source.from_eye - from_eye;
+        float squared = max(dot(towards, towards), 1e-12), reach = squared * source.inverse_range * source.inverse_range;
+        vec3 l = towards * inversesqrt(squared);
+        float cone = clamp(-dot(l, source.direction) * source.cone_scale + source.cone_offset, 0.0, 1.0);
+        float arriving = cone * cone * max(1.0 - reach * reach, 0.0) / squared;
+        if (arriving > 0.0) light += source.intensity * arriving * reflected(n, v, l, diffuse, f0, boost, alpha2);
+    }
+    return light;
+}
+
+vec3 through_fog(vec3 light, vec3 from_eye) {
+    return min(mix(sky_light(-towards_eye(from_eye)), light, exp(-length(from_eye) * frame.fog_per_metre)), 6e4);
 }

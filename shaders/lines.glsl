@@ -1,4 +1,4 @@
-// Glowing lines a pixel wide, added together like points.
+// Lines a pixel wide. A scene's are added together like points.
 #include "frame.glsl"
 
 #ifdef VERTEX_SHADER
@@ -15,5 +15,5 @@ void main() {
 in vec3 glow;
 layout(location = 0) out vec4 result;
 
-void main() { result = vec4(glow, 0.0); }
+void main() { result = vec4(glow, 1.0); }
 #endif

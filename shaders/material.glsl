@@ -1,38 +1,94 @@
-// Materials and their textures. The layout is asserted in engine/src/render/mesh_pass.cpp.
+// From a point on a triangle to what it is made of. The layouts are asserted in engine/src/render/materials.cpp.
+// Software GL pays for every branch, so macros say what the scene's materials use.
+const int base_color_map = 0, emissive_map = 1, metallic_roughness_map = 2, normal_map = 3, occlusion_map = 4;
+
+struct Map {
+    vec4 u, v;   // For each: a row of the transform, and the image's size.
+    int place;   // An array in the high 16 bits and a layer in the low, or -1 for no texture.
+    uint flags;  // Two bits for each wrap, then one for nearest and one for the second uvs.
+};
+
 struct Material {
     vec4 base_color;
     vec3 emissive;
     float metallic;
-    float roughness;
-    int base_color_texture;
-    int emissive_texture;
+    float roughness, normal_scale, occlusion_strength, alpha_cutoff;
+    Map maps[5];
+};
+
+// Gradients are explicit, so that this works in divergent branches and in compute passes.
+struct Surface {
+    uint material;
+    vec3 from_eye, from_eye_dx, from_eye_dy;
+    vec3 normal;   // Of the front.
+    vec4 tangent;  // w is the bitangent's sign, or zero to follow the normal map's coordinates.
+    vec4 uvs, uvs_dx, uvs_dy;
+    vec4 tint;
+    bool is_back, is_unlit;
 };
 
 layout(std430, binding = 1) readonly buffer Materials { Material materials[]; };
+layout(binding = 8) uniform sampler2DArray texture_arrays[TEXTURE_ARRAY_COUNT];
 
-layout(binding = 8) uniform sampler2DArray texture_classes[6];
+// A coordinate and its two gradients, in each column.
+mat3x2 coordinates_of(Surface s, int map) {
+    mat3x2 uv = mat3x2(s.uvs.xy, s.uvs_dx.xy, s.uvs_dy.xy);
+#ifdef HAS_SAMPLERS
+    Map m = materials[s.material].maps[map];
+    if ((m.flags & 32u) != 0u) uv = mat3x2(s.uvs.zw, s.uvs_dx.zw, s.uvs_dy.zw);
+    uv = mat2(m.u.x, m.v.x, m.u.y, m.v.y) * uv;
+    uv[0] += vec2(m.u.z, m.v.z);
+#endif
+    return uv;
+}
 
-// `place` is a size class and a layer, or -1 for none. Gradients are explicit, so that this works in divergent
-// branches and in compute passes.
-vec4 sample_texture(int place, vec2 uv, vec2 uv_dx, vec2 uv_dy) {
-    vec3 at = vec3(uv, place & 0xFFFF);
-#ifdef HAS_TEXTURE_CLASS_0
-    if (place >> 16 == 0) return textureGrad(texture_classes[0], at, uv_dx, uv_dy);
+// All textures of an array share one sampler, which repeats and is linear. The other kinds are made here.
+vec2 apply_sampler(Map m, mat3x2 uv) {
+    vec2 size = vec2(m.u.w, m.v.w), at = uv[0], footprint = max(abs(uv[1]), abs(uv[2]));
+    uvec2 wrap = uvec2(m.flags, m.flags >> 2) & 3u;
+    if ((m.flags & 16u) != 0u && all(lessThan(footprint * size, vec2(1.0)))) at = (floor(at * size) + 0.5) / size;
+    at = mix(at, 1.0 - abs(mod(at, 2.0) - 1.0), equal(wrap, uvec2(2u)));
+    vec2 margin = min(max(0.5 / size, max(footprint.x, footprint.y)), 0.5);
+    return mix(at, clamp(at, margin, 1.0 - margin), notEqual(wrap, uvec2(0u)));
+}
+
+// `arrays` has a bit for each array that holds a map of this kind.
+vec4 sample_map(Surface s, int map, const int arrays, vec4 without) {
+    if (arrays == 0) return without;
+    int place = materials[s.material].maps[map].place;
+    if (place < 0) return without;
+    mat3x2 uv = coordinates_of(s, map);
+#ifdef HAS_SAMPLERS
+    uv[0] = apply_sampler(materials[s.material].maps[map], uv);
 #endif
-#ifdef HAS_TEXTURE_CLASS_1
-    if (place >> 16 == 1) return textureGrad(texture_classes[1], at, uv_dx, uv_dy);
-#endif
-#ifdef HAS_TEXTURE_CLASS_2
-    if (place >> 16 == 2) return textureGrad(texture_classes[2], at, uv_dx, uv_dy);
-#endif
-#ifdef HAS_TEXTURE_CLASS_3
-    if (place >> 16 == 3) return textureGrad(texture_classes[3], at, uv_dx, uv_dy);
-#endif
-#ifdef HAS_TEXTURE_CLASS_4
-    if (place >> 16 == 4) return textureGrad(texture_classes[4], at, uv_dx, uv_dy);
-#endif
-#ifdef HAS_TEXTURE_CLASS_5
-    if (place >> 16 == 5) return textureGrad(texture_classes[5], at, uv_dx, uv_dy);
-#endif
-    return vec4(1.0);
+    vec4 value = without;
+    // Not a loop: if llvmpipe does not unroll one that picks a sampler, it crashes.
+#define SAMPLE_ARRAY(i) if ((arrays >> i & 1) != 0 && place >> 16 == i) value = textureGrad(texture_arrays[i], vec3(uv[0], place & 0xFFFF), uv[1], uv[2]);
+    FOR_EACH_ARRAY(SAMPLE_ARRAY)
+    return value;
+}
+
+vec4 base_color_of(Surface s) {
+    return materials[s.material].base_color * s.tint * sample_map(s, base_color_map, ARRAYS_OF_MAP_0, vec4(1.0));
+}
+
+// On the side that is seen.
+vec3 normal_of(Surface s) {
+    vec3 n = s.normal;
+    if (ARRAYS_OF_MAP_3 != 0 && materials[s.material].maps[normal_map].place >= 0) {
+        vec3 t = s.tangent.xyz;
+        float handedness = sign(s.tangent.w);
+        if (s.tangent.w == 0.0) {
+            mat3x2 uv = coordinates_of(s, normal_map);
+            float turn = uv[1].x * uv[2].y - uv[1].y * uv[2].x, scale = 1.0 / (length(s.from_eye_dx) * length(uv[1] + uv[2] * 1.3) + 1e-30);
+            t = (s.from_eye_dx * uv[2].y - s.from_eye_dy * uv[1].y) * (sign(turn) * scale);
+            // Green is up the image, which is against v.
+            handedness = sign(dot(cross(n, t), s.from_eye_dx * uv[2].x - s.from_eye_dy * uv[1].x) * sign(turn));
+        }
+        t -= n * dot(n, t);
+        vec3 bump = sample_map(s, normal_map, ARRAYS_OF_MAP_3, vec4(0.5, 0.5, 1.0, 1.0)).xyz * 2.0 - 1.0;
+        bump.xy *= materials[s.material].normal_scale * inversesqrt(dot(t, t) + 1e-20);
+        n = normalize(t * bump.x + cross(n, t) * (handedness * bump.y) + n * max(bump.z, 1e-3));
+    }
+    return s.is_back ? -n : n;
 }

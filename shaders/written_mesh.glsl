@@ -1,4 +1,5 @@
-// A mesh whose vertices, and perhaps indices, a kernel wrote. It is lit from whichever side is seen.
+// A mesh whose vertices, and perhaps indices, a kernel wrote. It is lit from whichever side is seen. With FOR_SHADOW,
+// only its depth is drawn, as the sun sees it.
 #include "frame.glsl"
 
 #ifdef VERTEX_SHADER
@@ -6,6 +7,7 @@
 
 layout(location = 2) uniform bool has_colors;
 layout(location = 3) uniform int vertex_count;
+layout(location = 4) uniform int cascade;
 layout(binding = 0) uniform usamplerBuffer vertices;
 layout(binding = 1) uniform samplerBuffer colors;
 out vec3 from_eye, normal, tint;
@@ -15,10 +17,16 @@ void main() {
     int index = clamp(gl_VertexID, 0, vertex_count - 1);
     uvec4 vertex = texelFetch(vertices, index);
     from_eye = uintBitsToFloat(vertex.xyz) - frame.eye;
+#ifdef FOR_SHADOW
+    gl_Position = vec4(vec4(from_eye, 1.0) * frame.to_cascades[cascade], 1.0);
+#else
     normal = normalize(unpack_normal(vertex.w));
     tint = has_colors ? texelFetch(colors, index).rgb : vec3(1.0);
     gl_Position = to_clip(from_eye);
+#endif
 }
+#elif defined(FOR_SHADOW)
+void main() {}
 #else
 #include "lighting.glsl"
 
@@ -29,9 +37,11 @@ layout(location = 0) out vec4 result;
 
 void main() {
     // The triangle itself says which side the eye is on, so its winding does not matter.
-    vec3 facing = cross(dFdx(from_eye), dFdy(from_eye));
-    Material material = Material(vec4(color, 1.0), vec3(0.0), metallic_and_roughness.x, metallic_and_roughness.y, -1, -1);
-    vec3 light = shade(Surface(from_eye, normalize(dot(normal, facing) < 0.0 ? -normal : normal), vec2(0.0), vec2(0.0), vec2(0.0), tint, material));
-    result = vec4(min(light, 6e4), 1.0);
+    vec3 n = normalize(dot(normal, cross(dFdx(from_eye), dFdy(from_eye))) < 0.0 ? -normal : normal);
+    vec2 factors = clamp(metallic_and_roughness, 0.0, 1.0);
+    result = vec4(through_fog(light_on(Appearance(color * tint, factors.x, factors.y, 1.0, n, n), from_eye), from_eye), 1.0);
+#ifdef SHOW_NORMALS
+    result.rgb = pow(n * 0.5 + 0.5001, vec3(2.2));
+#endif
 }
 #endif

@@ -1,5 +1,5 @@
-// From "which clip, at what time" to a matrix for each joint, in four small launches: sample each node, chain the
-// nodes together, bound the result, move the clock.
+// From "which clip, at what time" to a matrix for each joint, in a few small launches: sample each node and morph
+// weight, chain the nodes together, bound the result, move the clock.
 #include <heddle/kernel.cuh>
 
 #include "animate_args.h"
@@ -62,6 +62,19 @@ extern "C" __global__ void sample_clips(AnimateArgs a) {
 }
 COST(sample_clips, .bytes = sizeof(Transform), .operations = 200);
 
+// One thread for each four morph weights of each character.
+extern "C" __global__ void sample_weights(AnimateArgs a) {
+    for (auto i : items(a.weights.size)) {
+        const Playback playback = a.playback[i / a.weight_groups.size];
+        const unsigned g = i % a.weight_groups.size;
+        const Track track = plays_a_clip(a, playback)
+                                ? a.weight_tracks[static_cast<unsigned>(playback.clip) * a.weight_groups.size + g]
+                                : Track{};
+        a.weights[i] = sample(a, track, playback.time, a.weight_groups[g].rest, false);
+    }
+}
+COST(sample_weights, .bytes = sizeof(float4), .operations = 50);
+
 // One thread for each joint of each character. Each climbs to the root by itself: siblings repeat some products, but
 // no thread waits for another.
 extern "C" __global__ void pose_joints(AnimateArgs a) {
@@ -90,11 +103,18 @@ struct Box {
 };
 
 // A skinned vertex is a weighted mean of points that lie in its joints' moved spheres, so a box around those spheres
-// holds it, however far the pose is from rest.
+// holds it, however far the pose is from rest. Morph targets can take it at most their weighted reach outside them.
 __device__ Box bound_joints(const AnimateArgs& a, unsigned character, unsigned first, unsigned step) {
+    float reach = 0;
+    for (unsigned g = 0; g < a.weight_groups.size; ++g) {
+        const float4 w = a.weights[character * a.weight_groups.size + g];
+        reach += dot(float4{fabsf(w.x), fabsf(w.y), fabsf(w.z), fabsf(w.w)}, a.weight_groups[g].reach);
+    }
     Box box{{3e38F, 3e38F, 3e38F}, {-3e38F, -3e38F, -3e38F}};
     for (unsigned j = first; j < a.joints.size; j += step) {
-        const float4 sphere = transform_sphere(a.palette[character * a.joints.size + j], a.joints[j].sphere);
+        if (a.joints[j].sphere.w < 0) continue;
+        const float4 sphere =
+            transform_sphere(a.palette[character * a.joints.size + j], a.joints[j].sphere + float4{0, 0, 0, reach});
         box = {lower(box.low, xyz(sphere) - sphere.w), upper(box.high, xyz(sphere) + sphere.w)};
     }
     return box;

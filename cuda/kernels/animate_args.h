@@ -24,22 +24,31 @@ struct Node {
 
 struct Joint {
     Transform inverse_bind;
-    float4 sphere;  ///< Holds the rest positions of the vertices that it moves.
+    float4 sphere;  ///< Holds the rest positions of the vertices that it moves. With none, its radius is negative.
     unsigned node;
+};
+
+/// Four morph weights.
+struct WeightGroup {
+    float4 rest;
+    float4 reach;  ///< The farthest that each moves any vertex, at a weight of 1.
 };
 
 /// All the characters that share one model.
 struct AnimateArgs {
     Span<const Node> nodes;
     Span<const Joint> joints;
-    Span<const float> durations;  ///< Seconds, by clip.
-    Span<const Track> tracks;     ///< By clip, then node, then translation, rotation and scale.
+    Span<const WeightGroup> weight_groups;
+    Span<const float> durations;      ///< Seconds, by clip.
+    Span<const Track> tracks;         ///< By clip, then node, then translation, rotation and scale.
+    Span<const Track> weight_tracks;  ///< By clip, then group.
     Span<const float> key_times;
     Span<const float4> key_values;
 
     Span<Playback> playback;    ///< By character.
     Span<Transform> locals;     ///< By character, then node: relative to the parent.
     Span<Transform> palette;    ///< By character, then joint: from the rest mesh to the posed one.
+    Span<float4> weights;       ///< By character, then group.
     Span<float4> pose_spheres;  ///< By character, in the model's coordinates.
     float dt;
 };

@@ -5,16 +5,18 @@
 
 namespace heddle::kernels {
 
-/// A run of objects that share a model. It owns the same run of the visible list, which it fills from both ends:
-/// ordinary objects from the front and mirrored ones, which GL draws with the other winding, from the back. An object
-/// is in at most one of the two, so the run cannot overflow. Group g's counters are 2g and 2g + 1.
+/// A run of objects that share a model. It owns the same run of each view's visible list, which it fills from both
+/// ends: ordinary objects from the front and mirrored ones, which GL draws with the other winding, from the back. An
+/// object is in at most one of the two, so the run cannot overflow. Among a view's counters, group g's are 2g and 2g
+/// + 1.
 struct Group {
     unsigned first_object;
     unsigned object_count;
     unsigned skinned_vertices;  ///< For each object; 0 if the model is rigid.
+    unsigned casts_shadows;
 };
 
-/// GL's DrawElementsIndirectCommand, followed by the counter that it draws.
+/// GL's DrawElementsIndirectCommand, followed by what `write_draws` makes it from.
 struct DrawCommand {
     unsigned index_count;
     unsigned instance_count;
@@ -22,8 +24,10 @@ struct DrawCommand {
     unsigned base_vertex;
     unsigned base_instance;
     unsigned counter;
+    unsigned copies;     ///< Of the part, in each object.
+    unsigned triangles;  ///< In each copy.
 };
-static_assert(sizeof(DrawCommand) == 24);
+static_assert(sizeof(DrawCommand) == 32);
 
 struct Totals {
     unsigned skinned_vertices;
@@ -44,16 +48,34 @@ struct Frustum {
     float4 planes[5];  ///< Unit normals that point inwards, and offsets. There is no far plane.
 };
 
+/// A sphere that is NaN fails every comparison, and so does not.
+HEDDLE_FN bool touches(const Frustum& frustum, float4 sphere) {
+    bool inside = true;
+    for (const float4& plane : frustum.planes) inside &= dot(xyz(plane), xyz(sphere)) + plane.w >= -sphere.w;
+    return inside;
+}
+
+/// The camera's view, and then one for each cascade of the sun's shadows.
+struct Views {
+    static constexpr unsigned most = 4;
+
+    Frustum frusta[most];
+    float least_radii[most];  ///< A smaller object would cast less than a texel of shadow.
+    unsigned count;
+};
+
 struct CullArgs {
-    Frustum frustum;
+    Views views;
     Span<const float4> spheres;  ///< By object, in world coordinates.
     Span<const unsigned> counter_of;
     Span<const Group> groups;
-    Span<unsigned> counters;  ///< Zero at launch, like `totals`.
+    Span<unsigned> counters;       ///< By view. Zero at launch, like the next two.
+    Span<unsigned> wanted_counts;  ///< By group.
     Span<Totals> totals;
-    Span<unsigned> visible;
+    Span<unsigned> visible;        ///< By view.
+    Span<unsigned> wanted;         ///< In each group's run: those of its characters that any view sees.
     Span<unsigned> first_skinned;  ///< By object: where its vertices go this frame.
-    Span<DrawCommand> commands;
+    Span<DrawCommand> commands;    ///< By view.
 };
 
 }  // namespace heddle::kernels

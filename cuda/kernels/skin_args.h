@@ -6,18 +6,29 @@
 
 namespace heddle::kernels {
 
+/// How one morph target moves one vertex.
+struct Delta {
+    float3 position;
+    unsigned weight;  ///< Among its character's.
+    float3 normal, tangent;
+};
+
 /// All the characters that share one model.
 struct SkinArgs {
     Span<const Vertex> rest;
-    Span<const ushort4> joints;  ///< By vertex; each is below `joint_count`.
-    Span<const float4> weights;  ///< By vertex; they sum to 1.
+    Span<const ushort4> joints, more_joints;   ///< By vertex; each is below `joint_count`.
+    Span<const float4> weights, more_weights;  ///< By vertex; they sum to 1. The second are empty if four will do.
     Span<const Transform> palette;
     unsigned joint_count;
 
-    // What `cull` wrote for this group; see Group.
-    unsigned first_object;
-    Span<const unsigned> counters;
-    Span<const unsigned> visible;
+    Span<const unsigned> first_delta;  ///< By vertex, and one more for the end. Empty with no morph targets.
+    Span<const Delta> deltas;
+    Span<const float> morph_weights;
+    unsigned morph_weight_count;  ///< For each character.
+
+    // What `cull` wrote for this group.
+    Span<const unsigned> wanted_count;
+    Span<const unsigned> wanted;         ///< The characters that any view sees.
     Span<const unsigned> first_skinned;  ///< By character.
 
     Span<Vertex> skinned;  ///< The pool that GL draws, in model coordinates.

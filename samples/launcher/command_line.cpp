@@ -139,6 +139,8 @@ void add_scene_flags(CLI::App& command, Request& request) {
     command.add_flag_callback(
         "--no-overlay", [&] { request.overlay = false; }, "Show the scene alone");
     add_file(command, "--screenshot", "F.png", "Save the last frame", request.screenshot);
+    add_file(command, "--record", "F.mp4", "Save a video, through ffmpeg", request.record);
+    add_file(command, "--env", "F.hdr", "Light the scene with a panorama", request.environment);
     add_file(command, "--report", "F.json", "Save timings and counts", request.report);
     add_profiler_flags(command, request);
 }
@@ -156,7 +158,7 @@ void add_commands(CLI::App& app, Request& request) {
     const auto with_file = [&](CLI::App& which, const char* help) -> CLI::App& {
         which
             .add_option_function<std::string>(
-                "FILE", [&](const std::string& file) { request.model.file = file; }, help)
+                "FILE", [&](const std::string& file) { request.file = file; }, help)
             ->required();
         return which;
     };
@@ -172,12 +174,15 @@ void add_commands(CLI::App& app, Request& request) {
     add_scene_flags(check, request);
     add_build_flags(check, request.build);
 
-    CLI::App& view = with_file(command("view", Command::view, "Show a .glb or .gltf model"), "The model");
+    CLI::App& view =
+        with_file(command("view", Command::view, "Show a glTF, OBJ or PLY model or point cloud"), "The model");
     add_scene_flags(view, request);
     add(view, "--clip", "INDEX|NAME|none", "The clip to play",
-        [&](const Given& given) { request.model.clip = given.text; });
+        [&](const Given& given) { request.view.clip = given.text; });
     add(view, "--time", "SECONDS", "Hold the clip at that time",
-        [&](const Given& given) { request.model.time_seconds = read_seconds(given, true); });
+        [&](const Given& given) { request.view.time_seconds = read_seconds(given, true); });
+    add(view, "--file-camera", "INDEX|NAME", "Look through one of the file's cameras",
+        [&](const Given& given) { request.view.camera = given.text; });
     add_file(view, "--export", "F.obj", "Save the posed triangles", request.export_file);
 
     add_engine_flags(command("info", Command::info, "Describe the GPU, the drivers and the mode, with remedies"),
@@ -190,7 +195,7 @@ void add_commands(CLI::App& app, Request& request) {
 }
 
 void set_up_check(Request& request) {
-    if (request.sample.find_first_of("./") != std::string::npos) request.model.file = request.sample;
+    if (request.sample.find_first_of("./") != std::string::npos) request.file = request.sample;
     request.engine.display = Display::headless;
     request.frames = request.frames.value_or(3);
     request.overlay = request.overlay && !request.screenshot.empty();
@@ -223,7 +228,11 @@ std::optional<Request> parse_command_line(int argc, const char* const* argv) {
         throw Error(Blame::input, "read the command line", error.what(), "See `" + help + "`.");
     }
     if (request.command == Command::check) set_up_check(request);
-    if (request.frames) request.engine.fixed_dt = 1.0F / 60;
+    if (!request.record.empty() && request.orbit_seconds && !request.frames)
+        request.frames = std::max(std::llround(std::min(*request.orbit_seconds * 60.0, 1e12)), 1LL);
+    if (request.frames || !request.record.empty()) request.engine.fixed_dt = 1.0F / 60;
+    request.view.copies = request.scene.count.value_or(1);
+    request.view.seed = request.scene.seed;
     return request;
 }
 

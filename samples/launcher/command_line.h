@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "samples.h"
+#include "view/viewer.h"
 
 namespace launcher {
 
@@ -25,18 +25,19 @@ struct Request {
     std::vector<std::string> benchmarks;
     heddle::EngineOptions engine;
     samples::Options scene;
-    samples::ViewOptions model;  ///< Its file is also that of `new` and `play`.
+    std::filesystem::path file;
+    samples::ViewOptions view;
     heddle::KernelOptions build;
 
     std::optional<std::uint64_t> frames;
     std::vector<std::string> settings;
-    std::optional<std::array<float, 6>> camera;
+    std::optional<std::array<double, 6>> camera;
     std::optional<float> orbit_seconds;
     heddle::Culling culling = heddle::Culling::frustum;
     bool overlay = true;
     heddle::OverlayOptions overlay_options;
     Profiling profiling;
-    std::filesystem::path screenshot, report, export_file, preset, save_preset;
+    std::filesystem::path screenshot, report, export_file, preset, save_preset, record, environment;
 };
 
 /// Returns nothing after printing help or the version. Throws an input error for anything that it cannot read.

@@ -20,7 +20,7 @@ int carry_out(const launcher::Request& request) {
             for (const samples::Sample& sample : samples::all()) fmt::print("{:<12}{}\n", sample.name, sample.summary);
             break;
         case launcher::Command::create:
-            write_starter(request.model.file);
+            write_starter(request.file);
             break;
         case launcher::Command::check:
         case launcher::Command::play:

@@ -39,9 +39,9 @@ void start_profiling(Engine& engine, const Request& request) {
     for (const auto& dump : wanted.dumps) static_cast<void>(engine.inspector().buffer(dump.first));
 }
 
-void request_studies(Engine& engine, const Request& request) {
+void request_studies(Engine& engine, const Request& request, std::uint64_t frame) {
     // After a few frames the scene has settled, and most of the run is left to use what tuning finds.
-    const std::uint64_t last = request.frames.value_or(60) - 1, frame = engine.frames_drawn();
+    const std::uint64_t last = request.frames.value_or(60) - 1;
     Profiler& profiler = engine.profiler();
     if (request.command == Command::check && frame == 0)
         profiler.request(Study::check, {}, static_cast<unsigned>(std::min<std::uint64_t>(last + 1, 1U << 30U)));

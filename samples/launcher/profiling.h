@@ -7,8 +7,8 @@ namespace launcher {
 
 /// Applies --variant and --block, starts the timeline, and throws for a buffer that the scene does not have.
 void start_profiling(heddle::Engine& engine, const Request& request);
-/// Before each frame: asks for the studies that are due.
-void request_studies(heddle::Engine& engine, const Request& request);
+/// Before each frame, counted from 0: asks for the studies that are due.
+void request_studies(heddle::Engine& engine, const Request& request, std::uint64_t frame);
 /// Prints the timings and what else was asked for, and writes the report, the trace and any buffers.
 void finish_profiling(heddle::Engine& engine, const Request& request);
 

@@ -2,6 +2,7 @@
 #include <heddle/files.h>
 #include <heddle/overlay.h>
 #include <heddle/presets.h>
+#include <heddle/video.h>
 
 #include <atomic>
 #include <chrono>
@@ -54,37 +55,40 @@ bool apply_settings(Tunables& tunables, const std::vector<std::string>& settings
     return true;
 }
 
-void run_frames(Engine& engine, const Request& request, const Engine::FrameCallback& callback) {
+void run_frames(Engine& engine, const Request& request, const Engine::FrameCallback& callback,
+                std::optional<VideoWriter>& video) {
     std::signal(SIGINT, on_interrupt);
     std::signal(SIGTERM, on_interrupt);
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
-    const auto done = [&] {
-        if (request.frames) return engine.frames_drawn() >= *request.frames;
-        return engine.info().display == Display::headless && engine.frames_drawn() >= 10 &&
-               std::chrono::steady_clock::now() > deadline;
+    const auto is_over = [&](std::uint64_t frames) {
+        if (request.frames) return frames >= *request.frames;
+        if (engine.info().display != Display::headless) return false;
+        return video ? frames >= 300 : frames >= 10 && std::chrono::steady_clock::now() > deadline;
     };
     float dt = 0;
     const Engine::FrameCallback each_frame = [&](Frame& frame) {
         dt = frame.dt();
-        if (callback) callback(frame);
+        callback(frame);
     };
-    while (!interrupted && !done()) {
-        request_studies(engine, request);
+    for (std::uint64_t frame = 0; !interrupted && !is_over(frame); ++frame) {
+        request_studies(engine, request, frame);
         if (!engine.step(each_frame)) break;
+        if (video) video->add(engine.screenshot());
         if (!request.orbit_seconds) continue;
         Camera& camera = engine.camera();
         const float4 turn = rotation_about({0, 1, 0}, 2 * pi * std::exchange(dt, 0) / *request.orbit_seconds);
         camera.eye = transform_point(make_transform(camera.target, turn), camera.eye - camera.target);
     }
     engine.finish();
+    if (video) video->finish();
 }
 
-void save_results(Engine& engine, const Request& request, const std::string& name) {
+void save_results(Engine& engine, const Request& request, const std::string& name, const Origin& origin) {
     if (!request.save_preset.empty()) save_preset(engine.tunables(), request.save_preset);
     finish_profiling(engine, request);
-    if (!request.export_file.empty()) save_obj(engine.drawn_triangles(), request.export_file);
+    if (!request.export_file.empty()) save_obj(engine.drawn_triangles(), request.export_file, origin);
     if (!request.screenshot.empty()) return save_png(engine.screenshot(), request.screenshot);
-    if (request.frames || engine.info().display != Display::headless) return;
+    if (request.frames || !request.record.empty() || engine.info().display != Display::headless) return;
 
     // Nobody chose this name, so it must not replace a file.
     std::filesystem::path path = "heddle-" + name + ".png";
@@ -93,15 +97,26 @@ void save_results(Engine& engine, const Request& request, const std::string& nam
     fmt::print("Wrote {}\n", path.string());
 }
 
-Engine::FrameCallback set_up(Engine& engine, const Request& request, const samples::Sample* sample) {
+void open_model(Engine& engine, const Request& request, samples::Viewer& viewer) {
+    viewer.open(request.file, request.view);
+    // At a window, frames go on meanwhile and show the progress.
+    if (engine.info().display != Display::window || request.frames) return viewer.finish_loading(engine);
+    while (viewer.is_loading() && engine.step()) {
+    }
+    engine.restart();
+}
+
+Engine::FrameCallback set_up(Engine& engine, const Request& request, const samples::Sample* sample,
+                             samples::Viewer& viewer) {
     if (sample != nullptr) return sample->set_up(engine, request.scene);
-    const bool is_model =
-        request.command == Command::check ? request.model.file.extension() != ".cu" : request.command == Command::view;
-    if (is_model) return samples::view(engine, request.scene, request.model);
+    if (request.command == Command::check ? request.file.extension() != ".cu" : request.command == Command::view) {
+        open_model(engine, request, viewer);
+        return {};
+    }
     // Someone at a window can put a mistake right, unless the command line needs the scene's tunables now.
     const bool attended = engine.info().display == Display::window && !request.frames && request.settings.empty() &&
                           request.preset.empty() && request.profiling.choices.empty();
-    engine.add_scene_file(request.model.file, {request.build, request.scene.count, attended && request.overlay});
+    engine.add_scene_file(request.file, {request.build, request.scene.count, attended && request.overlay});
     return {};
 }
 
@@ -112,7 +127,7 @@ void check_outputs(const Request& request) {
     for (const std::filesystem::path& path : paths) {
         if (path.empty()) continue;
         check_can_save(path);
-        if (std::error_code ignored; std::filesystem::equivalent(path, request.model.file, ignored)) {
+        if (std::error_code ignored; std::filesystem::equivalent(path, request.file, ignored)) {
             throw Error(Blame::input, "write " + path.string(), "it is the file being shown", "Choose another name.");
         }
     }
@@ -122,15 +137,33 @@ void check_outputs(const Request& request) {
 
 bool show_scene(const Request& request) {
     const bool is_sample =
-        request.command == Command::run || (request.command == Command::check && request.model.file.empty());
+        request.command == Command::run || (request.command == Command::check && request.file.empty());
     const samples::Sample* sample = is_sample ? &find_sample(request.sample) : nullptr;
-    const std::string name = sample != nullptr ? sample->name : request.model.file.stem().string();
+    const std::string name = sample != nullptr ? sample->name : request.file.stem().string();
     check_outputs(request);
+
+    std::optional<VideoWriter> video;
+    if (!request.record.empty()) video.emplace(request.record);
+    const std::shared_ptr<const Environment> environment =
+        request.environment.empty() ? nullptr : load_environment(request.environment);
 
     EngineOptions options = request.engine;
     options.title = "Heddle: " + name;
     Engine engine(options);
-    const Engine::FrameCallback callback = set_up(engine, request, sample);
+    // Any scene gives way to a model that is dropped on its window.
+    const auto viewer = std::make_shared<samples::Viewer>();
+    engine.add_layer(viewer);
+    OverlayOptions overlay = request.overlay_options;
+    overlay.panels = [viewer](Engine& own) { viewer->draw_panel(own); };
+    if (request.overlay) add_overlay(engine, overlay);
+    Engine::FrameCallback scene = set_up(engine, request, sample, *viewer);
+    if (viewer->is_loading()) return true;
+    viewer->set_environment(engine, environment);
+    const Engine::FrameCallback callback = [&](Frame& frame) {
+        if (viewer->has_replaced_scene()) scene = nullptr;
+        if (scene) scene(frame);
+        viewer->start_frame(frame);
+    };
     if (!request.preset.empty()) {
         for (const std::string& unknown : load_preset(engine.tunables(), request.preset)) {
             fmt::print(stderr, "heddle: warning: {} sets {}, which this scene does not have\n", request.preset.string(),
@@ -139,16 +172,21 @@ bool show_scene(const Request& request) {
     }
     if (!apply_settings(engine.tunables(), request.settings)) return true;
     if (const auto& c = request.camera) {
-        engine.camera().eye = {(*c)[0], (*c)[1], (*c)[2]};
-        engine.camera().target = {(*c)[3], (*c)[4], (*c)[5]};
+        const Origin origin = viewer->origin();
+        const auto point = [&](std::size_t first) {
+            return float3{static_cast<float>((*c)[first] - origin[0]), static_cast<float>((*c)[first + 1] - origin[1]),
+                          static_cast<float>((*c)[first + 2] - origin[2])};
+        };
+        engine.camera().eye = point(0);
+        engine.camera().target = point(3);
     }
     // An export is of the whole model, wherever the camera points.
     engine.set_culling(request.export_file.empty() ? request.culling : Culling::none);
-    if (request.overlay) add_overlay(engine, request.overlay_options);
+
     start_profiling(engine, request);
 
-    run_frames(engine, request, callback);
-    save_results(engine, request, name);
+    run_frames(engine, request, callback, video);
+    save_results(engine, request, name, viewer->origin());
     return request.command != Command::check || checks_passed(engine);
 }
 

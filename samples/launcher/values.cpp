@@ -64,14 +64,13 @@ heddle::Size read_size(const Given& given) {
     return {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
 }
 
-std::array<float, 6> read_camera(const Given& given) {
+std::array<double, 6> read_camera(const Given& given) {
     const std::vector<double> numbers = to_numbers(given.text, ",");
     if (numbers.size() != 6 || std::equal(numbers.begin(), numbers.begin() + 3, numbers.begin() + 3)) {
         given.refuse("an eye and a different target, as in 0,2,10,0,1,0");
     }
-    std::array<float, 6> camera{};
-    std::transform(numbers.begin(), numbers.end(), camera.begin(),
-                   [](double number) { return static_cast<float>(number); });
+    std::array<double, 6> camera{};
+    std::copy(numbers.begin(), numbers.end(), camera.begin());
     return camera;
 }
 

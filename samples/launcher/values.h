@@ -22,7 +22,7 @@ struct Given {
 std::uint64_t read_count(const Given& given, std::uint64_t least, std::uint64_t most);
 float read_seconds(const Given& given, bool may_be_zero);
 heddle::Size read_size(const Given& given);
-std::array<float, 6> read_camera(const Given& given);
+std::array<double, 6> read_camera(const Given& given);
 
 template <class T>
 T read_choice(const Given& given, std::initializer_list<std::pair<const char*, T>> choices) {

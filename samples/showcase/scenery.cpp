@@ -60,7 +60,7 @@ std::shared_ptr<const Image> turf() {
 }  // namespace
 
 Part ground(float radius, int rings) {
-    Part part{.mesh = {}, .material = {.roughness = 0.95F, .base_color_texture = turf()}};
+    Part part{.mesh = {}, .material = {.roughness = 0.95F, .base_color_texture = {turf()}, .casts_shadow = false}};
     Mesh& mesh = part.mesh;
     const auto sides = static_cast<unsigned>(rings) * 2;
     for (int ring = 0; ring <= rings; ++ring) {
@@ -86,7 +86,7 @@ Part pine() {
     spin(part.mesh, {{1.6F, 0.9F}, {0, 3.9F}}, 7, {0.03F, 0.11F, 0.07F}, 0.18F);
     spin(part.mesh, {{1.2F, 2.4F}, {0, 5}}, 6, {0.04F, 0.14F, 0.08F}, 0.18F);
     spin(part.mesh, {{0.8F, 3.8F}, {0, 6.2F}}, 5, {0.05F, 0.17F, 0.09F}, 0.18F);
-    part.material = {.roughness = 0.9F, .double_sided = true};
+    part.material = {.roughness = 0.9F, .double_sided = true, .casts_shadow = false};
     return part;
 }
 

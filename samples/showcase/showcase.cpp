@@ -79,13 +79,13 @@ Engine::FrameCallback showcase(Engine& engine, const Options& options) {
     const Instances deer = engine.add_instances(engine.load_model("builtin:creature.glb"), scale.deer);
     add_landscape(engine, scale, options.seed);
 
-    engine.lighting() = {.towards_sun = {-0.1F, 0.2F, -0.9F},
-                         .sun = {0.9F, 0.3F, 0.1F},
+    engine.lighting() = {.towards_sun = {-0.1F, 0.3F, -0.9F},
+                         .sun = {2.2F, 0.85F, 0.3F},
                          .zenith = {0.004F, 0.009F, 0.04F},
                          .horizon = {0.06F, 0.06F, 0.14F},
                          .ground = {0.04F, 0.045F, 0.04F},
                          .fog_per_metre = 0.006F,
-                         .point_lights = {{{0, 7, 0}, {420, 235, 100}}, {{14, 16, 34}, {700, 900, 1500}}}};
+                         .lights = {{{0, 7, 0}, {420, 235, 100}}, {{14, 16, 34}, {700, 900, 1500}}}};
     const float distance = scale.herd_radius + 5;
     engine.camera() = {.eye = {distance * 0.4F, 2 + distance * 0.11F, distance * 0.84F},
                        .target = {-distance * 0.14F, 4.2F, distance * 0.06F}};

@@ -119,5 +119,69 @@ TEST_P(Characters, AreCulledByTheirPoseAndSkinnedOnlyIfSeen) {
     EXPECT_TRUE(near(engine->drawn_triangles().positions.at(0), {100, 0, 0}));
 }
 
+TEST_P(Characters, BlendEightJoints) {
+    GltfFile file;
+    file.json["nodes"][0]["skin"] = 0;
+    for (int joint = 1; joint <= 8; ++joint) {
+        file.json["nodes"].push_back({{"translation", {0, 0, joint * joint}}});
+        file.json["scenes"][0]["nodes"].push_back(joint);
+        file.json["skins"][0]["joints"].push_back(joint);
+    }
+    nlohmann::json attributes = file.primitive()["attributes"];
+    attributes["JOINTS_0"] = file.add_integers("VEC4", {0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3});
+    attributes["JOINTS_1"] = file.add_integers("VEC4", {4, 5, 6, 7, 4, 5, 6, 7, 4, 5, 6, 7});
+    attributes["WEIGHTS_0"] = attributes["WEIGHTS_1"] = file.add_floats("VEC4", std::vector(12, 0.125F));
+    file.primitive()["attributes"] = attributes;
+    EXPECT_TRUE(near(pose(file, 0).positions.at(1), {1, 0, 25.5F}));
+}
+
+TEST_P(Characters, MorphByEveryTargetBeforeTheyAreSkinned) {
+    GltfFile file = skinned();
+    file.json["nodes"][1]["scale"] = {1, 1, 2};
+    const int lift = file.add_floats("VEC3", {0, 0, 1, 0, 0, 0, 0, 0, 0});
+    // An accessor with no buffer view is all zeros.
+    file.json["accessors"].push_back({{"componentType", 5126}, {"count", 3}, {"type", "VEC3"}});
+    for (const int target : {lift, lift + 1, lift + 1, lift + 1, lift})
+        file.primitive()["targets"].push_back({{"POSITION", target}});
+    file.json["meshes"][0]["weights"] = {0.25, 1, 1, 1, 0.5};
+    EXPECT_TRUE(near(pose(file, 0).positions.at(0), {0, 0, 1.5F}));
+
+    // The last weight is t^3, from its values and slopes at 0 and 2.
+    std::vector<float> keys(30);
+    keys[19] = 12;
+    keys[24] = 8;
+    file.add_clip(0, "weights", "CUBICSPLINE", {0, 2}, keys);
+    EXPECT_TRUE(near(pose(file, 1).positions.at(0), {0, 0, 2}));
+}
+
+TEST_P(Characters, CarryRigidPartsThroughPlainNodesInAnyOrder) {
+    GltfFile file;
+    file.json["nodes"] =
+        nlohmann::json::parse(R"([{"mesh": 0}, {"children": [0], "translation": [0, 5, 0]}, {"children": [1]}])");
+    file.json["scenes"][0]["nodes"] = {2};
+    file.add_clip(2, "rotation", "STEP", {0}, {0, 0, 0.70710678F, 0.70710678F});
+    EXPECT_TRUE(near(pose(file, 0).positions.at(1), {-5, 1, 0}));
+}
+
+TEST_P(Characters, FaceOutwardsWhenInstancedOrMirrored) {
+    GltfFile file;
+    file.json["nodes"][0]["translation"] = {0, 10, 0};
+    const int moves = file.add_floats("VEC3", {0, 0, 1, 0, 0, 2, 0, 0, 4}),
+              scales = file.add_floats("VEC3", {1, 1, 1, -1, 1, 1, 2, 1, 1});
+    file.json["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] = {{"TRANSLATION", moves},
+                                                                                    {"SCALE", scales}};
+    add(file);
+    engine->step();
+    const Mesh mesh = engine->drawn_triangles();
+    ASSERT_EQ(mesh.indices.size(), 9U);
+    float3 sum{};
+    for (std::size_t i = 0; i < 9; i += 3) {
+        const auto corner = [&](std::size_t k) { return mesh.positions[mesh.indices[i + k]]; };
+        EXPECT_GT(cross(corner(1) - corner(0), corner(2) - corner(0)).z, 0);
+        sum += corner(0) + corner(1) + corner(2);
+    }
+    EXPECT_TRUE(near(sum, {2, 93, 21}));
+}
+
 }  // namespace
 }  // namespace heddle

@@ -1,39 +1,14 @@
 #include <heddle/overlay.h>
 #include <heddle/random.h>
 
-#include "support/engines.h"
+#include "support/pictures.h"
 
 namespace heddle {
 namespace {
 
 using support::square;
 
-/// A black world, seen from (0, 0, 6) so that one metre at the origin is 10 pixels.
-class Pictures : public support::DrawingTest {
-protected:
-    void SetUp() override {
-        support::DrawingTest::SetUp();
-        if (!engine) return;
-        engine->lighting() = {.sun = {}, .zenith = {}, .horizon = {}, .ground = {}};
-        engine->camera() = {.eye = {0, 0, 6}, .target = {0, 0, 0}, .fov_radians = pi / 2};
-    }
-
-    Image draw(const Engine::FrameCallback& callback = {}) {
-        engine->step(callback);
-        return engine->screenshot();
-    }
-
-    Instances add(const Part& part, const std::vector<Transform>& transforms = {identity_transform()}) {
-        Instances copies = engine->add_instances(engine->make_model({part}), transforms.size());
-        copies.transforms().write(transforms);
-        return copies;
-    }
-
-    static Material glowing(Color color) { return {.base_color = {0, 0, 0, 1}, .emissive = color}; }
-    static float3 color_at(const Image& image, float x, float y) {
-        return to_float3(image.at(static_cast<int>(80 + 10 * x), static_cast<int>(60 - 10 * y)));
-    }
-};
+using Pictures = support::PictureTest;
 IN_ALL_MODES(Pictures);
 
 TEST_P(Pictures, ShowWhatKernelsWroteInTheSameFrame) {
@@ -86,7 +61,7 @@ TEST_P(Pictures, ShowTexturesOfEverySizeTheRightWayUp) {
         for (int i = 0; i < side * side / 2; ++i)
             texture->pixels[i] = i % side < side / 2 ? uchar4{mark, 0, 0, 255} : uchar4{0, 128, 0, 255};
         Material material = glowing({1, 1, 1});
-        material.emissive_texture = texture;
+        material.emissive_texture.image = texture;
         add(square(material), {make_transform({x, 0, 0})});
         const Image image = draw();
         EXPECT_TRUE(support::near(color_at(image, x - 0.5F, 0.5F), {1.F * mark, 0, 0}, 4)) << side;

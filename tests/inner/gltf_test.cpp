@@ -1,4 +1,5 @@
 #include <heddle/random.h>
+#include <meshoptimizer.h>
 
 #include "assets/bake.h"
 #include "assets/gltf/gltf.h"
@@ -13,7 +14,10 @@ using support::GltfFile;
 
 class Gltf : public testing::Test {
 protected:
-    ModelData load(const std::string& bytes) { return load_model(scratch.write("model.glb", bytes)); }
+    ModelData load(const std::string& bytes) {
+        load_model(scratch.write("model.glb", bytes), progress);
+        return read_model(bytes, scratch / "", progress);
+    }
 
     /// Each change to a good, skinned, animated file must be refused with `cause`.
     void expect_refused(const char* pointer, const nlohmann::json& value, const char* cause) {
@@ -30,6 +34,7 @@ protected:
     }
 
     support::Scratch scratch;
+    Progress progress;
 };
 
 TEST_F(Gltf, RefusesBrokenReferencesCountsAndTypes) {
@@ -40,13 +45,13 @@ TEST_F(Gltf, RefusesBrokenReferencesCountsAndTypes) {
     expect_refused("/nodes/0/children", {2}, "child of both");
     expect_refused("/nodes/2/translation", {1, 2}, "not 3 finite numbers");
     expect_refused("/accessors/0/count", 2000000000, "accessor 0 needs");
-    expect_refused("/accessors/0/count", 2, "has 2 positions");
+    expect_refused("/accessors/0/count", 2, "uses vertex 2, and has 2");
     expect_refused("/accessors/0/byteOffset", "4", "not a whole number");
     expect_refused("/accessors/0/type", "VEC2", "where 3 belong");
     expect_refused("/accessors/1/componentType", 5126, "unsigned integers");
     expect_refused("/bufferViews/0/byteLength", 100000, "buffer view 0 ends");
     expect_refused("/skins/0/joints", {1}, "uses joint 1");
-    expect_refused("/animations/0/channels/0/sampler", 3, "sampler 3");
+    expect_refused("/animations/0/channels/0/sampler", 3, "sampler is 3");
     expect_refused("/animations/0/samplers/0/interpolation", "CUBICSPLINE", "2 key times but 2 values");
     expect_refused("/extensionsRequired", {"EXT_unheard_of"}, "EXT_unheard_of");
     expect_refused("/asset/version", "1.0", "version");
@@ -74,7 +79,7 @@ TEST_F(Gltf, AnyChangedByteGivesAModelOrACause) {
         bytes[random.bits() % bytes.size()] =
             trial % 2 == 0 ? static_cast<char>(random.bits()) : static_cast<char>('0' + random.bits() % 10);
         try {
-            EXPECT_FALSE(bake(read_gltf(bytes, scratch / "")).indices.empty());
+            EXPECT_FALSE(bake(read_gltf(bytes, scratch / "", progress), progress).parts.empty());
         } catch (const Invalid&) {
             ++refused;
         }
@@ -94,7 +99,7 @@ TEST_F(Gltf, FindsEscapedNamesBesideATextFileWithAByteOrderMark) {
     scratch.write("mes données.bin", file.binary);
     const ModelData model = load("\xEF\xBB\xBF" + file.json.dump(2));
     EXPECT_TRUE(support::near(model.primitives.at(0).mesh.positions.at(2), {0, 1, 0}));
-    EXPECT_NE(model.primitives[0].material.base_color_texture, nullptr);
+    EXPECT_NE(model.primitives[0].material.base_color_texture.image, nullptr);
     EXPECT_NE(model.warnings.at(0).find("gone.png"), std::string::npos);
 }
 
@@ -111,12 +116,89 @@ TEST_F(Gltf, ReadsSparseAccessorsAndStrips) {
     EXPECT_EQ(mesh.indices, (std::vector<unsigned>{0, 1, 2, 1, 3, 2}));
 }
 
+TEST_F(Gltf, ReadsEveryMode) {
+    const std::vector<std::vector<unsigned>> expected{{0, 1, 2}, {0, 2}, {0, 1, 1, 2, 2, 0}, {0, 1, 1, 2}, {0, 1, 2}};
+    for (std::size_t mode = 0; mode < expected.size(); ++mode) {
+        GltfFile file;
+        file.primitive()["mode"] = mode;
+        if (mode == 1) file.primitive()["indices"] = file.add_integers("SCALAR", {0, 2});
+        const BakedModel baked = bake(load(file.glb()), progress);
+        EXPECT_EQ(baked.indices, expected[mode]) << mode;
+        EXPECT_EQ(baked.parts.at(0).topology, mode == 0  ? Topology::points
+                                              : mode < 4 ? Topology::lines
+                                                         : Topology::triangles);
+    }
+}
+
+TEST_F(Gltf, ReadsInterleavedQuantisedPositions) {
+    GltfFile file;
+    const int packed = file.add_integers("VEC3", {0, 0, 0, 7, 65535, 0, 0, 7, 0, 13107, 0, 7});
+    file.json["accessors"][packed].update({{"count", 3}, {"normalized", true}});
+    file.json["bufferViews"][packed]["byteStride"] = 8;
+    file.json["extensionsRequired"] = {"KHR_mesh_quantization"};
+    file.primitive()["attributes"]["POSITION"] = packed;
+    EXPECT_TRUE(support::near(load(file.glb()).primitives.at(0).mesh.positions.at(2), {0, 0.2F, 0}));
+}
+
+TEST_F(Gltf, UnpacksMeshopt) {
+    const std::vector<float> positions{0, 0, 0, 3, 0, 0, 0, 7, 0};
+    std::vector<unsigned char> packed(meshopt_encodeVertexBufferBound(3, 12));
+    packed.resize(meshopt_encodeVertexBuffer(packed.data(), packed.size(), positions.data(), 3, 12));
+    GltfFile file;
+    nlohmann::json& extension = file.json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"];
+    extension = {{"buffer", 0},
+                 {"byteOffset", file.binary.size()},
+                 {"byteLength", packed.size()},
+                 {"byteStride", 12},
+                 {"count", 3},
+                 {"mode", "ATTRIBUTES"}};
+    file.binary.append(packed.begin(), packed.end()).append(-packed.size() % 4, '\0');
+    file.json["buffers"][0]["byteLength"] = file.binary.size();
+    EXPECT_TRUE(support::near(load(file.glb()).primitives.at(0).mesh.positions.at(2), {0, 7, 0}));
+    extension["byteLength"] = packed.size() - 1;
+    EXPECT_REFUSED(load(file.glb()), "damaged");
+    expect_refused("/meshes/0/primitives/0/extensions/KHR_draco_mesh_compression/bufferView", 0, "Draco data");
+}
+
+TEST_F(Gltf, ReadsCamerasLightsAndMaterialExtensions) {
+    GltfFile file;
+    file.primitive()["material"] = 0;
+    file.json.update(nlohmann::json::parse(R"({
+        "extensionsUsed": ["EXT_unheard_of"],
+        "nodes": [{"mesh": 0, "camera": 0, "translation": [1, 2, 3], "extensions": {"KHR_lights_punctual": {"light": 0}}}],
+        "cameras": [{"type": "orthographic", "orthographic": {"xmag": 2, "ymag": 2, "znear": 1, "zfar": 9}}],
+        "extensions": {"KHR_lights_punctual": {"lights": [{"type": "spot", "intensity": 5, "spot": {}}]}},
+        "materials": [{"emissiveFactor": [1, 0.5, 0], "extensions": {"KHR_materials_unlit": {},
+                       "KHR_materials_emissive_strength": {"emissiveStrength": 4}}}]})"));
+    const BakedModel baked = bake(load(file.glb()), progress);
+    const Model& model = baked.description;
+    EXPECT_NE(model.warnings.at(0).find("EXT_unheard_of"), std::string::npos);
+    EXPECT_EQ(model.cameras.at(0).value.orthographic_height, 4);
+    EXPECT_EQ(model.lights.at(0).value.kind, Light::Kind::spot);
+    EXPECT_TRUE(support::near(transform_point(model.lights[0].rest, model.lights[0].value.position), {1, 2, 3}));
+    EXPECT_TRUE(support::near(baked.parts.at(0).material.emissive, {4, 2, 0}));
+    EXPECT_TRUE(baked.parts[0].material.unlit);
+}
+
+TEST_F(Gltf, FetchesNothingAndRefusesWhatIsPastALimit) {
+    expect_refused("/buffers/0/uri", "https://example.invalid/a.bin", "fetches nothing");
+    expect_refused("/accessors/0", {{"componentType", 5126}, {"count", 4000000000U}, {"type", "VEC3"}}, "limit");
+    GltfFile deep;
+    for (int node = 0; node < 2000; ++node) {
+        deep.json["nodes"][node]["children"] = {node + 1};
+        deep.json["nodes"].push_back(nlohmann::json::object());
+    }
+    EXPECT_REFUSED(load(deep.glb()), "1024");
+}
+
 TEST(Creature, HasTheSizeAndClipsThatSamplesRelyOn) {
-    const ModelData data = load_model("builtin:creature.glb");
+    Progress progress;
+    const BakedModel baked = load_model("builtin:creature.glb", progress);
+    const Model& data = baked.description;
     EXPECT_TRUE(data.warnings.empty());
     ASSERT_EQ(data.clips.size(), 3U);
     EXPECT_EQ(data.clips[0].name + data.clips[1].name + data.clips[2].name, "IdleWalkRun");
-    const BakedModel baked = bake(data);
+
     EXPECT_GE(baked.vertices.size(), 3000U);
     EXPECT_GE(baked.rig->joints.size(), 24U);
 }

@@ -40,6 +40,32 @@ class WindowTest(ProgramTest):
     def drag(self, start, end, button=1):
         self.xdotool("mousemove", *start, "sleep", 0.4, "mousedown", button, "sleep", 0.4, "mousemove", *end, "sleep", 0.4, "mouseup", button)
 
+    def drop(self, path):
+        """Drags a file onto the window, as a file manager does (the XDND protocol)."""
+        x11, word = ctypes.CDLL("libX11.so.6"), ctypes.c_ulong
+        x11.XOpenDisplay.restype = ctypes.c_void_p
+        x11.XInternAtom.restype = x11.XCreateSimpleWindow.restype = x11.XDefaultRootWindow.restype = word
+        display = ctypes.c_void_p(x11.XOpenDisplay(self.environment["DISPLAY"].encode()))
+        source = x11.XCreateSimpleWindow(display, word(x11.XDefaultRootWindow(display)), 0, 0, 1, 1, 0, word(0), word(0))
+
+        def atom(name):
+            return x11.XInternAtom(display, name.encode(), 0)
+
+        def send(event):
+            x11.XSendEvent(display, word(int(self.window)), 0, ctypes.c_long(0), ctypes.create_string_buffer(event, 192))
+            x11.XFlush(display)
+
+        x11.XSetSelectionOwner(display, word(atom("XdndSelection")), word(source), word(0))
+        for name, data in (("XdndEnter", (5 << 24, atom("text/uri-list"), 0, 0)), ("XdndPosition", (0, 100 << 16 | 100, 0, 0)), ("XdndDrop", (0, 0, 0, 0))):
+            send(struct.pack("iLiPLLi5l", 33, 0, 1, 0, int(self.window), atom(name), 32, source, *data))
+        event, selection_request = ctypes.create_string_buffer(192), 30
+        self.wait_for("the drop", lambda: x11.XCheckTypedEvent(display, selection_request, event))
+        *_, requestor, selection, target, where, when = struct.unpack_from("iLiP6L", event)
+        uri = path.as_uri().encode() + b"\r\n"
+        x11.XChangeProperty(display, word(requestor), word(where), word(target), 8, 0, uri, len(uri))
+        send(struct.pack("iLiP5L", 31, 0, 1, 0, requestor, selection, target, where, when))
+        x11.XCloseDisplay(display)
+
     def pixels(self, x, y, width, height):
         """Blue, green, red and a spare byte for each pixel, from the server's own frame buffer."""
         screen = (self.folder / "Xvfb_screen0").read_bytes()

@@ -1,4 +1,5 @@
 """Public models and reference poses, from the folder that HEDDLE_CORPUS names."""
+import itertools
 import json
 import os
 import pathlib
@@ -9,20 +10,25 @@ import unittest
 from harness import HEDDLE, SMALL, ProgramTest, main
 
 CORPUS = pathlib.Path(os.environ.get("HEDDLE_CORPUS", ""))
-# Files that need morph targets or an extension.
-UNSUPPORTED = ("morph", "draco", "meshopt", "instancing")
+# Its reference was read from the LF of the header's last CR LF, a byte early, and is 1e-43 across. It is a unit cube.
+MISREAD = "mesh/cube_binary_header_with_RN_newline.ply"
 
 
 @unittest.skipUnless("HEDDLE_CORPUS" in os.environ, "HEDDLE_CORPUS is not set")
 class Corpus(ProgramTest):
     def test_poses_match_the_reference(self):
         poses = [pose | {"file": str(CORPUS / pose["file"])} for pose in json.loads((CORPUS / "poses.json").read_text())
-                 if pose["file"].lower().endswith((".glb", ".gltf")) and not any(word in pose["file"].lower() for word in UNSUPPORTED)]
-        self.assertGreater(len(poses), 40)
+                 if pose["file"] != MISREAD]
+        self.assertGreater(len(poses), 60)
         (self.folder / "poses.json").write_text(json.dumps(poses))
         done = subprocess.run([sys.executable, CORPUS.parent / "tools/check-poses", HEDDLE, self.folder / "poses.json"],
                               env=self.environment, capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_the_misread_cube_is_a_unit_cube(self):
+        self.heddle("view", CORPUS / MISREAD, *SMALL, "--frames", 1, "--export", "cube.obj")
+        corners = {tuple(map(float, line.split()[1:])) for line in (self.folder / "cube.obj").read_text().splitlines() if line.startswith("v ")}
+        self.assertEqual(corners, set(itertools.product((0, 1), repeat=3)))
 
     def test_broken_files_are_refused_by_name(self):
         files = sorted((CORPUS / "cases/bad").iterdir())

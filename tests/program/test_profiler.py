@@ -42,6 +42,31 @@ class Profiler(ProgramTest):
         for text in ("FAIL fall_faster", "[41].place.y = 0.75, not 0.5", "largest error is 0.25", "CUDA against the CPU"):
             self.assertIn(text, said)
 
+    def check_variant(self, body, *flags, status=1, parameter="Span<float> out", more=""):
+        (self.folder / "fill.cu").write_text(f"""
+BUFFER(float, out, 100);
+__global__ void fill({parameter}) {{ for (auto i : items(100)) out[i] = 1 + i; }}
+__global__ void fast({parameter}) {{ for (auto i : items(100)) {{ {body} }} }}
+VARIANT(fast, fill);
+{more}
+EACH_FRAME(fill, 100);
+""")
+        done = self.heddle(*(flags or ("check",)), "fill.cu", "--backend", "cpu", status=status)
+        return done.stdout + done.stderr
+
+    def test_a_variant_cannot_live_on_the_last_frames_answer(self):
+        said = self.check_variant("if (i > 500) out[i] = 0;", "play", *SMALL, "--frames", 8, "--tune", status=0, more="ON_START(fill, 100);")
+        self.assertIn("fast: its answer differs", said)
+
+    def test_check_catches_a_variant_that_strays(self):
+        self.assertIn("index 100 of a Span of 100", self.check_variant("out[i] = 1 + i; if (i == 99) out[100] = 0;"))
+        self.assertIn("assertion on line 4", self.check_variant("out[i] = 1 + i; assert(i < 50);"))
+        self.assertIn("past the end of the buffer out", self.check_variant("out[i] = 1 + i; if (i == 99) out[100] = 0;", parameter="float* out"))
+        self.assertIn("FAIL fast", self.check_variant("out[i + (1ULL << 44)] = 0;", parameter="float* out"))
+        self.assertIn("variable of fast", self.check_variant("static int calls; out[i] = calls++;", status=0))
+        self.assertIn("out of range", self.check_variant("out[i] = i;", status=0, more="COMPARE(fill, within(out, 0.1, 5));"))
+        self.assertIn("COMPARE names the plain form", self.check_variant("out[i] = i;", status=2, more="COMPARE(fast, unordered(out));"))
+
     def test_a_run_reports_traces_and_dumps(self):
         report = self.report("play", "balls.cu", "-D", "WRONG_AT=100", *SMALL, "--frames", 8, "--tune", "--counters", "--trace", "t.json",
                              "--inspect", "all", "--dump", "balls=balls.npy")

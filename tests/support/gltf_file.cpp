@@ -48,8 +48,10 @@ void GltfFile::add_skin(const std::vector<unsigned short>& joints, const std::ve
 
 void GltfFile::add_clip(int node, const char* path, const char* interpolation, const std::vector<float>& times,
                         const std::vector<float>& values) {
-    const int input = add_floats("SCALAR", times),
-              output = add_floats(path == std::string("rotation") ? "VEC4" : "VEC3", values);
+    const int input = add_floats("SCALAR", times), output = add_floats(path == std::string("rotation")  ? "VEC4"
+                                                                       : path == std::string("weights") ? "SCALAR"
+                                                                                                        : "VEC3",
+                                                                       values);
     nlohmann::json& clip = json["animations"].emplace_back();
     clip["samplers"].push_back({{"input", input}, {"output", output}, {"interpolation", interpolation}});
     clip["channels"].push_back({{"sampler", 0}, {"target", {{"node", node}, {"path", path}}}});

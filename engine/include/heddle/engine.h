@@ -85,8 +85,10 @@ public:
 
     // The scene
 
-    /// A .glb or .gltf file. "builtin:creature.glb" is the creature that comes with Heddle.
+    /// A glTF, OBJ or PLY file. "builtin:creature.glb" is the creature that comes with Heddle.
     Model load_model(const std::filesystem::path& path);
+    /// Waits for the load if it is not over.
+    Model load_model(const ModelLoad& load);
     Model make_model(const std::vector<Part>& parts);
     Instances add_instances(const Model& model, std::size_t count = 1);
     Points add_points(const PointsOptions& options);

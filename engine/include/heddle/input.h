@@ -3,7 +3,7 @@
 #include <heddle/vector_types.h>
 
 #include <array>
-#include <string>
+#include <filesystem>
 #include <vector>
 
 namespace heddle {
@@ -59,8 +59,9 @@ struct InputEvent {
 
 /// The mouse and keyboard at the start of a frame.
 struct Input {
-    std::vector<InputEvent> events;  ///< Since the last frame, in order.
-    float2 mouse = {-1, -1};         ///< Pixels from the top left.
+    std::vector<InputEvent> events;              ///< Since the last frame, in order.
+    std::vector<std::filesystem::path> dropped;  ///< On the window, since the last frame.
+    float2 mouse = {-1, -1};                     ///< Pixels from the top left.
     float2 mouse_moved = {};
     float wheel = 0;
     std::array<bool, 3> buttons = {};

@@ -5,29 +5,68 @@
 #include <heddle/image.h>
 #include <heddle/transform.h>
 
+#include <array>
 #include <memory>
 
 namespace heddle {
 
-/// Triangles. Each array after `positions` is empty or has an entry for every position.
+/// Its value is the number of corners that each takes.
+enum class Topology : unsigned { points = 1, lines = 2, triangles = 3 };
+
+/// Each array of vectors after `positions` is empty or has an entry for every position.
 struct Mesh {
     std::vector<float3> positions;
-    std::vector<float3> normals = {};    ///< Without them, faces are flat.
-    std::vector<float4> tangents = {};   ///< w is the bitangent's sign.
+    std::vector<float3> normals = {};    ///< Without them, faces are flat, and points and lines are unlit.
+    std::vector<float4> tangents = {};   ///< w is the bitangent's sign. Without them, they follow the normal map's uvs.
     std::vector<float2> uvs = {};        ///< (0, 0) is an image's top left.
     std::vector<float4> colors = {};     ///< Linear, 0 to 1; they multiply the material's.
-    std::vector<unsigned> indices = {};  ///< Three a triangle. Without them, each three positions make one.
+    std::vector<unsigned> indices = {};  ///< Without them, the positions are taken in order.
+    std::vector<float2> second_uvs = {};
+    Topology topology = Topology::triangles;
 };
 
-/// glTF's metallic-roughness model. Colours are linear.
+struct Texture {
+    enum class Wrap : unsigned { repeat, clamp, mirror };
+
+    std::shared_ptr<const Image> image = {};  ///< Null for none.
+    Wrap wrap_u = Wrap::repeat, wrap_v = Wrap::repeat;
+    bool nearest = false;  ///< Shows texels as squares, when magnified.
+    bool uses_second_uvs = false;
+    /// Texture coordinates are scaled, then turned anticlockwise, then moved.
+    float2 scale = {1, 1};
+    float rotation_radians = 0;
+    float2 offset = {0, 0};
+};
+
+enum class Alpha {
+    opaque,
+    mask,   ///< Holes where alpha is below the cutoff.
+    blend,  ///< Sorted for each pixel.
+};
+
+/// glTF's metallic-roughness model. Colours are linear, and each texture multiplies its factor.
 struct Material {
     float4 base_color = {1, 1, 1, 1};
     float metallic = 0;
     float roughness = 0.7F;
     Color emissive = {0, 0, 0};
-    std::shared_ptr<const Image> base_color_texture = {};
-    std::shared_ptr<const Image> emissive_texture = {};
+    Texture base_color_texture = {};  ///< sRGB, like the next. The other three are linear.
+    Texture emissive_texture = {};
+    Texture metallic_roughness_texture = {};  ///< Roughness in green, and metallic in blue.
+    Texture normal_texture = {};              ///< Green is up the image.
+    Texture occlusion_texture = {};           ///< In red.
+    float normal_scale = 1;
+    float occlusion_strength = 1;
+    Alpha alpha = Alpha::opaque;
+    float alpha_cutoff = 0.5F;
     bool double_sided = false;
+    bool unlit = false;  ///< Shows the base colour as it is.
+    bool casts_shadow = true;
+
+    [[nodiscard]] std::array<const Texture*, 5> textures() const {
+        return {&base_color_texture, &emissive_texture, &metallic_roughness_texture, &normal_texture,
+                &occlusion_texture};
+    }
 };
 
 struct Part {
@@ -40,7 +79,10 @@ struct Bounds {
     float3 low, high;
 };
 
-/// Writes positions and faces, with enough digits to restore every float.
-HEDDLE_API void save_obj(const Mesh& mesh, const std::filesystem::path& path);
+/// A place that floats would not hold precisely.
+using Origin = std::array<double, 3>;
+
+/// Writes positions, with `origin` added, and faces, with enough digits to restore every float.
+HEDDLE_API void save_obj(const Mesh& mesh, const std::filesystem::path& path, const Origin& origin = {});
 
 }  // namespace heddle

@@ -10,6 +10,8 @@ enum class ProfilerPage { kernels, timeline, buffers, memory };
 struct OverlayOptions {
     std::optional<ProfilerPage> profiler = {};  ///< Starts with the profiler open there.
     std::string subject = {};                   ///< The kernel or buffer that it shows first.
+    /// Called within the overlay's ImGui frame, to add windows of your own. Link the same ImGui.
+    std::function<void(Engine&)> panels = {};
 };
 
 /// Shows timings, tunables and the mode over the scene, in a window or headless. F1 hides it, F2 opens the editor and

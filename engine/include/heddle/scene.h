@@ -2,38 +2,22 @@
 #pragma once
 
 #include <heddle/buffer.h>
-#include <heddle/mesh.h>
+#include <heddle/model.h>
 #include <heddle/playback.h>
 
 #include <string>
 
 namespace heddle {
 
-namespace detail {
-struct ModelState;
-}
-
-struct ClipInfo {
-    std::string name;
-    float duration_seconds = 0;
-};
-
-/// Geometry, materials and any skeleton, on the GPU. It is drawn through Instances.
-struct Model {
-    Bounds bounds{};  ///< Of the rest pose.
-    std::size_t vertex_count = 0;
-    std::size_t triangle_count = 0;
-    std::size_t joint_count = 0;  ///< Zero if nothing in it moves.
-    std::vector<ClipInfo> clips;
-    std::weak_ptr<detail::ModelState> state;
-};
-
 /// Copies of one model. The host or a kernel may write their buffers at any time. A copy whose transform is NaN is
 /// not drawn.
 class Instances {
 public:
-    Instances(Buffer<Transform> transforms, Buffer<uchar4> tints, Buffer<Playback> playback)
-        : transforms_(std::move(transforms)), tints_(std::move(tints)), playback_(std::move(playback)) {}
+    Instances(Buffer<Transform> transforms, Buffer<uchar4> tints, Buffer<Playback> playback, Buffer<Transform> joints)
+        : transforms_(std::move(transforms)),
+          tints_(std::move(tints)),
+          playback_(std::move(playback)),
+          joints_(std::move(joints)) {}
 
     [[nodiscard]] std::size_t count() const { return transforms_.size(); }
     /// The identity at first.
@@ -42,11 +26,14 @@ public:
     [[nodiscard]] const Buffer<uchar4>& tints() const { return tints_; }
     /// The first clip, looping, at first. Empty if nothing in the model moves.
     [[nodiscard]] const Buffer<Playback>& playback() const { return playback_; }
+    /// To read. By copy and then joint: the last frame's matrices, which lead to the model's coordinates.
+    [[nodiscard]] const Buffer<Transform>& joints() const { return joints_; }
 
 private:
     Buffer<Transform> transforms_;
     Buffer<uchar4> tints_;
     Buffer<Playback> playback_;
+    Buffer<Transform> joints_;
 };
 
 /// How points glow. A point's w, from 0 to 1, picks its colour between `cold` and `hot`.
@@ -92,35 +79,6 @@ struct Particles {
         Buffer<float4> velocities;  ///< w: seconds left to live.
     };
     std::vector<Page> pages;
-};
-
-struct PointLight {
-    float3 position = {0, 0, 0};
-    Color intensity = {0, 0, 0};  ///< At one metre.
-};
-
-/// The sky, which also lights the scene.
-struct Lighting {
-    static constexpr std::size_t max_point_lights = 8;
-
-    float3 towards_sun = {0.5F, 0.7F, 0.6F};
-    Color sun = {2.8F, 2.6F, 2.3F};
-    Color zenith = {0.16F, 0.28F, 0.55F};
-    Color horizon = {0.55F, 0.62F, 0.7F};
-    Color ground = {0.2F, 0.19F, 0.18F};
-    float fog_per_metre = 0;
-    std::vector<PointLight> point_lights = {};  ///< Any past the limit are ignored.
-};
-
-/// A perspective camera with y up and no far plane. The mouse and keys move it unless `control` is `none`.
-struct Camera {
-    enum class Control { orbit, fly, none };
-
-    float3 eye = {0, 3, 12};
-    float3 target = {0, 1, 0};
-    float fov_radians = 0.85F;  ///< Vertical.
-    float near_distance = 0.05F;
-    Control control = Control::orbit;
 };
 
 enum class Culling { none, frustum };

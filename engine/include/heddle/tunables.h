@@ -7,6 +7,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace heddle {
 
@@ -25,7 +26,8 @@ struct Tunable {
     double low = 0;  ///< The slider's range; equal if there is none. A value may lie outside it.
     double high = 0;
     TunableValue value = {};
-    bool retired = false;  ///< Its kernel file no longer has it. The value is kept in case it returns.
+    bool retired = false;                   ///< Its kernel file no longer has it. The value is kept in case it returns.
+    std::vector<std::string> choices = {};  ///< For an integer: if given, its values from 0 up are these.
 };
 
 /// An engine's tunables. A change reaches kernels at their next launch.

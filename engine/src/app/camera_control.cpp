@@ -58,12 +58,15 @@ void control_camera(Camera& camera, const Input& input, Size size, float elapsed
     const bool dragged = !input.mouse_taken && (turning || panning) && dot(drag, drag) > 0,
                scrolled = !input.mouse_taken && input.wheel != 0;
 
+    if (dragged && turning) camera.up = {0, 1, 0};
     if (camera.control == Camera::Control::orbit) {
         if (dragged && turning)
             camera.eye = camera.target + turn(camera.eye - camera.target, float2{-drag.x, drag.y} * 3.5F);
         if (dragged && !turning)
-            shift(camera, (view.up * drag.y - view.right * drag.x) * (2 * view.slope.y * distance));
-        if (scrolled) camera.eye = camera.target + zoom(camera.eye - camera.target, input.wheel, view.near_distance);
+            shift(camera, (view.up * drag.y - view.right * drag.x) * (2 * view.half_size_at(distance).y));
+        if (scrolled) camera.orthographic_height *= std::pow(0.88F, input.wheel);
+        if (scrolled && !view.is_orthographic)
+            camera.eye = camera.target + zoom(camera.eye - camera.target, input.wheel, view.near_distance);
         return;
     }
     if (dragged) camera.target = camera.eye + turn(camera.target - camera.eye, drag * -2.0F);

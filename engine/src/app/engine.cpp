@@ -7,26 +7,18 @@
 namespace heddle {
 namespace {
 
-template <class Load>
-Model add_model(detail::EngineState& engine, const std::string& attempt, const Load& load) {
-    engine.enter_between_frames(attempt);
-    Model model;
-    assets::BakedModel baked;
+Model add_model(detail::EngineState& engine, const std::string& name, const assets::BakedModel& baked) {
+    for (const std::string& warning : baked.description.warnings)
+        engine.log.once(LogLevel::warning, fmt::format("{}: {}", name, warning));
+    const auto owner = engine.own("models");
     try {
-        assets::ModelData data = load();
-        for (const assets::Clip& clip : data.clips) model.clips.push_back({clip.name, clip.duration_seconds});
-        baked = assets::bake(std::move(data));
-    } catch (const assets::Invalid& invalid) {
-        throw Error(Blame::input, attempt, invalid.what());
-    } catch (const std::bad_alloc&) {
-        throw Error(Blame::input, attempt, "it does not fit in this machine's memory");
+        if (engine.renderer) engine.renderer->add_textures(baked.parts);
+        Model model = baked.description;
+        model.state = engine.objects().geometry.add(baked);
+        return model;
+    } catch (const Error& error) {
+        throw Error(error.blame(), "load " + name, error.what());
     }
-    model.bounds = baked.bounds;
-    model.vertex_count = baked.vertices.size();
-    for (const assets::BakedPart& part : baked.parts) model.triangle_count += part.index_count / 3;
-    model.joint_count = baked.rig ? baked.rig->joints.size() : 0;
-    model.state = engine.objects().geometry.add(std::move(baked));
-    return model;
 }
 
 }  // namespace
@@ -99,16 +91,21 @@ Tunables& Engine::tunables() {
 }
 
 Model Engine::load_model(const std::filesystem::path& path) {
-    return add_model(*state_, "load " + path.string(), [&] {
-        assets::ModelData data = assets::load_model(path);
-        for (const std::string& warning : data.warnings)
-            state_->log.once(LogLevel::warning, path.string() + ": " + warning);
-        return data;
-    });
+    state_->enter_between_frames("load " + path.string());
+    assets::Progress unwatched;
+    return add_model(*state_, path.string(), assets::load_model(path, unwatched));
+}
+
+Model Engine::load_model(const ModelLoad& load) {
+    state_->enter_between_frames("load " + load.path().string());
+    return add_model(*state_, load.path().string(), load.state().result.get());
 }
 
 Model Engine::make_model(const std::vector<Part>& parts) {
-    return add_model(*state_, "make a model", [&] { return assets::from_parts(parts); });
+    state_->enter_between_frames("make a model");
+    assets::Progress unwatched;
+    return add_model(*state_, "a model",
+                     assets::bake_or_refuse("make a model", unwatched, [&] { return assets::from_parts(parts); }));
 }
 
 Instances Engine::add_instances(const Model& model, std::size_t count) {

@@ -117,6 +117,7 @@ void EngineState::clear_scene() {
     scene_files_.clear();
     comparisons.clear();
     if (renderer) renderer->forget_scene();
+    outlines_.reset();
     objects_.reset();
     particles.emplace(*exchange, *kernels, options.seed);
     exchange->collect();
@@ -139,6 +140,7 @@ bool EngineState::step(const Engine::FrameCallback& callback, Engine& engine) {
     const bool simulates =
         clock.begin_frame(elapsed_seconds > 0 ? elapsed_seconds : app::SceneClock::usual_step_seconds);
     const systems::View view(camera, size);
+    if (renderer) plan_picture(view);
     core::trace(profiler, "launch kernels", [&] { compute(callback, view, simulates); });
     // Edited code may fault, and a GL call that came after it would then never return.
     if (renderer && kernels->guard().has_launches())
@@ -154,6 +156,7 @@ bool EngineState::step(const Engine::FrameCallback& callback, Engine& engine) {
 
 bool EngineState::await_turn() {
     input.events.clear();
+    input.dropped.clear();
     const std::uint64_t oldest_in_flight =
         std::max<std::uint64_t>(profiler.frame + 1, core::frames_in_flight) - core::frames_in_flight;
     core::trace(profiler, "wait for the GPU", [&] {
@@ -162,7 +165,7 @@ bool EngineState::await_turn() {
         kernels->timer().collect(oldest_in_flight);
         while (context && !gl::wait_briefly(context->api(), fences_[profiler.frame % fences_.size()])) device->finish();
     });
-    if (context && !context->surface().poll(input.events)) stopped = true;
+    if (context && !context->surface().poll(input)) stopped = true;
     if (stopped) return false;
     collect(oldest_in_flight);
     // Clocks drift, and CUDA's intervals lose precision as they lengthen.
@@ -206,6 +209,20 @@ void EngineState::update(Engine& engine, float elapsed_seconds) {
     if (objects_) objects_->prepare();
 }
 
+void EngineState::plan_picture(const systems::View& view) {
+    bool has_casters = objects_ && objects_->cast_shadows();
+    for (const systems::SceneFile& scene : scene_files_) {
+        for (const systems::Drawing& drawing : scene.drawings()) has_casters = has_casters || drawing.casts_shadow();
+    }
+    cascades_ = has_casters ? renderer->plan_shadows(view, lighting) : std::nullopt;
+
+    const render::Showing showing = renderer->settings().showing();
+    if (!objects_ || (showing != render::Showing::joints && showing != render::Showing::bounds))
+        return outlines_.reset();
+    const auto owner = own("renderer");
+    if (!outlines_) outlines_.emplace(*exchange, *kernels);
+}
+
 void EngineState::compute(const Engine::FrameCallback& callback, const systems::View& view, bool simulates) {
     if (clock.index == 0) particles->restart();
     const bool calls_back = simulates && callback;
@@ -225,8 +242,11 @@ void EngineState::compute(const Engine::FrameCallback& callback, const systems::
             Frame frame(*this);
             callback(frame);
         }
-        if (objects_)
-            objects_->update(culling == Culling::none ? systems::View::everything() : view.frustum(), clock.dt);
+        if (objects_) objects_->update(systems::views_to_cull(view, cascades_, culling != Culling::none), clock.dt);
+        if (outlines_ && renderer->settings().showing() == render::Showing::joints)
+            outlines_->trace_bones(*objects_);
+        else if (outlines_)
+            outlines_->trace_bounds(*objects_, view.frustum());
         particles->update(clock.dt);
         kernels->end_frame();
     });
@@ -237,7 +257,8 @@ void EngineState::draw(const systems::View& view) {
         drawings_.insert(drawings_.end(), scene.drawings().begin(), scene.drawings().end());
     const auto owner = own("renderer");
     core::trace(profiler, "issue GL calls", [&] {
-        renderer->draw({view, lighting, objects_ ? &*objects_ : nullptr, particles->clouds(), drawings_, canvas_});
+        renderer->draw({view, lighting, cascades_, objects_ ? &*objects_ : nullptr, particles->clouds(), drawings_,
+                        outlines_ ? &outlines_->ends() : nullptr, canvas_});
     });
     drawings_.clear();
     if (info.display == Display::window) {

@@ -8,6 +8,7 @@
 #include "app/gl_context.h"
 #include "app/scene_clock.h"
 #include "render/renderer.h"
+#include "systems/outlines.h"
 #include "systems/scene_file.h"
 
 namespace heddle::detail {
@@ -84,11 +85,14 @@ private:
     void align_clocks();
     void update(Engine& engine, float elapsed_seconds);
     void compute(const Engine::FrameCallback& callback, const systems::View& view, bool simulates);
+    void plan_picture(const systems::View& view);
     void draw(const systems::View& view);
     void collect(std::uint64_t oldest_in_flight);
 
     std::thread::id thread_ = std::this_thread::get_id();
     std::optional<systems::Objects> objects_;
+    std::optional<systems::Outlines> outlines_;
+    std::optional<systems::Cascades> cascades_;
     std::list<systems::SceneFile> scene_files_;
     std::vector<systems::Drawing> drawings_;
     Canvas canvas_;

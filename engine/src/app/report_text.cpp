@@ -17,7 +17,12 @@ std::string lines_of(const std::vector<Fact>& all) {
 
 template <class Result>
 std::string omissions(const Finding<Result>& finding, const char* study) {
-    std::string text = finding.pending ? fmt::format("  Left out {}: it was not launched again\n", study) : "";
+    std::string text =
+        finding.pending
+            ? fmt::format(
+                  "  Left out {}: it was not launched again. Only a kernel that runs each frame can be studied\n",
+                  study)
+            : "";
     for (const std::string& what : finding.left_out) text += "  Left out " + what + '\n';
     return text;
 }
@@ -40,7 +45,9 @@ std::string trial_text(const Trial& trial) {
         fmt::format("  {} {} against {}\n", trial.passed() ? "ok  " : "FAIL", trial.subject, trial.reference);
     if (!trial.problem.empty()) text += "       " + trial.problem + '\n';
     for (const Difference& difference : trial.buffers) text += "       " + to_string(difference) + '\n';
-    return trial.buffers.empty() ? text + "       neither run changed a buffer\n" : text;
+    return trial.buffers.empty() && trial.problem.empty()
+               ? text + "       nothing was compared: no buffer changed, or COMPARE ignores it\n"
+               : text;
 }
 
 }  // namespace

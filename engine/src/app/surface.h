@@ -22,7 +22,7 @@ public:
     [[nodiscard]] virtual Size size() const = 0;
 
     /// Appends what the user did. Returns false once the window is closed.
-    virtual bool poll(std::vector<InputEvent>& /*events*/) { return true; }
+    virtual bool poll(Input& /*input*/) { return true; }
     virtual void swap() {}
     [[nodiscard]] virtual float interface_scale() const { return 1; }
     [[nodiscard]] virtual std::string clipboard() const { return clipboard_; }

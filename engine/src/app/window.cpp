@@ -70,6 +70,9 @@ public:
                      false,
                      {static_cast<float>(x * scale), static_cast<float>(y * scale)}});
         });
+        glfwSetDropCallback(window, [](GLFWwindow* w, int count, const char** paths) {
+            self(w).dropped_.insert(self(w).dropped_.end(), paths, paths + count);
+        });
         measure();
     }
 
@@ -86,12 +89,14 @@ public:
     }
     void set_clipboard(const std::string& text) override { glfwSetClipboardString(window_.get(), text.c_str()); }
 
-    bool poll(std::vector<InputEvent>& events) override {
+    bool poll(Input& input) override {
         // Nothing paces the swaps of a minimised window.
         if (glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) != 0) glfwWaitEventsTimeout(0.05);
         glfwPollEvents();
         measure();
-        events.insert(events.end(), events_.begin(), events_.end());
+        input.events.insert(input.events.end(), events_.begin(), events_.end());
+        input.dropped.swap(dropped_);
+        dropped_.clear();
         events_.clear();
         return glfwWindowShouldClose(window_.get()) == 0;
     }
@@ -119,6 +124,7 @@ private:
     Size size_;
     double pixels_per_unit_ = 1;
     std::vector<InputEvent> events_;
+    std::vector<std::filesystem::path> dropped_;
 };
 
 using Settings = std::vector<std::pair<const char*, const char*>>;

@@ -1,53 +1,58 @@
 // From a loaded model to the arrays that kernels and GL read.
 #pragma once
 
-#include <heddle/vertex.h>
-
-#include <optional>
-
 #include "assets/model_data.h"
+#include "kernels/skin_args.h"
 
 namespace heddle::assets {
 
 /// What a vertex has besides what skinning changes.
 struct VertexDetail {
-    float2 uv;
+    float2 uv, second_uv;
     ushort4 color;
 };
-static_assert(sizeof(VertexDetail) == 16);
+static_assert(sizeof(VertexDetail) == 24);
 
+/// One primitive, at each of a run of the model's `transforms`. All of those mirror, or none does.
 struct BakedPart {
-    Transform transform;
-    unsigned first_index;
-    unsigned index_count;
-    unsigned base_vertex;
+    unsigned first_index, index_count, base_vertex;
+    Topology topology;
+    bool has_normals, has_tangents;
+    float point_size;  ///< In the model's units: about what would close the gaps between its points.
     Material material;
+    unsigned first_transform = 0, transform_count = 0;
+    bool mirrored = false;
+    bool deforms = false;  ///< It is drawn from what `skin` writes.
 };
 
-/// The arrays of AnimateArgs and SkinArgs.
+/// The arrays of AnimateArgs and SkinArgs. The model's vertices start with those that it deforms.
 struct Rig {
     std::vector<kernels::Node> nodes;
     std::vector<kernels::Joint> joints;
+    std::vector<kernels::WeightGroup> weight_groups;
     std::vector<float> durations;
-    std::vector<kernels::Track> tracks;
+    std::vector<kernels::Track> tracks, weight_tracks;
     std::vector<float> key_times;
     std::vector<float4> key_values;
-    std::vector<ushort4> vertex_joints;
-    std::vector<float4> vertex_weights;
+    std::vector<ushort4> vertex_joints, more_joints;
+    std::vector<float4> vertex_weights, more_weights;
+    std::vector<unsigned> first_delta;
+    std::vector<kernels::Delta> deltas;
 };
 
 struct BakedModel {
+    Model description;  ///< With no state.
     std::vector<Vertex> vertices;
     std::vector<VertexDetail> details;
     std::vector<unsigned> indices;
+    std::vector<Transform> transforms;
     std::vector<BakedPart> parts;
-    Bounds bounds{};  ///< At rest, like `sphere`.
-    float4 sphere{};
-    /// For a model with a skin or a clip. All its vertices are then skinned: a rigid part is bound wholly to its node.
+    float4 sphere{};  ///< At rest.
+    /// For a model with a skin, a clip or a morph target. A rigid part that moves is bound wholly to its node.
     std::optional<Rig> rig;
 };
 
-/// Throws Invalid if the model has no triangles or is past a limit.
-BakedModel bake(ModelData model);
+/// Throws Invalid if the model has nothing to show or is past a limit.
+BakedModel bake(ModelData model, Progress& progress);
 
 }  // namespace heddle::assets

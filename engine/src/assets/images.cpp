@@ -10,7 +10,7 @@
 
 namespace heddle {
 
-Image assets::decode_image(std::string_view bytes) {
+Size assets::measure_image(std::string_view bytes) {
     const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
     const auto length = static_cast<int>(std::min<std::size_t>(bytes.size(), 0x7FFFFFFF));
     Size size;
@@ -20,8 +20,17 @@ Image assets::decode_image(std::string_view bytes) {
     if (size.width > max_image_side || size.height > max_image_side) {
         throw Invalid(fmt::format("it is {}x{}, and the limit is {} a side", size.width, size.height, max_image_side));
     }
+    return size;
+}
+
+Image assets::decode_image(std::string_view bytes) {
+    Size size = measure_image(bytes);
+    int channels = 0;
     const std::unique_ptr<void, void (*)(void*)> decoded(
-        stbi_load_from_memory(data, length, &size.width, &size.height, &channels, 4), stbi_image_free);
+        stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()),
+                              static_cast<int>(std::min<std::size_t>(bytes.size(), 0x7FFFFFFF)), &size.width,
+                              &size.height, &channels, 4),
+        stbi_image_free);
     if (!decoded || size.width < 1 || size.height < 1) throw Invalid("the image is damaged");
     const auto* pixels = static_cast<const uchar4*>(decoded.get());
     return {size, {pixels, pixels + std::ptrdiff_t{size.width} * size.height}};

@@ -8,7 +8,8 @@ namespace heddle::assets {
 
 inline constexpr int max_image_side = 16384;
 
-/// Throws Invalid.
+/// These throw Invalid. The first reads only the header.
+Size measure_image(std::string_view bytes);
 Image decode_image(std::string_view bytes);
 
 /// Whether the size is within the limit and matches the pixels.

@@ -3,27 +3,76 @@
 #include <heddle/error.h>
 
 #include "assets/gltf/gltf.h"
+#include "assets/obj/obj.h"
+#include "assets/ply/ply.h"
 #include "core/os/files.h"
 #include "core/resources.h"
+#include "core/text.h"
 
-namespace heddle::assets {
+namespace heddle {
 
-ModelData load_model(const std::filesystem::path& path) {
+assets::ModelData assets::read_model(std::string_view bytes, const std::filesystem::path& folder, Progress& progress) {
+    if (bytes.empty()) throw Invalid("the file is empty");
+    if (bytes.starts_with("glTF")) return read_gltf(bytes, folder, progress);
+    const std::string head = core::normalise_text(bytes.substr(0, 4096));
+    const std::string_view start = core::trim(head);
+    if (start.starts_with("version https://git-lfs"))
+        throw Invalid("it is a Git LFS pointer, not the model. Run `git lfs pull` where it came from");
+    if (start.starts_with('{')) return read_gltf(bytes, folder, progress);
+    if (core::to_lower(start.substr(0, 3)) == "ply") return read_ply(bytes, folder, progress);
+    if (start.starts_with('<')) throw Invalid("it is a web page or XML, not a glTF, OBJ or PLY model");
+    if (start.starts_with("PK") || bytes.starts_with("\x1F\x8B")) throw Invalid("it is an archive. Unpack it first");
+    if (core::contains(start, std::string_view("\0", 1)))
+        throw Invalid("it is not a glTF, OBJ or PLY model. Blender can convert most others to .glb");
+    return read_obj(core::normalise_text(bytes), folder, progress);
+}
+
+assets::BakedModel assets::bake_or_refuse(const std::string& attempt, Progress& progress,
+                                          const std::function<ModelData()>& make) {
+    try {
+        return bake(make(), progress);
+    } catch (const Invalid& invalid) {
+        throw Error(Blame::input, attempt, invalid.what());
+    } catch (const std::bad_alloc&) {
+        throw Error(Blame::input, attempt, "it does not fit in this machine's memory");
+    }
+}
+
+assets::BakedModel assets::load_model(const std::filesystem::path& path, Progress& progress) {
     constexpr std::string_view prefix = "builtin:";
     const std::string name = path.string();
     const auto builtin =
         name.starts_with(prefix) ? core::find_resource("assets/" + name.substr(prefix.size())) : std::nullopt;
-    const std::string bytes = builtin ? std::string(*builtin) : os::read_file(path);
-    if (bytes.starts_with("version https://git-lfs")) {
-        throw Error(Blame::input, "load " + name, "it is a Git LFS pointer, not the model",
-                    "Run `git lfs pull` where it came from.");
-    }
-    try {
-        if (bytes.empty()) throw Invalid("the file is empty");
-        return read_gltf(bytes, path.parent_path());
-    } catch (const Invalid& invalid) {
-        throw Error(Blame::input, "load " + name, invalid.what(), "Export or download it again as glTF 2.0.");
-    }
+    return bake_or_refuse("load " + name, progress, [&] {
+        return read_model(builtin ? std::string(*builtin) : os::read_file(path), path.parent_path(), progress);
+    });
 }
 
-}  // namespace heddle::assets
+ModelLoad::ModelLoad(const std::filesystem::path& path) : state_(std::make_unique<detail::ModelLoadState>()) {
+    state_->path = path;
+    state_->result =
+        std::async(std::launch::async, [&state = *state_] { return assets::load_model(state.path, state.progress); });
+}
+
+ModelLoad::~ModelLoad() {
+    state_->progress.cancelled = true;
+    state_->result.wait();
+}
+
+const std::filesystem::path& ModelLoad::path() const {
+    return state_->path;
+}
+
+float ModelLoad::progress() const {
+    return is_over() ? 1 : state_->progress.share.load();
+}
+
+bool ModelLoad::is_over() const {
+    return state_->result.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+void ModelLoad::wait() const {
+    state_->result.get();
+}
+
+}  // namespace heddle

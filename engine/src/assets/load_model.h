@@ -1,10 +1,28 @@
 #pragma once
 
-#include "assets/model_data.h"
+#include <future>
+
+#include "assets/bake.h"
 
 namespace heddle::assets {
 
-/// Reads a .glb or .gltf, told apart by their contents. "builtin:NAME" is a file of assets/ inside the library.
-ModelData load_model(const std::filesystem::path& path);
+/// Tells glTF, PLY and OBJ apart by their contents. Files that they name are looked for in `folder`. Throws Invalid.
+ModelData read_model(std::string_view bytes, const std::filesystem::path& folder, Progress& progress);
+
+/// Reads and bakes. "builtin:NAME" is a file of assets/ inside the library. Throws an Error that names the file.
+BakedModel load_model(const std::filesystem::path& path, Progress& progress);
+
+/// Runs `make`, and turns what is wrong with its data into an Error.
+BakedModel bake_or_refuse(const std::string& attempt, Progress& progress, const std::function<ModelData()>& make);
 
 }  // namespace heddle::assets
+
+namespace heddle::detail {
+
+struct ModelLoadState {
+    std::filesystem::path path;
+    assets::Progress progress;
+    std::shared_future<assets::BakedModel> result;
+};
+
+}  // namespace heddle::detail

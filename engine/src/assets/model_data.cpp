@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "assets/images.h"
@@ -21,18 +22,36 @@ void check_attribute(const std::vector<V>& values, std::size_t count, const char
 
 }  // namespace
 
+void require_within(std::size_t count, std::size_t limit, const char* what) {
+    if (count > limit) throw Invalid(fmt::format("it has {} or more {}, and the limit is {}", count, what, limit));
+}
+
+unsigned ModelData::add_node(const std::string& name, const Transform& transform) {
+    nodes.push_back({transform, {}, {}, {}, -1});
+    node_names.push_back(name);
+    return static_cast<unsigned>(nodes.size() - 1);
+}
+
+void ModelData::warn(const std::string& warning) {
+    if (warnings.size() < 100 && std::count(warnings.begin(), warnings.end(), warning) == 0)
+        warnings.push_back(warning);
+}
+
 void validate(const Mesh& mesh) {
     const std::size_t count = mesh.positions.size();
     check_attribute(mesh.positions, count, "positions");
     check_attribute(mesh.normals, count, "normals");
     check_attribute(mesh.tangents, count, "tangents");
     check_attribute(mesh.uvs, count, "texture coordinates");
+    check_attribute(mesh.second_uvs, count, "second texture coordinates");
     check_attribute(mesh.colors, count, "colours");
     for (const unsigned index : mesh.indices) {
-        if (index >= count) throw Invalid(fmt::format("a triangle uses vertex {}, and its mesh has {}", index, count));
+        if (index >= count) throw Invalid(fmt::format("a mesh uses vertex {}, and has {}", index, count));
     }
-    if (const std::size_t corners = mesh.indices.empty() ? count : mesh.indices.size(); corners % 3 != 0) {
-        throw Invalid(fmt::format("a mesh has {} corners, which do not make whole triangles", corners));
+    if (const std::size_t corners = mesh.indices.empty() ? count : mesh.indices.size();
+        corners % static_cast<unsigned>(mesh.topology) != 0) {
+        throw Invalid(fmt::format("a mesh has {} corners, which do not make whole {}", corners,
+                                  mesh.topology == Topology::lines ? "lines" : "triangles"));
     }
 }
 
@@ -41,14 +60,13 @@ ModelData from_parts(const std::vector<Part>& parts) {
     for (const Part& part : parts) {
         validate(part.mesh);
         check_attribute(std::vector{part.transform.x, part.transform.y, part.transform.z}, 3, "transform rows");
-        for (const auto& texture : {part.material.base_color_texture, part.material.emissive_texture}) {
-            if (texture && !is_whole(*texture))
+        for (const Texture* texture : part.material.textures()) {
+            if (texture->image && !is_whole(*texture->image))
                 throw Invalid("a texture is empty, too large, or has pixels that do not match its size");
         }
         const auto index = static_cast<unsigned>(model.primitives.size());
         model.primitives.push_back({part.mesh, part.material});
-        model.nodes.push_back({part.transform, {}, {}, {}, -1});
-        model.placements.push_back({index, index});
+        model.placements.push_back({index, model.add_node("", part.transform)});
     }
     return model;
 }

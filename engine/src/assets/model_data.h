@@ -1,11 +1,11 @@
 // A model as a loader gives it: plain data in which every index is in range and every number is finite.
 #pragma once
 
-#include <heddle/mesh.h>
+#include <heddle/model.h>
 
+#include <atomic>
 #include <optional>
 #include <stdexcept>
-#include <string>
 
 #include "kernels/animate_args.h"
 
@@ -16,19 +16,50 @@ struct Invalid : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-inline constexpr std::size_t max_vertices = 100'000'000;
+// The first three keep each of a model's arrays within one GL buffer.
+inline constexpr std::size_t max_vertices = 80'000'000, max_indices = 500'000'000, max_placements = 16'000'000;
+inline constexpr std::size_t max_placed_indices = 6'000'000'000;
+
+/// Throws Invalid if `count` is past `limit`.
+void require_within(std::size_t count, std::size_t limit, const char* what);
+
+/// How far a load has come. Another thread may read it, and cancel.
+struct Progress {
+    /// `done` of `total` through the stage that spans `from` to `to`. Throws Invalid once cancelled.
+    void report(std::size_t done, std::size_t total, float from = 0, float to = 0.5F) {
+        if (cancelled) throw Invalid("it was cancelled");
+        share = from + (to - from) * static_cast<float>(done) / static_cast<float>(std::max<std::size_t>(total, 1));
+    }
+
+    std::atomic<float> share = 0;
+    std::atomic<bool> cancelled = false;
+};
+
+/// Strongest first. The weights sum to 1, and an unused slot repeats the first joint.
+struct Influences {
+    std::array<unsigned short, 8> joints;
+    std::array<float, 8> weights;
+};
+
+/// How one morph target moves one vertex.
+struct MorphDelta {
+    unsigned vertex, target;
+    float3 position, normal, tangent;
+};
 
 struct Primitive {
     Mesh mesh;
     Material material;
-    std::vector<ushort4> joints = {};  ///< Into the skin of each placement that has one.
-    std::vector<float4> weights = {};  ///< They sum to 1.
+    std::vector<Influences> influences = {};  ///< Their joints are those of the skin of each placement that has one.
+    std::vector<MorphDelta> deltas = {};      ///< By vertex. None is all zeros.
 };
 
 struct Placement {
     unsigned primitive = 0;
     unsigned node = 0;
     int skin = -1;
+    unsigned first_weight = 0;                        ///< For its morph targets.
+    unsigned first_instance = 0, instance_count = 0;  ///< With none, it is placed once.
 };
 
 struct Skin {
@@ -36,10 +67,11 @@ struct Skin {
     std::vector<Transform> inverse_binds;
 };
 
-enum class Property : unsigned { translation, rotation, scale };
+/// Morph weights are animated four at a time.
+enum class Property : unsigned { translation, rotation, scale, weights };
 
 struct Channel {
-    unsigned node = 0;
+    unsigned target = 0;  ///< A node, or one of ModelData's `weights`.
     Property property = Property::translation;
     kernels::Interpolation interpolation = kernels::Interpolation::linear;
     std::vector<float> times;
@@ -53,11 +85,22 @@ struct Clip {
 };
 
 struct ModelData {
+    /// A root that stays where it is. Returns its index.
+    unsigned add_node(const std::string& name, const Transform& transform = identity_transform());
+    /// Says each thing once, and no more than a hundred.
+    void warn(const std::string& warning);
+
     std::vector<Primitive> primitives;
     std::vector<Placement> placements;
+    std::vector<Transform> instances;  ///< Each is applied before its placement's node.
     std::vector<kernels::Node> nodes;  ///< With no cycles.
+    std::vector<std::string> node_names;
+    std::vector<float4> weights;  ///< At rest.
     std::vector<Skin> skins;
     std::vector<Clip> clips;
+    std::vector<std::pair<unsigned, Attached<Camera>>> cameras;  ///< With their nodes.
+    std::vector<std::pair<unsigned, Attached<Light>>> lights;
+    Origin origin{};
     std::vector<std::string> warnings;
 };
 

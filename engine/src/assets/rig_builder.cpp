@@ -1,75 +1,179 @@
 #include "assets/rig_builder.h"
 
-#include <fmt/core.h>
+#include <algorithm>
+
+#include "assets/geometry.h"
 
 namespace heddle::assets {
+namespace {
 
-Transform rest_world(const ModelData& model, unsigned node) {
-    Transform world = model.nodes[node].rest;
-    for (int n = model.nodes[node].parent; n >= 0; n = model.nodes[static_cast<std::size_t>(n)].parent) {
-        world = combine(model.nodes[static_cast<std::size_t>(n)].rest, world);
-    }
-    return world;
+float& lane(float4& vector, unsigned index) {
+    return index == 0 ? vector.x : index == 1 ? vector.y : index == 2 ? vector.z : vector.w;
 }
 
-unsigned short RigBuilder::joint_for(const Placement& placement, unsigned short index) {
-    const Skin* skin = placement.skin < 0 ? nullptr : &model_.skins[static_cast<std::size_t>(placement.skin)];
-    const auto [entry, is_new] =
-        joint_of_.try_emplace({placement.skin, skin != nullptr ? index : placement.node}, rig_.joints.size());
-    if (is_new) {
-        if (rig_.joints.size() == 65535) throw Invalid("it has more than 65535 joints and moving parts");
-        const kernels::Joint& joint = rig_.joints.emplace_back(
-            skin != nullptr ? kernels::Joint{skin->inverse_binds[index], {}, skin->nodes[index]}
-                            : kernels::Joint{identity_transform(), {}, placement.node});
-        rest_palette_.push_back(combine(rest_world(model_, joint.node), joint.inverse_bind));
-        moved_by_.push_back(no_bounds);
+}  // namespace
+
+RestPose::RestPose(const ModelData& model) : world(model.nodes.size()), moves(model.nodes.size()) {
+    for (const Clip& clip : model.clips) {
+        for (const Channel& channel : clip.channels) {
+            if (channel.property != Property::weights) moves[channel.target] = true;
+        }
     }
-    return entry->second;
+    std::vector<bool> is_known(model.nodes.size());
+    std::vector<std::size_t> chain;
+    for (int start = 0; start < std::ssize(model.nodes); ++start) {
+        for (int n = start; n >= 0 && !is_known[static_cast<std::size_t>(n)]; n = model.nodes[chain.back()].parent)
+            chain.push_back(static_cast<std::size_t>(n));
+        for (; !chain.empty(); chain.pop_back()) {
+            const std::size_t n = chain.back();
+            const kernels::Node& node = model.nodes[n];
+            const auto parent = static_cast<std::size_t>(node.parent);
+            world[n] = node.parent < 0 ? node.rest : combine(world[parent], node.rest);
+            moves[n] = moves[n] || (node.parent >= 0 && moves[parent]);
+            is_known[n] = true;
+        }
+    }
 }
 
-std::vector<Transform> RigBuilder::bind(const Placement& placement) {
+RigBuilder::RigBuilder(const ModelData& model, const RestPose& pose)
+    : model_(model), pose_(pose), node_joints_(model.nodes.size(), -1) {
+    for (const Skin& skin : model.skins) skin_joints_.emplace_back(skin.nodes.size(), -1);
+    for (const float4& rest : model.weights) rig_.weight_groups.push_back({rest, {}});
+}
+
+unsigned short RigBuilder::add_joint(unsigned node, const Transform& inverse_bind) {
+    require_within(rig_.joints.size() + 1, 65535, "joints and moving parts");
+    rig_.joints.push_back({inverse_bind, {}, node});
+    rest_palette_.push_back(combine(pose_.world[node], inverse_bind));
+    moved_by_.push_back(no_bounds);
+    return static_cast<unsigned short>(rig_.joints.size() - 1);
+}
+
+int RigBuilder::joint_at(unsigned node) {
+    if (node_joints_[node] < 0) node_joints_[node] = add_joint(node, identity_transform());
+    return node_joints_[node];
+}
+
+unsigned short RigBuilder::joint_of_skin(int skin, unsigned short index) {
+    const Skin& source = model_.skins[static_cast<std::size_t>(skin)];
+    int& joint = skin_joints_[static_cast<std::size_t>(skin)][index];
+    if (joint < 0) joint = add_joint(source.nodes[index], source.inverse_binds[index]);
+    return static_cast<unsigned short>(joint);
+}
+
+Transform RigBuilder::bind_vertex(const Influences& influences, float3 position) {
+    const auto& [j, w] = influences;
+    Transform matrix{};
+    for (std::size_t i = 0; i < j.size() && w[i] > 0; ++i) {
+        const Transform& rest = rest_palette_[j[i]];
+        matrix = {matrix.x + rest.x * w[i], matrix.y + rest.y * w[i], matrix.z + rest.z * w[i]};
+        enclose(moved_by_[j[i]], position);
+    }
+    rig_.vertex_joints.push_back({j[0], j[1], j[2], j[3]});
+    rig_.vertex_weights.push_back({w[0], w[1], w[2], w[3]});
+    if (w[4] > 0) {
+        rig_.more_joints.resize(rig_.vertex_joints.size());
+        rig_.more_weights.resize(rig_.vertex_joints.size());
+        rig_.more_joints.back() = {j[4], j[5], j[6], j[7]};
+        rig_.more_weights.back() = {w[4], w[5], w[6], w[7]};
+    }
+    return matrix;
+}
+
+// Takes the vertex's deltas off the front, and returns how far they move it at rest.
+float3 RigBuilder::add_deltas(std::span<const MorphDelta>& deltas, unsigned vertex, unsigned first_weight) {
+    rig_.first_delta.push_back(static_cast<unsigned>(rig_.deltas.size()));
+    float3 moved{};
+    for (; !deltas.empty() && deltas[0].vertex == vertex; deltas = deltas.subspan(1)) {
+        const MorphDelta& delta = deltas[0];
+        const unsigned weight = first_weight + delta.target;
+        kernels::WeightGroup& group = rig_.weight_groups[weight / 4];
+        rig_.deltas.push_back({delta.position, weight, delta.normal, delta.tangent});
+        lane(group.reach, weight % 4) = std::max(lane(group.reach, weight % 4), length(delta.position));
+        moved += delta.position * lane(group.rest, weight % 4);
+    }
+    return moved;
+}
+
+bool RigBuilder::bind(const Placement& placement, const Transform& instance, Bounds& bounds) {
     const Primitive& primitive = model_.primitives[placement.primitive];
-    std::vector<Transform> matrices;
-    for (std::size_t v = 0; v < primitive.mesh.positions.size(); ++v) {
-        const ushort4 own = placement.skin >= 0 ? primitive.joints[v] : ushort4{};
-        const float4 weights = placement.skin >= 0 ? primitive.weights[v] : float4{1, 0, 0, 0};
-        Transform& matrix = matrices.emplace_back();
-        const auto influence = [&](unsigned short index, float weight) {
-            const unsigned short joint = joint_for(placement, index);
-            const Transform& rest = rest_palette_[joint];
-            matrix = {matrix.x + rest.x * weight, matrix.y + rest.y * weight, matrix.z + rest.z * weight};
-            enclose(moved_by_[joint], primitive.mesh.positions[v]);
-            return joint;
-        };
-        rig_.vertex_joints.push_back({influence(own.x, weights.x), influence(own.y, weights.y),
-                                      influence(own.z, weights.z), influence(own.w, weights.w)});
-        rig_.vertex_weights.push_back(weights);
+    require_within(rig_.deltas.size() + primitive.deltas.size(), max_vertices, "vertices moved by morph targets");
+    Influences influences{{}, {1}};
+    if (placement.skin < 0)
+        influences.joints.fill(placement.instance_count > 0 ? add_joint(placement.node, instance)
+                                                            : static_cast<unsigned short>(joint_at(placement.node)));
+    std::span<const MorphDelta> deltas = primitive.deltas;
+    int mirrored_less_not = 0;
+    for (unsigned v = 0; v < primitive.mesh.positions.size(); ++v) {
+        if (placement.skin >= 0) {
+            influences = primitive.influences[v];
+            for (unsigned short& joint : influences.joints) joint = joint_of_skin(placement.skin, joint);
+        }
+        const float3 position = primitive.mesh.positions[v];
+        const Transform matrix = bind_vertex(influences, position);
+        const float3 posed = transform_point(matrix, position + add_deltas(deltas, v, placement.first_weight));
+        if (!std::isfinite(dot(posed, float3{})))
+            throw Invalid("its transforms put vertices past the range of a float");
+        enclose(bounds, posed);
+        mirrored_less_not += determinant(matrix) < 0 ? 1 : -1;
     }
-    return matrices;
+    return mirrored_less_not > 0;
 }
 
-void RigBuilder::add_clip(const Clip& clip) {
-    const std::size_t first = rig_.tracks.size();
-    rig_.durations.push_back(clip.duration_seconds);
-    rig_.tracks.resize(first + 3 * model_.nodes.size());
-    for (const Channel& channel : clip.channels) {
-        rig_.tracks[first + std::size_t{3} * channel.node + static_cast<unsigned>(channel.property)] = {
-            static_cast<unsigned>(rig_.key_times.size()), static_cast<unsigned>(rig_.key_values.size()),
-            static_cast<unsigned>(channel.times.size()), channel.interpolation};
-        rig_.key_times.insert(rig_.key_times.end(), channel.times.begin(), channel.times.end());
-        rig_.key_values.insert(rig_.key_values.end(), channel.values.begin(), channel.values.end());
+kernels::Track RigBuilder::add_keys(const Channel& channel) {
+    const kernels::Track track{static_cast<unsigned>(rig_.key_times.size()),
+                               static_cast<unsigned>(rig_.key_values.size()),
+                               static_cast<unsigned>(channel.times.size()), channel.interpolation};
+    rig_.key_times.insert(rig_.key_times.end(), channel.times.begin(), channel.times.end());
+    rig_.key_values.insert(rig_.key_values.end(), channel.values.begin(), channel.values.end());
+    return track;
+}
+
+void RigBuilder::add_clips(const std::vector<int>& kept_as) {
+    const std::size_t nodes = rig_.nodes.size(), groups = rig_.weight_groups.size();
+    require_within(model_.clips.size() * (nodes + groups), 20'000'000, "clips times moving nodes");
+    rig_.tracks.resize(3 * nodes * model_.clips.size());
+    rig_.weight_tracks.resize(groups * model_.clips.size());
+    for (std::size_t c = 0; c < model_.clips.size(); ++c) {
+        rig_.durations.push_back(model_.clips[c].duration_seconds);
+        for (const Channel& channel : model_.clips[c].channels) {
+            if (channel.property == Property::weights)
+                rig_.weight_tracks[c * groups + channel.target] = add_keys(channel);
+            else if (const int node = kept_as[channel.target]; node >= 0)
+                rig_.tracks[3 * (c * nodes + static_cast<std::size_t>(node)) +
+                            static_cast<unsigned>(channel.property)] = add_keys(channel);
+        }
     }
 }
 
-Rig RigBuilder::finish() {
-    constexpr std::size_t max_node_clips = 20'000'000;
-    if (model_.clips.size() * model_.nodes.size() > max_node_clips) {
-        throw Invalid(fmt::format("its {} clips times {} nodes is past the limit of {}", model_.clips.size(),
-                                  model_.nodes.size(), max_node_clips));
+Rig RigBuilder::finish(const Bounds& still) {
+    // Only the nodes that a joint hangs from are sampled.
+    std::vector<int> kept_as(model_.nodes.size(), -1);
+    for (std::size_t j = 0; j < rig_.joints.size(); ++j) {
+        kernels::Joint& joint = rig_.joints[j];
+        for (int n = static_cast<int>(joint.node); n >= 0 && kept_as[static_cast<std::size_t>(n)] < 0;
+             n = rig_.nodes.back().parent) {
+            kept_as[static_cast<std::size_t>(n)] = static_cast<int>(rig_.nodes.size());
+            rig_.nodes.push_back(model_.nodes[static_cast<std::size_t>(n)]);
+        }
+        joint.node = static_cast<unsigned>(kept_as[joint.node]);
+        joint.sphere = sphere_around(moved_by_[j]);
     }
-    rig_.nodes = model_.nodes;
-    for (const Clip& clip : model_.clips) add_clip(clip);
-    for (std::size_t j = 0; j < rig_.joints.size(); ++j) rig_.joints[j].sphere = sphere_around(moved_by_[j]);
+    for (kernels::Node& node : rig_.nodes)
+        node.parent = node.parent < 0 ? -1 : kept_as[static_cast<std::size_t>(node.parent)];
+    if (const float4 sphere = sphere_around(still); sphere.w >= 0) {
+        // A joint that moves no vertex keeps those parts within the pose's bounds.
+        rig_.joints.push_back({identity_transform(), sphere, static_cast<unsigned>(rig_.nodes.size())});
+        rig_.nodes.push_back({identity_transform(), {}, {}, {}, -1});
+    }
+    add_clips(kept_as);
+
+    if (!rig_.more_joints.empty()) {
+        rig_.more_joints.resize(rig_.vertex_joints.size());
+        rig_.more_weights.resize(rig_.vertex_joints.size());
+    }
+    rig_.first_delta.push_back(static_cast<unsigned>(rig_.deltas.size()));
+    if (rig_.deltas.empty()) rig_.first_delta.clear();
     return std::move(rig_);
 }
 

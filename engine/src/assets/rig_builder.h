@@ -1,42 +1,46 @@
 #pragma once
 
-#include <map>
+#include <span>
 
 #include "assets/bake.h"
 
 namespace heddle::assets {
 
-/// From a node's own coordinates to the model's, at rest.
-Transform rest_world(const ModelData& model, unsigned node);
+/// By node.
+struct RestPose {
+    explicit RestPose(const ModelData& model);
+
+    std::vector<Transform> world;  ///< From its own coordinates to the model's.
+    std::vector<bool> moves;       ///< A clip moves it or an ancestor.
+};
 
 /// Gathers the joints of all skins, and the nodes that carry rigid parts, into one palette.
 class RigBuilder {
 public:
-    explicit RigBuilder(const ModelData& model) : model_(model) {}
+    RigBuilder(const ModelData& model, const RestPose& pose);
 
-    /// Binds a placement's vertices, and returns the rest-pose matrix of each.
-    std::vector<Transform> bind(const Placement& placement);
-    Rig finish();
+    /// Binds a placement's vertices, and encloses their rest pose in `bounds`. Returns whether that pose mirrors them.
+    bool bind(const Placement& placement, const Transform& instance, Bounds& bounds);
+    /// One whose matrix is the node's own.
+    int joint_at(unsigned node);
+    /// `still` holds the parts that are not bound.
+    Rig finish(const Bounds& still);
 
 private:
-    unsigned short joint_for(const Placement& placement, unsigned short index);
-    void add_clip(const Clip& clip);
+    unsigned short add_joint(unsigned node, const Transform& inverse_bind);
+    unsigned short joint_of_skin(int skin, unsigned short index);
+    Transform bind_vertex(const Influences& influences, float3 position);
+    float3 add_deltas(std::span<const MorphDelta>& deltas, unsigned vertex, unsigned first_weight);
+    kernels::Track add_keys(const Channel& channel);
+    void add_clips(const std::vector<int>& kept_as);
 
     const ModelData& model_;
+    const RestPose& pose_;
     Rig rig_;
-    std::map<std::pair<int, unsigned>, unsigned short> joint_of_;  ///< By skin and index, or by -1 and node.
+    std::vector<std::vector<int>> skin_joints_;  ///< By skin and index; -1 until a vertex uses it.
+    std::vector<int> node_joints_;
     std::vector<Transform> rest_palette_;
     std::vector<Bounds> moved_by_;
 };
-
-inline constexpr Bounds no_bounds{{3e38F, 3e38F, 3e38F}, {-3e38F, -3e38F, -3e38F}};
-
-inline void enclose(Bounds& bounds, float3 point) {
-    bounds = {lower(bounds.low, point), upper(bounds.high, point)};
-}
-
-inline float4 sphere_around(const Bounds& bounds) {
-    return with_w((bounds.low + bounds.high) / 2.0F, length(bounds.high - bounds.low) / 2);
-}
 
 }  // namespace heddle::assets

@@ -19,10 +19,8 @@ Json read_json_file(const os::Path& path, const JsonFormat& format, const std::s
     }
     Json root;
     try {
-        const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-            return depth < 16 ? true : throw refuse("");
-        };
-        root = Json::parse(text, limit_depth, true, true);
+        if (bracket_depth(text) > 16) throw refuse("");
+        root = Json::parse(text, nullptr, true, true);
     } catch (const Json::exception& error) {
         const std::string_view message = error.what();
         throw refuse(": " + std::string(message.substr(message.find("] ") + 2, 200)));

@@ -37,7 +37,9 @@ void save_preset(const Tunables& tunables, const std::filesystem::path& path) {
     Json values = Json::object();
     for (const Tunable& tunable : tunables.all()) {
         const std::string text = to_text(tunable, tunable.value);
-        if (!tunable.retired) values[tunable.name] = Json::parse(tunable.lanes > 1 ? '[' + text + ']' : text);
+        if (!tunable.retired)
+            values[tunable.name] =
+                !tunable.choices.empty() ? Json(text) : Json::parse(tunable.lanes > 1 ? '[' + text + ']' : text);
     }
     core::write_json_file(path, format, "values", std::move(values));
 }

@@ -103,6 +103,19 @@ void append_utf8(std::string& text, char32_t code_point) {
         text += static_cast<char>(0x80U | (code_point >> (6 * (left - 1)) & 0x3FU));
 }
 
+int bracket_depth(std::string_view json) {
+    int depth = 0, deepest = 0;
+    bool in_text = false;
+    for (std::size_t i = 0; i < json.size(); ++i) {
+        const char c = json[i];
+        if (c == '\\') ++i;
+        if (c == '"') in_text = !in_text;
+        if (!in_text && (c == '[' || c == '{')) deepest = std::max(deepest, ++depth);
+        if (!in_text && (c == ']' || c == '}')) --depth;
+    }
+    return deepest;
+}
+
 std::string quote(std::string_view bytes) {
     std::string text = "\"";
     for (const char c : bytes) {

@@ -25,6 +25,9 @@ std::string normalise_text(std::string_view bytes);
 
 void append_utf8(std::string& text, char32_t code_point);
 
+/// How deeply JSON's arrays and objects nest.
+int bracket_depth(std::string_view json);
+
 /// A C string literal, quotes included.
 std::string quote(std::string_view bytes);
 

@@ -13,6 +13,7 @@ namespace heddle {
 namespace {
 
 std::string expected_form(const Tunable& tunable) {
+    if (!tunable.choices.empty()) return "one of " + core::join(tunable.choices, ", ");
     switch (tunable.type) {
         case TunableType::boolean:
             return "true or false";
@@ -48,6 +49,9 @@ std::optional<TunableValue> parse_hex_color(std::string_view digits) {
 }
 
 std::optional<TunableValue> parse(const Tunable& tunable, std::string_view text) {
+    if (const auto choice = std::find(tunable.choices.begin(), tunable.choices.end(), text);
+        choice != tunable.choices.end())
+        return TunableValue{static_cast<double>(choice - tunable.choices.begin())};
     if (tunable.type == TunableType::color && text.starts_with('#')) return parse_hex_color(text.substr(1));
     if (tunable.type == TunableType::boolean) {
         const std::string word = core::to_lower(text);
@@ -95,7 +99,9 @@ void Tunables::set(std::string_view name, const TunableValue& value) {
     Tunable& tunable = entries_[index_of(name)];
     TunableValue stored{};
     for (std::size_t lane = 0; lane < static_cast<std::size_t>(tunable.lanes); ++lane) {
-        if (!fits(tunable.type, value[lane])) {
+        const bool is_choice =
+            tunable.choices.empty() || (value[lane] >= 0 && value[lane] < static_cast<double>(tunable.choices.size()));
+        if (!fits(tunable.type, value[lane]) || !is_choice) {
             throw Error(Blame::input, fmt::format("set {} to {}", tunable.name, value[lane]),
                         "it takes " + expected_form(tunable));
         }
@@ -130,6 +136,7 @@ const Tunable& Tunables::declare(Tunable tunable) {
 }
 
 std::string to_text(const Tunable& tunable, const TunableValue& value) {
+    if (!tunable.choices.empty()) return tunable.choices.at(static_cast<std::size_t>(value[0]));
     if (tunable.type == TunableType::boolean) return value[0] != 0 ? "true" : "false";
     if (tunable.type == TunableType::integer) return fmt::format("{:.0f}", value[0]);
     std::vector<std::string> lanes;

@@ -35,7 +35,7 @@ std::size_t texture_bytes(GLenum format, Size size, int levels) {
     for (int level = 0; level < levels; ++level)
         texels += static_cast<std::size_t>(std::max(size.width >> level, 1)) *
                   static_cast<std::size_t>(std::max(size.height >> level, 1));
-    return texels * (format == GL_RGBA16F ? 8 : 4);
+    return texels * (format == GL_RGBA16F ? 8 : format == GL_DEPTH_COMPONENT16 ? 2 : 4);
 }
 
 void set_label(Api& gl, GLenum type, const Object& object, const std::string& label) {
@@ -64,8 +64,9 @@ Object make_buffer(Api& gl, const std::string& label, std::size_t size_bytes, co
     return buffer;
 }
 
-Object make_texture(Api& gl, const std::string& label, GLenum format, Size size, int levels, int layers) {
-    Object texture = create_texture(gl, layers > 0 ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D);
+static Object make_texture(Api& gl, GLenum target, const std::string& label, GLenum format, Size size, int levels,
+                           int layers) {
+    Object texture = create_texture(gl, target);
     checked(gl, fmt::format("{} ({}x{})", label, size.width, size.height), [&] {
         if (layers > 0)
             gl.TextureStorage3D(texture.get(), levels, format, size.width, size.height, layers);
@@ -73,10 +74,20 @@ Object make_texture(Api& gl, const std::string& label, GLenum format, Size size,
             gl.TextureStorage2D(texture.get(), levels, format, size.width, size.height);
     });
     gl.TextureParameteri(texture.get(), GL_TEXTURE_MIN_FILTER, levels > 1 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
+    gl.TextureParameteri(texture.get(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    gl.TextureParameteri(texture.get(), GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
     set_label(gl, GL_TEXTURE, texture, label);
     gl.ledger->add({core::Ledger::Kind::gl_texture, texture.get()}, label, MemoryUse::Place::gl,
                    texture_bytes(format, size, levels) * static_cast<std::size_t>(std::max(layers, 1)));
     return texture;
+}
+
+Object make_texture(Api& gl, const std::string& label, GLenum format, Size size, int levels, int layers) {
+    return make_texture(gl, layers > 0 ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D, label, format, size, levels, layers);
+}
+
+Object make_cubes(Api& gl, const std::string& label, GLenum format, int side, int levels, int count) {
+    return make_texture(gl, GL_TEXTURE_CUBE_MAP_ARRAY, label, format, {side, side}, levels, 6 * count);
 }
 
 Object make_buffer_texture(Api& gl) {

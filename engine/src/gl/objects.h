@@ -22,8 +22,14 @@ using Fence = core::Handle<Api, GLsync>;
 /// Immutable storage; zeroed if `data` is null, which waits for GL. Throws if the driver has no room.
 Object make_buffer(Api& gl, const std::string& label, std::size_t size_bytes, const void* data = nullptr,
                    GLbitfield flags = GL_DYNAMIC_STORAGE_BIT);
-/// A 2D texture, or with `layers` an array. Throws if the driver has no room.
+/// A linear 2D texture that clamps, or with `layers` an array. Throws if the driver has no room.
 Object make_texture(Api& gl, const std::string& label, GLenum format, Size size, int levels = 1, int layers = 0);
+/// An array of cube maps.
+Object make_cubes(Api& gl, const std::string& label, GLenum format, int side, int levels, int count);
+/// In a full chain of mipmaps.
+inline int levels_for(Size size) {
+    return static_cast<int>(std::bit_width(static_cast<unsigned>(std::max(size.width, size.height))));
+}
 /// A view of a buffer for texelFetch; attach the buffer with TextureBuffer.
 Object make_buffer_texture(Api& gl);
 Object make_framebuffer(Api& gl);

@@ -12,7 +12,7 @@ namespace {
 
 class Overlay final : public Layer {
 public:
-    Overlay(float scale, const OverlayOptions& options) : imgui_(scale) {
+    Overlay(float scale, const OverlayOptions& options) : imgui_(scale), panels_(options.panels) {
         if (options.profiler) profiler_.show(*options.profiler, options.subject);
     }
 
@@ -35,6 +35,7 @@ private:
         if (input.pressed(Key::f3)) profiler_.toggle();
         if (shown_) {
             draw_main_window(engine);
+            if (panels_) panels_(engine);
             draw_profiler(engine);
             editor_.update(engine, input);
             overlay::draw_console(engine.live());
@@ -83,9 +84,10 @@ private:
             if (const Diagnostic* error = overlay::draw_failures(engine.live()))
                 editor_.show(engine, error->file, error->line);
             if (ImGui::CollapsingHeader("Tunables", ImGuiTreeNodeFlags_DefaultOpen)) {
-                overlay::draw_tunables(engine.tunables());
+                overlay::draw_tunables(engine.tunables(), false);
                 presets_.draw(engine.tunables());
             }
+            if (ImGui::CollapsingHeader("Picture")) overlay::draw_tunables(engine.tunables(), true);
             if (ImGui::CollapsingHeader("Timings", ImGuiTreeNodeFlags_DefaultOpen)) {
                 if (const Timing* clicked = overlay::draw_timings(engine)) {
                     const bool is_kernel = clicked->kind() == TimingKind::kernel;
@@ -98,6 +100,7 @@ private:
     }
 
     overlay::ImGuiBridge imgui_;
+    std::function<void(Engine&)> panels_;
     overlay::Editor editor_;
     overlay::PresetPanel presets_;
     overlay::ProfilerWindow profiler_;

@@ -15,7 +15,8 @@ void draw_status(Engine& engine);
 void draw_controls(Engine& engine);
 /// Returns the kernel whose name was clicked, if any.
 const Timing* draw_timings(const Engine& engine);
-void draw_tunables(Tunables& tunables);
+/// Those named "picture.", or all the others.
+void draw_tunables(Tunables& tunables, bool of_picture);
 
 /// What is building, and the first error of each file that was refused. Returns the one clicked, if any.
 const Diagnostic* draw_failures(const Live& live);

@@ -85,7 +85,8 @@ void TimelinePage::draw(Profiler& profiler) {
         profiler.record_timeline(kept_frames);
         is_recording_ = true;
     }
-    if (!is_held_ && !profiler.timeline().empty() && refresh_.is_due()) frame_ = profiler.timeline().back();
+    if (!is_held_ && !profiler.timeline().empty() && (refresh_.is_due() || frame_.events.empty()))
+        frame_ = profiler.timeline().back();
 
     ImGui::Checkbox("Hold", &is_held_);
     ImGui::SameLine();
@@ -96,7 +97,8 @@ void TimelinePage::draw(Profiler& profiler) {
     save_.draw("Save for Perfetto",
                [&](const std::filesystem::path& path) { save_file(path, trace_json(profiler.timeline())); });
     ImGui::TextWrapped(
-        "Frame %llu. The CPU only queues work for a GPU, which does it later. Gaps on a track are time spent on other "
+        "Frame %llu. Work for a GPU is only queued by the CPU, and is done later. Gaps on a track are time spent on "
+        "other "
         "frames, or idle.",
         static_cast<unsigned long long>(frame_.frame));
     if (!frame_.events.empty()) draw_tracks();

@@ -19,7 +19,17 @@ bool edit_numbers(const Tunable& tunable, TunableValue& value) {
                               nullptr, nullptr, format);
 }
 
+bool edit_choice(const Tunable& tunable, TunableValue& value) {
+    if (!ImGui::BeginCombo("##value", to_text(tunable, value).c_str())) return false;
+    for (std::size_t i = 0; i < tunable.choices.size(); ++i) {
+        if (selectable_text(tunable.choices[i], &tunable.choices[i], false)) value[0] = static_cast<double>(i);
+    }
+    ImGui::EndCombo();
+    return value != tunable.value;
+}
+
 bool edit(const Tunable& tunable, TunableValue& value) {
+    if (!tunable.choices.empty()) return edit_choice(tunable, value);
     if (tunable.type == TunableType::boolean) {
         bool on = value[0] != 0;
         const bool changed = ImGui::Checkbox("##value", &on);
@@ -44,10 +54,10 @@ bool edit(const Tunable& tunable, TunableValue& value) {
 
 }  // namespace
 
-void draw_tunables(Tunables& tunables) {
+void draw_tunables(Tunables& tunables, bool of_picture) {
     const float label_width = ImGui::CalcTextSize("0").x * 25;
     for (const Tunable& tunable : tunables.all()) {
-        if (tunable.retired) continue;
+        if (tunable.retired || tunable.name.starts_with("picture.") != of_picture) continue;
         ImGui::PushID(&tunable);
         ImGui::AlignTextToFramePadding();
         ImGui::TextUnformatted(tunable.name.c_str());

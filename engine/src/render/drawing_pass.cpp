@@ -1,5 +1,7 @@
 #include "render/drawing_pass.h"
 
+#include "core/text.h"
+
 namespace heddle::render {
 
 using systems::Drawing;
@@ -18,22 +20,42 @@ void DrawingPass::view(GLuint unit, GLenum format, const interop::Storage& buffe
     gl_.BindTextureUnit(unit, views_[unit].get());
 }
 
-void DrawingPass::draw_meshes(std::span<const Drawing> drawings) {
+void DrawingPass::draw_triangles(const Drawing& mesh) {
+    gl_.Uniform1i(3, static_cast<GLint>(mesh.data->allocation->size_bytes / sizeof(uint4)));
+    view(0, GL_RGBA32UI, *mesh.data);
+    gl_.VertexArrayElementBuffer(mesh_array_.get(), mesh.indices->gl_name());
+    gl_.BindVertexArray(mesh_array_.get());
+    gl_.DrawElements(GL_TRIANGLES, static_cast<GLsizei>(mesh.indices->allocation->size_bytes / sizeof(unsigned)),
+                     GL_UNSIGNED_INT, nullptr);
+}
+
+void DrawingPass::draw_meshes(std::span<const Drawing> drawings, std::string_view defines) {
     for (const Drawing& drawing : drawings) {
         if (drawing.kind != Drawing::Kind::mesh) continue;
         const Look& look = drawing.look;
-        shaders_.use("written_mesh.glsl");
-        gl_.Uniform3f(0, look.color.x, look.color.y, look.color.z);
-        gl_.Uniform2f(1, look.metallic, look.roughness);
-        gl_.Uniform1i(2, drawing.colors ? 1 : 0);
-        gl_.Uniform1i(3, static_cast<GLint>(drawing.data->allocation->size_bytes / sizeof(uint4)));
-        view(0, GL_RGBA32UI, *drawing.data);
+        shaders_.use("written_mesh.glsl", defines);
+        if (!core::contains(defines, "SHOW_NORMALS")) {
+            gl_.Uniform3f(0, look.color.x, look.color.y, look.color.z);
+            gl_.Uniform2f(1, look.metallic, look.roughness);
+            gl_.Uniform1i(2, drawing.colors ? 1 : 0);
+        }
         view(1, GL_RGBA32F, drawing.colors ? *drawing.colors : *drawing.data);
-        gl_.VertexArrayElementBuffer(mesh_array_.get(), drawing.indices->gl_name());
-        gl_.BindVertexArray(mesh_array_.get());
-        gl_.DrawElements(GL_TRIANGLES, static_cast<GLsizei>(drawing.indices->allocation->size_bytes / sizeof(unsigned)),
-                         GL_UNSIGNED_INT, nullptr);
+        draw_triangles(drawing);
     }
+}
+
+void DrawingPass::draw_shadows(std::span<const Drawing> drawings, unsigned cascade) {
+    for (const Drawing& drawing : drawings) {
+        if (!drawing.casts_shadow()) continue;
+        shaders_.use("written_mesh.glsl", {}, "#define FOR_SHADOW\n");
+        gl_.Uniform1i(4, static_cast<GLint>(cascade));
+        draw_triangles(drawing);
+    }
+}
+
+void DrawingPass::draw_outlines(const interop::Storage& ends) {
+    gl_.BindVertexArray(point_array_.get());
+    draw_glowing(GL_LINES, ends, {.cold = {0, 0.1F, 0.7F}, .hot = {0.9F, 0.6F, 0}});
 }
 
 void DrawingPass::draw_glowing(GLenum primitive, const interop::Storage& points, const PointLook& look) {

@@ -14,12 +14,16 @@ public:
     DrawingPass(gl::Api& gl, Shaders& shaders);
 
     /// Each draws those of its kind.
-    void draw_meshes(std::span<const systems::Drawing> drawings);
+    void draw_meshes(std::span<const systems::Drawing> drawings, std::string_view defines);
+    void draw_shadows(std::span<const systems::Drawing> drawings, unsigned cascade);
     void draw_glowing(const std::vector<systems::PointCloud>& clouds, std::span<const systems::Drawing> drawings);
+    /// Over everything else.
+    void draw_outlines(const interop::Storage& ends);
     /// Over the finished picture, so that their colours are shown as given.
     void draw_images(std::span<const systems::Drawing> drawings, const gl::Object& picture, Size size);
 
 private:
+    void draw_triangles(const systems::Drawing& mesh);
     void draw_glowing(GLenum primitive, const interop::Storage& points, const PointLook& look);
     void view(GLuint unit, GLenum format, const interop::Storage& buffer);
 

@@ -3,104 +3,152 @@
 namespace heddle::render {
 namespace {
 
-/// `Draw` in shaders/mesh.glsl.
+using systems::Facing;
+
+/// `Draw` in shaders/mesh_vertex.glsl.
 struct ShaderDraw {
     Transform part;
-    unsigned material;
-    int first_rest_vertex;  ///< -1 if the model is rigid.
-    unsigned mirrored;
-    unsigned padding;
+    unsigned material_and_flags;
+    int first_rest_vertex;
+    unsigned first_copy, copies;
+    float point_size;
 };
-static_assert(sizeof(ShaderDraw) == 64 && offsetof(ShaderDraw, material) == 48);
+static_assert(sizeof(ShaderDraw) == 80 && offsetof(ShaderDraw, material_and_flags) == 48);
 
-/// `Material` in shaders/material.glsl.
-struct ShaderMaterial {
-    float4 base_color;
-    float3 emissive;
-    float metallic;
-    float roughness;
-    int base_color_texture;
-    int emissive_texture;
-    unsigned padding;
-};
-static_assert(sizeof(ShaderMaterial) == 48 && offsetof(ShaderMaterial, roughness) == 32);
+/// As shaders/mesh.glsl names them.
+unsigned flags_of(const systems::Draw& draw) {
+    const assets::BakedPart& part = *draw.part;
+    const bool has_faces = part.topology == Topology::triangles;
+    const bool is_unlit = part.material.unlit || (!has_faces && !part.has_normals);
+    return (draw.mirrored ? 1U : 0U) | (has_faces && !part.has_normals ? 2U : 0U) | (part.has_tangents ? 4U : 0U) |
+           (is_unlit ? 8U : 0U) | (has_faces ? 0U : 16U);
+}
 
-enum Binding : GLuint { vertices, details, visible };
+enum Binding : GLuint { vertices, details };
+
+constexpr const char* cuts_out = "#define CUTS_OUT\n";
 
 }  // namespace
 
 MeshPass::MeshPass(gl::Api& gl, Shaders& shaders)
-    : gl_(gl), shaders_(shaders), textures_(gl), vertex_array_(gl::make_vertex_array(gl)) {
+    : gl_(gl), shaders_(shaders), materials_(gl), vertex_array_(gl::make_vertex_array(gl)) {
     gl::add_attribute(gl, vertex_array_, {0, vertices, 4, GL_UNSIGNED_INT, 0});
-    gl::add_attribute(gl, vertex_array_, {1, details, 2, GL_FLOAT, offsetof(assets::VertexDetail, uv)});
+    gl::add_attribute(gl, vertex_array_, {1, details, 4, GL_FLOAT, offsetof(assets::VertexDetail, uv)});
     gl::add_attribute(gl, vertex_array_, {2, details, 4, GL_UNSIGNED_SHORT, offsetof(assets::VertexDetail, color)});
-    gl::add_attribute(gl, vertex_array_, {3, visible, 1, GL_UNSIGNED_INT, 0});
-    gl.VertexArrayBindingDivisor(vertex_array_.get(), visible, 1);
     for (gl::Object& view : pool_views_) view = gl::make_buffer_texture(gl);
 }
 
-void MeshPass::upload_draws(const std::vector<systems::Draw>& draws) {
-    std::vector<ShaderDraw> table;
-    std::vector<ShaderMaterial> materials;
-    std::map<const assets::BakedPart*, unsigned> material_of;
-    draws_by_facing_ = {};
-    for (const systems::Draw& draw : draws) {
-        const auto [entry, is_new] = material_of.try_emplace(draw.part, materials.size());
-        if (const Material& m = draw.part->material; is_new) {
-            materials.push_back({m.base_color, m.emissive, m.metallic, m.roughness, textures_.add(m.base_color_texture),
-                                 textures_.add(m.emissive_texture), 0});
-        }
-        table.push_back({draw.part->transform, entry->second,
-                         draw.model->rig ? static_cast<int>(draw.model->first_vertex) : -1, draw.mirrored ? 1U : 0U,
-                         0});
-        ++draws_by_facing_[static_cast<std::size_t>(draw.facing)];
-    }
-    draw_table_ = gl::make_buffer(gl_, "draws", table.size() * sizeof(ShaderDraw), table.data(), 0);
-    material_table_ = gl::make_buffer(gl_, "materials", materials.size() * sizeof(ShaderMaterial), materials.data(), 0);
-    draws_uploaded_ = draws.size();
+void MeshPass::add_textures(const std::vector<assets::BakedPart>& parts) {
+    std::vector<const Material*> materials(parts.size());
+    std::transform(parts.begin(), parts.end(), materials.begin(),
+                   [](const assets::BakedPart& part) { return &part.material; });
+    materials_.add_textures(materials);
 }
 
-void MeshPass::bind_buffers(const systems::Objects& objects) {
+void MeshPass::upload_draws() {
+    std::vector<ShaderDraw> table;
+    std::vector<const Material*> materials;
+    std::map<const assets::BakedPart*, unsigned> material_of;
+    bool has_copies = false, has_points = false;
+    batches_.clear();
+    for (const systems::Draw& draw : objects_->draws()) {
+        const assets::BakedPart& part = *draw.part;
+        const auto [entry, is_new] = material_of.try_emplace(&part, materials.size());
+        if (is_new) materials.push_back(&part.material);
+        if (batches_.empty() || batches_.back().kind != draw.kind) batches_.push_back({draw.kind, table.size(), 0});
+        ++batches_.back().count;
+        table.push_back({draw.model->transforms[part.first_transform], entry->second << 5U | flags_of(draw),
+                         part.deforms ? static_cast<int>(draw.model->first_vertex) : -1,
+                         draw.model->first_transform + part.first_transform, part.transform_count, part.point_size});
+        has_copies = has_copies || part.transform_count > 1;
+        has_points = has_points || part.topology == Topology::points;
+    }
+    draw_table_ = gl::make_buffer(gl_, "draws", table.size() * sizeof(ShaderDraw), table.data(), 0);
+    materials_.upload(materials);
+    scene_defines_ =
+        materials_.defines() + (has_copies ? "#define HAS_COPIES\n" : "") + (has_points ? "#define HAS_POINTS\n" : "");
+    draws_uploaded_ = table.size();
+}
+
+void MeshPass::prepare(const systems::Objects& objects, std::string_view defines, float point_scale) {
+    objects_ = &objects;
+    if (draws_uploaded_ != objects.draws().size()) upload_draws();
+    defines_.assign(scene_defines_).append(defines);
+    point_scale_ = point_scale;
+}
+
+void MeshPass::bind() const {
+    const systems::Objects& objects = *objects_;
     const GLuint array = vertex_array_.get();
     gl_.VertexArrayVertexBuffer(array, vertices, objects.geometry.vertices.gl_name(), 0, sizeof(Vertex));
     gl_.VertexArrayVertexBuffer(array, details, objects.geometry.details.gl_name(), 0, sizeof(assets::VertexDetail));
-    gl_.VertexArrayVertexBuffer(array, visible, objects.visible.gl_name(), 0, sizeof(unsigned));
     gl_.VertexArrayElementBuffer(array, objects.geometry.indices.gl_name());
     gl_.BindVertexArray(array);
 
+    const auto* next = pool_views_.begin();
     const auto view = [&](GLuint unit, GLenum format, GLuint buffer) {
-        gl_.TextureBuffer(pool_views_[unit].get(), format, buffer);
-        gl_.BindTextureUnit(unit, pool_views_[unit].get());
+        gl_.TextureBuffer(next->get(), format, buffer);
+        gl_.BindTextureUnit(unit, next++->get());
     };
     view(0, GL_RGBA32F, objects.transforms.gl_name());
     view(1, GL_RGBA8, objects.tints.gl_name());
     view(2, GL_R32UI, objects.first_skinned.gl_name());
     view(3, GL_RGBA32UI, objects.skinned.gl_name());
+    view(23, GL_R32UI, objects.visible.gl_name());
+    view(24, GL_RGBA32F, objects.geometry.transforms.gl_name());
     gl_.BindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, draw_table_.get());
-    gl_.BindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, material_table_.get());
     gl_.BindBuffer(GL_DRAW_INDIRECT_BUFFER, objects.commands.gl_name());
-    textures_.bind();
+    materials_.bind();
 }
 
-void MeshPass::draw(const systems::Objects& objects) {
-    if (objects.draws().empty()) return;
-    if (draws_uploaded_ != objects.draws().size()) upload_draws(objects.draws());
-    bind_buffers(objects);
-    shaders_.use("mesh.glsl", textures_.defines());
+void MeshPass::use(const char* file, const char* variant) {
+    shaders_.use(file, defines_, variant);
+}
 
-    std::size_t first = 0;
-    for (const auto facing : {systems::Facing::anticlockwise, systems::Facing::clockwise, systems::Facing::both}) {
-        const std::size_t count = draws_by_facing_[static_cast<std::size_t>(facing)];
-        if (count == 0) continue;
-        (facing == systems::Facing::both ? gl_.Disable : gl_.Enable)(GL_CULL_FACE);
-        gl_.CullFace(facing == systems::Facing::clockwise ? GL_FRONT : GL_BACK);
-        gl_.Uniform1ui(0, static_cast<GLuint>(first));
-        gl_.MultiDrawElementsIndirect(GL_TRIANGLES, GL_UNSIGNED_INT,
-                                      gl::as_offset(first * sizeof(kernels::DrawCommand)), static_cast<GLsizei>(count),
-                                      sizeof(kernels::DrawCommand));
-        first += count;
-    }
+void MeshPass::draw(const Batch& batch, unsigned view) const {
+    const systems::Draw::Kind& kind = batch.kind;
+    if (view == 0 && kind.topology == Topology::points) gl_.Uniform1f(1, point_scale_);
+    // A wall that is seen from one side shades from both.
+    if (view == 0 && kind.facing != Facing::both) gl_.Enable(GL_CULL_FACE);
+    gl_.CullFace(kind.facing == Facing::clockwise ? GL_FRONT : GL_BACK);
+    gl_.Uniform1ui(0, static_cast<GLuint>(batch.first));
+    gl_.MultiDrawElementsIndirect(kind.topology == Topology::triangles ? GL_TRIANGLES
+                                  : kind.topology == Topology::lines   ? GL_LINES
+                                                                       : GL_POINTS,
+                                  GL_UNSIGNED_INT,
+                                  gl::as_offset((view * draws_uploaded_ + batch.first) * sizeof(kernels::DrawCommand)),
+                                  static_cast<GLsizei>(batch.count), sizeof(kernels::DrawCommand));
     gl_.Disable(GL_CULL_FACE);
+}
+
+void MeshPass::draw_shadow(unsigned cascade) {
+    bind();
+    for (const Batch& batch : batches_) {
+        if (!batch.kind.casts_shadow) continue;
+        use("mesh_shadow.glsl", batch.kind.alpha == Alpha::opaque ? "" : cuts_out);
+        gl_.Uniform1i(1, static_cast<GLint>(cascade));
+        draw(batch, 1 + cascade);
+    }
+}
+
+void MeshPass::draw_solid() {
+    bind();
+    for (const Batch& batch : batches_) {
+        use("mesh.glsl", batch.kind.alpha == Alpha::opaque ? "" : cuts_out);
+        draw(batch, 0);
+    }
+}
+
+void MeshPass::draw_blended() {
+    bind();
+    use("mesh.glsl", "#define BLENDS\n");
+    for (const Batch& batch : batches_) {
+        if (batch.kind.alpha == Alpha::blend) draw(batch, 0);
+    }
+}
+
+bool MeshPass::has_blended() const {
+    return !batches_.empty() && batches_.back().kind.alpha == Alpha::blend;
 }
 
 }  // namespace heddle::render

@@ -1,32 +1,50 @@
 #pragma once
 
+#include "render/materials.h"
 #include "render/shaders.h"
-#include "render/textures.h"
 #include "systems/objects.h"
 
 namespace heddle::render {
 
-/// Draws every object with at most three indirect calls, from the commands that the kernels wrote.
+/// Draws every object by the commands that the kernels wrote, with one indirect call for each kind of part.
 class MeshPass {
 public:
     MeshPass(gl::Api& gl, Shaders& shaders);
 
-    void draw(const systems::Objects& objects);
+    /// Throws if there is no room for them.
+    void add_textures(const std::vector<assets::BakedPart>& parts);
+
+    /// Before a frame's draws. `defines` say what the frame has.
+    void prepare(const systems::Objects& objects, std::string_view defines, float point_scale);
+    void draw_shadow(unsigned cascade);
+    /// With the parts of blended surfaces that are solid.
+    void draw_solid();
+    void draw_blended();
+    [[nodiscard]] bool has_blended() const;
 
 private:
-    void upload_draws(const std::vector<systems::Draw>& draws);
-    void bind_buffers(const systems::Objects& objects);
+    struct Batch {
+        systems::Draw::Kind kind;
+        std::size_t first, count;
+    };
+
+    void upload_draws();
+    void bind() const;
+    void use(const char* file, const char* variant);
+    void draw(const Batch& batch, unsigned view) const;
 
     gl::Api& gl_;
     Shaders& shaders_;
-    Textures textures_;
+    Materials materials_;
     gl::Object vertex_array_;
     /// Pools are read as buffer textures, which reach 2 GiB where llvmpipe's storage blocks stop at 128 MiB.
-    std::array<gl::Object, 4> pool_views_;
+    std::array<gl::Object, 6> pool_views_;
     gl::Object draw_table_;
-    gl::Object material_table_;
-    std::array<std::size_t, 3> draws_by_facing_{};
+    std::vector<Batch> batches_;
     std::size_t draws_uploaded_ = 0;
+    std::string scene_defines_, defines_;
+    const systems::Objects* objects_ = nullptr;
+    float point_scale_ = 1;
 };
 
 }  // namespace heddle::render

@@ -1,43 +1,28 @@
 #include "render/renderer.h"
 
 namespace heddle::render {
-namespace {
 
-/// `FrameUniforms` in shaders/frame.glsl.
-struct FrameUniforms {
-    float3 eye;
-    float near_distance;
-    float3 right;
-    float slope_x;
-    float3 up;
-    float slope_y;
-    float3 forward;
-    float exposure;
-    float3 towards_sun;
-    float fog_per_metre;
-    float4 sun, zenith, horizon, ground;
-    float2 size;
-    int point_light_count;
-    float4 point_lights[Lighting::max_point_lights][2];
-};
-static_assert(offsetof(FrameUniforms, sun) == 80 && offsetof(FrameUniforms, size) == 144 &&
-              offsetof(FrameUniforms, point_lights) == 160);
+using Kind = systems::Drawing::Kind;
 
-}  // namespace
+static bool has(const Picture& picture, Kind kind) {
+    return std::any_of(picture.drawings.begin(), picture.drawings.end(), [&](const auto& d) { return d.kind == kind; });
+}
 
 Renderer::Renderer(gl::Api& gl, core::Profiler& profiler, Tunables& tunables, core::Workspace& workspace,
                    const core::Log& log)
     : gl_(gl),
-      exposure_(tunables.declare(
-          {.name = "render.exposure", .help = "Multiplies the light before tone mapping", .initial = {1}, .high = 4})),
+      settings_(tunables),
       timer_(gl, profiler),
       shaders_(gl, workspace, log),
+      uniforms_(gl),
+      surroundings_(gl, shaders_),
+      shadow_side_(ShadowMaps::side_for(gl)),
       drawings_(gl, shaders_),
-      canvas_(gl, shaders_),
-      uniforms_(gl::make_buffer(gl, "frame uniforms", sizeof(FrameUniforms))) {
+      canvas_(gl, shaders_) {
     gl.ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     gl.DepthFunc(GL_GREATER);
     gl.Enable(GL_PROGRAM_POINT_SIZE);
+    gl.Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
     gl.Disable(GL_DITHER);
 }
 
@@ -48,82 +33,101 @@ void Renderer::resize(Size size) {
                  gl::make_texture(gl_, "the depth buffer", GL_DEPTH_COMPONENT32F, size),
                  gl::make_texture(gl_, "the picture", GL_RGBA8, size),
                  gl::make_framebuffer(gl_),
-                 gl::make_framebuffer(gl_)};
+                 gl::make_framebuffer(gl_),
+                 PostPasses(gl_, shaders_, size)};
     gl_.NamedFramebufferTexture(made.scene_framebuffer.get(), GL_COLOR_ATTACHMENT0, made.hdr.get(), 0);
     gl_.NamedFramebufferTexture(made.scene_framebuffer.get(), GL_DEPTH_ATTACHMENT, made.depth.get(), 0);
     gl_.NamedFramebufferTexture(made.shown_framebuffer.get(), GL_COLOR_ATTACHMENT0, made.shown.get(), 0);
     gl_.ClearTexImage(made.shown.get(), 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
     targets_ = std::move(made);
+    layers_.reset();
 }
 
-void Renderer::upload_uniforms(const Picture& picture) {
-    const systems::View& view = picture.view;
-    const Lighting& lighting = picture.lighting;
-    const std::size_t lights = std::min(lighting.point_lights.size(), Lighting::max_point_lights);
-    FrameUniforms uniforms{view.eye,
-                           view.near_distance,
-                           view.right,
-                           view.slope.x,
-                           view.up,
-                           view.slope.y,
-                           view.forward,
-                           static_cast<float>(exposure_.value[0]),
-                           normalize(lighting.towards_sun),
-                           lighting.fog_per_metre,
-                           with_w(lighting.sun, 0),
-                           with_w(lighting.zenith, 0),
-                           with_w(lighting.horizon, 0),
-                           with_w(lighting.ground, 0),
-                           {static_cast<float>(view.size.width), static_cast<float>(view.size.height)},
-                           static_cast<int>(lights),
-                           {}};
-    for (std::size_t i = 0; i < lights; ++i) {
-        uniforms.point_lights[i][0] = with_w(lighting.point_lights[i].position, 0);
-        uniforms.point_lights[i][1] = with_w(lighting.point_lights[i].intensity, 0);
-    }
-    gl_.NamedBufferSubData(uniforms_.get(), 0, sizeof(uniforms), &uniforms);
-    gl_.BindBufferBase(GL_UNIFORM_BUFFER, 0, uniforms_.get());
+void Renderer::add_textures(const std::vector<assets::BakedPart>& parts) {
+    if (!meshes_) meshes_.emplace(gl_, shaders_);
+    meshes_->add_textures(parts);
+}
+
+void Renderer::forget_scene() {
+    meshes_.reset();
+    layers_.reset();
+    shadows_.reset();
+}
+
+std::optional<systems::Cascades> Renderer::plan_shadows(const systems::View& view, const Lighting& lighting) const {
+    const bool is_lit = settings_.showing() != Showing::wireframe && settings_.showing() != Showing::normals;
+    const bool has_sun = length(lighting.sun) > 0 && length(lighting.towards_sun) > 0;
+    if (!settings_.shadows() || !is_lit || !has_sun ||
+        !(lighting.shadow_distance > 0 && lighting.shadow_distance < 1e18F))
+        return std::nullopt;
+    return systems::place_cascades(view, normalize(lighting.towards_sun), lighting.shadow_distance, shadow_side_);
+}
+
+void Renderer::prepare(const Picture& picture) {
+    uniforms_.upload(picture.view, picture.lighting, picture.cascades, settings_.exposure());
+    surroundings_.use_panorama(picture.lighting.environment);
+    defines_.assign(surroundings_.defines()).append(picture.cascades ? "#define HAS_SHADOWS\n" : "");
+    if (settings_.showing() == Showing::wireframe) defines_ += "#define SHOW_WIREFRAME\n";
+    if (settings_.showing() == Showing::normals) defines_ += "#define SHOW_NORMALS\n";
+    has_objects_ = picture.objects != nullptr && !picture.objects->draws().empty();
+    if (has_objects_) meshes_->prepare(*picture.objects, defines_, settings_.point_size());
+    if (!has_objects_ && !has(picture, Kind::mesh)) return;
+    if (surroundings_.is_stale(picture.lighting))
+        timer_.time("blur the sky", [&] { surroundings_.blur(picture.lighting); });
+    surroundings_.bind();
+}
+
+void Renderer::draw_shadows(const Picture& picture) {
+    if (!shadows_) shadows_.emplace(gl_);
+    shadows_->draw(*picture.cascades, [&](unsigned cascade) {
+        drawings_.draw_shadows(picture.drawings, cascade);
+        if (has_objects_) meshes_->draw_shadow(cascade);
+    });
 }
 
 // Colour is never cleared: the sky pass writes every pixel that no mesh did.
 void Renderer::draw_meshes(const Picture& picture) {
     constexpr float farthest = 0;
-    gl_.DepthMask(GL_TRUE);
     gl_.ClearNamedFramebufferfv(targets_.scene_framebuffer.get(), GL_DEPTH, 0, &farthest);
-    drawings_.draw_meshes(picture.drawings);
-    if (picture.objects == nullptr) return;
-    if (!meshes_) meshes_.emplace(gl_, shaders_);
-    meshes_->draw(*picture.objects);
+    if (settings_.showing() == Showing::wireframe) gl_.PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
+    drawings_.draw_meshes(picture.drawings, defines_);
+    if (has_objects_) meshes_->draw_solid();
+    gl_.PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
 }
 
-// Full-screen work is done in compute passes: a data-centre GPU runs fragment shaders on only a few multiprocessors.
-void Renderer::run_per_pixel(const char* shader, const gl::Object& source, const gl::Object& target,
-                             GLenum target_format) {
-    shaders_.use(shader);
-    gl_.BindTextureUnit(4, source.get());
-    gl_.BindImageTexture(0, target.get(), 0, GL_FALSE, 0, GL_WRITE_ONLY, target_format);
+void Renderer::draw_sky() {
+    shaders_.use("sky.glsl", defines_);
+    gl_.BindTextureUnit(4, targets_.depth.get());
+    gl_.BindImageTexture(0, targets_.hdr.get(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA16F);
     gl::dispatch_per_pixel(gl_, targets_.size);
 }
 
-void Renderer::draw(const Picture& picture) {
-    upload_uniforms(picture);
+void Renderer::draw_scene(const Picture& picture) {
+    gl_.Enable(GL_DEPTH_TEST);
+    gl_.DepthMask(GL_TRUE);
+    if (picture.cascades) timer_.time("shadows", [&] { draw_shadows(picture); });
     gl_.Viewport(0, 0, targets_.size.width, targets_.size.height);
     gl_.BindFramebuffer(GL_FRAMEBUFFER, targets_.scene_framebuffer.get());
-    gl_.Enable(GL_DEPTH_TEST);
     timer_.time("meshes", [&] { draw_meshes(picture); });
-    timer_.time("sky", [&] { run_per_pixel("sky.glsl", targets_.depth, targets_.hdr, GL_RGBA16F); });
-    using Kind = systems::Drawing::Kind;
-    const auto has = [&](Kind kind) {
-        return std::any_of(picture.drawings.begin(), picture.drawings.end(),
-                           [&](const auto& d) { return d.kind == kind; });
-    };
-    if (!picture.clouds.empty() || has(Kind::points) || has(Kind::lines))
+    timer_.time("sky", [&] { draw_sky(); });
+    if (has_objects_ && meshes_->has_blended()) {
+        if (!layers_) layers_.emplace(gl_, shaders_, targets_.size);
+        if (settings_.showing() == Showing::wireframe) gl_.PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
+        timer_.time("transparency", [&] { layers_->draw(targets_.hdr, [this] { meshes_->draw_blended(); }); });
+        gl_.PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
+    }
+    if (!picture.clouds.empty() || has(picture, Kind::points) || has(picture, Kind::lines))
         timer_.time("points", [&] { drawings_.draw_glowing(picture.clouds, picture.drawings); });
     gl_.Disable(GL_DEPTH_TEST);
+    if (picture.outlines != nullptr) timer_.time("outlines", [&] { drawings_.draw_outlines(*picture.outlines); });
+}
 
+void Renderer::draw(const Picture& picture) {
+    prepare(picture);
+    draw_scene(picture);
     gl_.BindFramebuffer(GL_FRAMEBUFFER, targets_.shown_framebuffer.get());
-    timer_.time("tone map", [&] { run_per_pixel("tone_map.glsl", targets_.hdr, targets_.shown, GL_RGBA8); });
-    if (has(Kind::image))
+    targets_.post->run(targets_.hdr, targets_.shown, settings_, timer_);
+    if (has(picture, Kind::image))
         timer_.time("image", [&] { drawings_.draw_images(picture.drawings, targets_.shown, targets_.size); });
     if (!picture.canvas.batches.empty()) timer_.time("overlay", [&] { canvas_.draw(picture.canvas, targets_.size); });
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <heddle/tunables.h>
-
-#include "gl/pass_timer.h"
 #include "render/canvas_pass.h"
 #include "render/drawing_pass.h"
+#include "render/frame_uniforms.h"
+#include "render/layer_lists.h"
 #include "render/mesh_pass.h"
-#include "systems/particles.h"
-#include "systems/view.h"
+#include "render/post_passes.h"
+#include "render/shadow_maps.h"
+#include "render/surroundings.h"
 
 namespace heddle::render {
 
@@ -15,13 +15,16 @@ namespace heddle::render {
 struct Picture {
     const systems::View& view;
     const Lighting& lighting;
-    const systems::Objects* objects;  ///< Null if there are none.
+    const std::optional<systems::Cascades>& cascades;  ///< None for no shadows.
+    const systems::Objects* objects;                   ///< Null if there are none.
     const std::vector<systems::PointCloud>& clouds;
     std::span<const systems::Drawing> drawings;
+    const interop::Storage* outlines;  ///< Null unless a debug view has them.
     const Canvas& canvas;
 };
 
-/// The GL passes of a frame: meshes, sky and points in linear HDR with reversed depth, then tone mapping and layers.
+/// The GL passes of a frame: shadows, then meshes, sky, transparency and points in linear HDR with reversed depth, then
+/// post-processing and layers.
 class Renderer : core::Pinned {
 public:
     Renderer(gl::Api& gl, core::Profiler& profiler, Tunables& tunables, core::Workspace& workspace,
@@ -29,36 +32,51 @@ public:
 
     /// Allocates the targets if the size has changed. On failure they stay as they were.
     void resize(Size size);
+    /// Uploads a model's textures. Throws if there is no room.
+    void add_textures(const std::vector<assets::BakedPart>& parts);
+    /// None if the settings or the lighting leave no shadows.
+    [[nodiscard]] std::optional<systems::Cascades> plan_shadows(const systems::View& view,
+                                                                const Lighting& lighting) const;
     void draw(const Picture& picture);
     /// Copies the last picture to the window.
     void present();
     [[nodiscard]] Image read_pixels() const;
 
     /// Drops what was uploaded for the scene's objects.
-    void forget_scene() { meshes_.reset(); }
+    void forget_scene();
     gl::PassTimer& timer() { return timer_; }
     Shaders& shaders() { return shaders_; }
+    [[nodiscard]] const Settings& settings() const { return settings_; }
 
 private:
     struct Targets {
         Size size;
         gl::Object hdr, depth, shown;
         gl::Object scene_framebuffer, shown_framebuffer;
+        std::optional<PostPasses> post;
     };
 
-    void upload_uniforms(const Picture& picture);
+    void prepare(const Picture& picture);
+    void draw_shadows(const Picture& picture);
     void draw_meshes(const Picture& picture);
-    void run_per_pixel(const char* shader, const gl::Object& source, const gl::Object& target, GLenum target_format);
+    void draw_sky();
+    void draw_scene(const Picture& picture);
 
     gl::Api& gl_;
-    const Tunable& exposure_;
+    Settings settings_;
     gl::PassTimer timer_;
     Shaders shaders_;
+    FrameUniforms uniforms_;
+    Surroundings surroundings_;
+    int shadow_side_;
+    std::optional<ShadowMaps> shadows_;
     std::optional<MeshPass> meshes_;
+    std::optional<LayerLists> layers_;
     DrawingPass drawings_;
     CanvasPass canvas_;
-    gl::Object uniforms_;
     Targets targets_;
+    std::string defines_;  ///< What this frame has.
+    bool has_objects_ = false;
 };
 
 }  // namespace heddle::render

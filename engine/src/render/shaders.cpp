@@ -31,11 +31,12 @@ bool Shaders::build(Entry& entry) {
     const core::Clock::time_point start = core::Clock::now();
     entry.reads.clear();
     bool edited = false;
-    gl::ProgramBuild built = gl::build_program(gl_, folder_ / entry.file, entry.defines, [&](const os::Path& path) {
-        std::optional<std::string> text = workspace_.read(path, entry.reads);
-        edited = edited || text != read_embedded(path);
-        return text;
-    });
+    gl::ProgramBuild built =
+        gl::build_program(gl_, folder_ / entry.file, entry.variant + entry.defines, [&](const os::Path& path) {
+            std::optional<std::string> text = workspace_.read(path, entry.reads);
+            edited = edited || text != read_embedded(path);
+            return text;
+        });
     LiveUnit& unit = entry.unit;
     unit.files = built.files;
     unit.diagnostics = core::parse_diagnostics(built.log, unit.files, !built.program);
@@ -47,18 +48,21 @@ bool Shaders::build(Entry& entry) {
         return true;
     }
     if (!entry.program)
-        entry.program = gl::build_program(gl_, folder_ / entry.file, entry.defines, read_embedded).program;
+        entry.program =
+            gl::build_program(gl_, folder_ / entry.file, entry.variant + entry.defines, read_embedded).program;
     if (!entry.program) throw Error(Blame::system, "build the shader " + entry.file, built.log);
     log_.write(LogLevel::warning, entry.file + " was not reloaded, and its last good build still runs:\n" +
                                       core::list_errors(unit.diagnostics));
     return false;
 }
 
-void Shaders::use(const char* file, std::string_view defines) {
-    auto entry = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.file == file; });
-    if (entry == entries_.end()) entry = entries_.insert(entries_.end(), {file, {}, {}, {}, {}});
+void Shaders::use(const char* file, std::string_view defines, std::string_view variant) {
+    auto entry = std::find_if(entries_.begin(), entries_.end(),
+                              [&](const Entry& e) { return e.file == file && e.variant == variant; });
+    if (entry == entries_.end()) entry = entries_.insert(entries_.end(), {file, std::string(variant), {}, {}, {}, {}});
     if (!entry->program || entry->defines != defines) {
         entry->defines = defines;
+        entry->program = {};
         build(*entry);
     }
     gl_.UseProgram(entry->program.get());

@@ -12,7 +12,7 @@ namespace heddle::render {
 class Shaders {
 public:
     struct Entry {
-        std::string file;
+        std::string file, variant;
         std::string defines;
         gl::Object program;
         LiveUnit unit;
@@ -21,8 +21,9 @@ public:
 
     Shaders(gl::Api& gl, core::Workspace& workspace, const core::Log& log);
 
-    /// Makes the pass in `file` current. A change of `defines` builds it again.
-    void use(const char* file, std::string_view defines = {});
+    /// Makes the pass in `file` current. A change of `defines` builds it again. Each `variant`, which is more
+    /// defines, is a program of its own.
+    void use(const char* file, std::string_view defines = {}, std::string_view variant = {});
     /// Between frames. A shader that does not build leaves its last good program in use.
     void refresh();
 

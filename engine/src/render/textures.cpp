@@ -1,66 +1,81 @@
 #include "render/textures.h"
 
-#include <fmt/core.h>
-
-#include <bit>
+#include <algorithm>
+#include <set>
 
 namespace heddle::render {
 namespace {
 
-int levels_for(int side) {
-    return static_cast<int>(std::bit_width(static_cast<unsigned>(side)));
+/// That makes at most 13 arrays, which with light and shadows is the 16 textures that any driver gives a shader.
+constexpr int least_side = 128, most_linear_side = 4096, most_srgb_side = 8192;
+constexpr GLuint first_unit = 8;
+
+GLenum format_of(bool is_srgb) {
+    return is_srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8;
 }
 
 }  // namespace
 
-int Textures::add(const std::shared_ptr<const Image>& image) {
-    if (!image) return -1;
-    if (const auto known = places_.find(image); known != places_.end()) return known->second;
-
-    std::size_t index = 0;
-    while (index + 1 < class_count && (128 << index) < std::max(image->size.width, image->size.height)) ++index;
-    SizeClass& size_class = classes_[index];
-    if (size_class.layers == size_class.capacity) grow(size_class, 128 << index);
-    copy_into(*image, size_class, 128 << index);
-    if (size_class.layers == 0) defines_ += fmt::format("#define HAS_TEXTURE_CLASS_{}\n", index);
-    size_class.needs_mipmaps = true;
-    return places_[image] = static_cast<int>(index << 16U) | size_class.layers++;
+std::size_t Textures::array_for(const Use& use) {
+    const auto longest = static_cast<unsigned>(std::max(use.image->size.width, use.image->size.height));
+    const int side = std::clamp(static_cast<int>(std::bit_ceil(longest)), least_side,
+                                use.is_srgb ? most_srgb_side : most_linear_side);
+    const auto found = std::find_if(arrays_.begin(), arrays_.end(),
+                                    [&](const Array& a) { return a.side == side && a.is_srgb == use.is_srgb; });
+    const auto index = static_cast<std::size_t>(found - arrays_.begin());
+    if (index == arrays_.size()) arrays_.push_back({side, use.is_srgb});
+    return index;
 }
 
-void Textures::grow(SizeClass& size_class, int side) {
-    const int capacity = size_class.capacity + std::max(size_class.capacity / 2, 1);
+void Textures::add(const std::vector<Use>& uses) {
+    std::map<std::size_t, std::set<Use>> new_by_array;
+    for (const Use& use : uses) {
+        if (!places_.contains(use)) new_by_array[array_for(use)].insert(use);
+    }
+    for (const auto& [index, added] : new_by_array) {
+        Array& array = arrays_[index];
+        const int needed = array.layers + static_cast<int>(added.size());
+        if (needed > array.capacity) grow(array, std::max(needed, array.capacity + array.capacity / 2));
+        for (const Use& use : added) {
+            copy_into(use, array);
+            places_[use] = static_cast<int>(index << 16U) | array.layers++;
+        }
+        gl_.GenerateTextureMipmap(array.texture.get());
+    }
+}
+
+void Textures::grow(Array& array, int capacity) {
+    const Size size{array.side, array.side};
     gl::Object larger =
-        gl::make_texture(gl_, "material textures", GL_SRGB8_ALPHA8, {side, side}, levels_for(side), capacity);
+        gl::make_texture(gl_, "material textures", format_of(array.is_srgb), size, gl::levels_for(size), capacity);
+    gl_.TextureParameteri(larger.get(), GL_TEXTURE_WRAP_S, GL_REPEAT);
+    gl_.TextureParameteri(larger.get(), GL_TEXTURE_WRAP_T, GL_REPEAT);
     // llvmpipe's anisotropic filter takes most of its frame, and leaves black specks.
     if (gl_.EXT_texture_filter_anisotropic != 0 && !gl::is_software(gl_))
         gl_.TextureParameterf(larger.get(), GL_TEXTURE_MAX_ANISOTROPY_EXT, 8);
-    if (size_class.layers > 0) {
-        gl_.CopyImageSubData(size_class.array.get(), GL_TEXTURE_2D_ARRAY, 0, 0, 0, 0, larger.get(), GL_TEXTURE_2D_ARRAY,
-                             0, 0, 0, 0, side, side, size_class.layers);
-    }
-    size_class.array = std::move(larger);
-    size_class.capacity = capacity;
+    if (array.layers > 0)
+        gl_.CopyImageSubData(array.texture.get(), GL_TEXTURE_2D_ARRAY, 0, 0, 0, 0, larger.get(), GL_TEXTURE_2D_ARRAY, 0,
+                             0, 0, 0, array.side, array.side, array.layers);
+    array.texture = std::move(larger);
+    array.capacity = capacity;
 }
 
-void Textures::copy_into(const Image& image, const SizeClass& size_class, int side) {
-    const auto [width, height] = image.size;
-    const gl::Object original = gl::make_texture(gl_, "an image", GL_SRGB8_ALPHA8, image.size);
-    gl_.TextureSubImage2D(original.get(), 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());
+void Textures::copy_into(const Use& use, const Array& array) {
+    const auto [width, height] = use.image->size;
+    const gl::Object original = gl::make_texture(gl_, "an image", format_of(use.is_srgb), use.image->size);
+    gl_.TextureSubImage2D(original.get(), 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, use.image->pixels.data());
     const gl::Object from = gl::make_framebuffer(gl_), to = gl::make_framebuffer(gl_);
     gl_.NamedFramebufferTexture(from.get(), GL_COLOR_ATTACHMENT0, original.get(), 0);
-    gl_.NamedFramebufferTextureLayer(to.get(), GL_COLOR_ATTACHMENT0, size_class.array.get(), 0, size_class.layers);
+    gl_.NamedFramebufferTextureLayer(to.get(), GL_COLOR_ATTACHMENT0, array.texture.get(), 0, array.layers);
     gl_.Enable(GL_FRAMEBUFFER_SRGB);  // So that the stretch is filtered in linear light.
-    gl_.BlitNamedFramebuffer(from.get(), to.get(), 0, 0, width, height, 0, 0, side, side, GL_COLOR_BUFFER_BIT,
-                             GL_LINEAR);
+    gl_.BlitNamedFramebuffer(from.get(), to.get(), 0, 0, width, height, 0, 0, array.side, array.side,
+                             GL_COLOR_BUFFER_BIT, use.nearest ? GL_NEAREST : GL_LINEAR);
     gl_.Disable(GL_FRAMEBUFFER_SRGB);
 }
 
-void Textures::bind() {
-    for (GLuint index = 0; index < class_count; ++index) {
-        SizeClass& size_class = classes_[index];
-        if (std::exchange(size_class.needs_mipmaps, false)) gl_.GenerateTextureMipmap(size_class.array.get());
-        if (size_class.array) gl_.BindTextureUnit(first_unit + index, size_class.array.get());
-    }
+void Textures::bind() const {
+    for (GLuint index = 0; index < arrays_.size(); ++index)
+        gl_.BindTextureUnit(first_unit + index, arrays_[index].texture.get());
 }
 
 }  // namespace heddle::render

@@ -2,7 +2,6 @@
 
 #include <heddle/image.h>
 
-#include <array>
 #include <map>
 #include <memory>
 
@@ -10,38 +9,43 @@
 
 namespace heddle::render {
 
-/// Every material's textures, as layers of one array for each size class, so that one shader can reach them all
+/// Every material's textures, as layers of one array for each size and encoding, so that one shader can reach them all
 /// without bindless textures. An image is stretched to fill its layer.
 class Textures {
 public:
-    /// Sides of 128, 256, ... 4096. Larger images are reduced.
-    static constexpr std::size_t class_count = 6;
-    static constexpr GLuint first_unit = 8;
+    struct Use {
+        std::shared_ptr<const Image> image;
+        bool is_srgb, nearest;
+        bool operator<(const Use& o) const {
+            return std::tie(image, is_srgb, nearest) < std::tie(o.image, o.is_srgb, o.nearest);
+        }
+    };
 
     explicit Textures(gl::Api& gl) : gl_(gl) {}
 
-    /// The class in the high 16 bits and the layer in the low, or -1 for no image. Each image is uploaded once.
-    int add(const std::shared_ptr<const Image>& image);
-
-    void bind();
-    /// Which classes exist. Software GL pays for every branch of a shader, so the others are compiled out.
-    [[nodiscard]] const std::string& defines() const { return defines_; }
+    /// Uploads those that are new, making room once for all of them. Throws if there is none.
+    void add(const std::vector<Use>& uses);
+    /// The array in the high 16 bits, and the layer in the low. It has been added.
+    [[nodiscard]] int place_of(const Use& use) const { return places_.at(use); }
+    [[nodiscard]] std::size_t array_count() const { return arrays_.size(); }
+    void bind() const;
 
 private:
-    struct SizeClass {
-        gl::Object array;
+    struct Array {
+        int side;
+        bool is_srgb;
+        gl::Object texture = {};
         int layers = 0;
         int capacity = 0;
-        bool needs_mipmaps = false;
     };
 
-    void grow(SizeClass& size_class, int side);
-    void copy_into(const Image& image, const SizeClass& size_class, int side);
+    std::size_t array_for(const Use& use);
+    void grow(Array& array, int capacity);
+    void copy_into(const Use& use, const Array& array);
 
     gl::Api& gl_;
-    std::array<SizeClass, class_count> classes_;
-    std::map<std::shared_ptr<const Image>, int> places_;
-    std::string defines_;
+    std::vector<Array> arrays_;
+    std::map<Use, int> places_;
 };
 
 }  // namespace heddle::render

@@ -19,14 +19,14 @@ public:
     void skin(kernels::SkinArgs args);
 
     Pool<Playback> playback;
+    Pool<Transform> locals, palette;
     Pool<float4> pose_spheres;
 
 private:
     compute::Kernels& kernels_;
     const DeviceRig& rig_;
-    Pool<Transform> locals_;
-    Pool<Transform> palette_;
-    compute::KernelState &sample_, &pose_, &bound_, &advance_, &skin_;
+    Pool<float4> weights_;
+    compute::KernelState &sample_, &weigh_, &pose_, &bound_, &advance_, &skin_;
 };
 
 }  // namespace heddle::systems

@@ -18,6 +18,8 @@ struct Drawing {
     Look look = {};
     Size image_size = {};
     Pixels pixels = Pixels::linear_rgba;
+
+    [[nodiscard]] bool casts_shadow() const { return kind == Kind::mesh && look.casts_shadow; }
 };
 
 /// The largest rectangle of an image's shape that fits a picture, centred: left, top, width and height in pixels.

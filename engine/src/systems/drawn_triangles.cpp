@@ -24,7 +24,7 @@ void append(Mesh& mesh, const Vertex* vertices, std::span<const unsigned> indice
 }  // namespace
 
 Mesh read_drawn_triangles(const Objects& objects) {
-    const std::vector commands = read_all(objects.commands);
+    const std::vector commands = objects.commands.read(0, objects.draws().size());
     const std::vector visible = read_all(objects.visible), first_skinned = read_all(objects.first_skinned);
     const std::vector rest = read_all(objects.geometry.vertices), skinned = read_all(objects.skinned);
     const std::vector indices = read_all(objects.geometry.indices);
@@ -32,7 +32,7 @@ Mesh read_drawn_triangles(const Objects& objects) {
 
     std::vector<std::pair<unsigned, std::size_t>> object_and_draw;
     for (std::size_t d = 0; d < commands.size(); ++d) {
-        for (unsigned i = 0; i < commands[d].instance_count; ++i)
+        for (unsigned i = 0; commands[d].triangles > 0 && i < commands[d].instance_count / commands[d].copies; ++i)
             object_and_draw.emplace_back(visible.at(commands[d].base_instance + i), d);
     }
     std::sort(object_and_draw.begin(), object_and_draw.end());
@@ -42,10 +42,12 @@ Mesh read_drawn_triangles(const Objects& objects) {
         const Draw& draw = objects.draws()[d];
         const kernels::DrawCommand& command = commands[d];
         const Vertex& first =
-            draw.model->rig ? skinned.at(first_skinned.at(object) + command.base_vertex - draw.model->first_vertex)
-                            : rest.at(command.base_vertex);
-        append(mesh, &first, std::span(indices).subspan(command.first_index, command.index_count),
-               combine(transforms.at(object), draw.part->transform), draw.mirrored);
+            draw.part->deforms ? skinned.at(first_skinned.at(object) + command.base_vertex - draw.model->first_vertex)
+                               : rest.at(command.base_vertex);
+        for (const Transform& copy :
+             std::span(draw.model->transforms).subspan(draw.part->first_transform, command.copies))
+            append(mesh, &first, std::span(indices).subspan(command.first_index, command.index_count),
+                   combine(transforms.at(object), copy), draw.mirrored);
     }
     return mesh;
 }

@@ -5,22 +5,30 @@ namespace heddle::systems {
 DeviceRig::DeviceRig(interop::Exchange& exchange, const assets::Rig& rig)
     : nodes(exchange, "nodes", rig.nodes),
       joints(exchange, "joints", rig.joints),
+      weight_groups(exchange, "rest morph weights", rig.weight_groups),
       durations(exchange, "clip durations", rig.durations),
       tracks(exchange, "tracks", rig.tracks),
+      weight_tracks(exchange, "morph tracks", rig.weight_tracks),
       key_times(exchange, "key times", rig.key_times),
       key_values(exchange, "key values", rig.key_values),
       vertex_joints(exchange, "vertex joints", rig.vertex_joints),
-      vertex_weights(exchange, "vertex weights", rig.vertex_weights) {}
+      more_joints(exchange, "more vertex joints", rig.more_joints),
+      vertex_weights(exchange, "vertex weights", rig.vertex_weights),
+      more_weights(exchange, "more vertex weights", rig.more_weights),
+      first_delta(exchange, "morph ranges", rig.first_delta),
+      deltas(exchange, "morph deltas", rig.deltas) {}
 
 Geometry::Geometry(interop::Exchange& exchange)
     : vertices(exchange, "vertices", Role::to_gl),
       details(exchange, "vertex details", Role::graphics),
       indices(exchange, "indices", Role::graphics),
+      transforms(exchange, "part transforms", Role::graphics),
       exchange_(exchange) {
-    for (interop::Storage* pool : {&vertices.storage(), &details.storage(), &indices.storage()}) pool->owner = "models";
+    for (interop::Storage* pool : {&vertices.storage(), &details.storage(), &indices.storage(), &transforms.storage()})
+        pool->owner = "models";
 }
 
-std::shared_ptr<detail::ModelState> Geometry::add(assets::BakedModel baked) {
+std::shared_ptr<detail::ModelState> Geometry::add(const assets::BakedModel& baked) {
     // All that can fail comes first, so that a failure leaves the pools in step.
     const core::Ledger::Owner owner(exchange_.device().ledger, "models");
     auto model = std::make_shared<detail::ModelState>();
@@ -29,13 +37,17 @@ std::shared_ptr<detail::ModelState> Geometry::add(assets::BakedModel baked) {
     vertices.reserve_more(baked.vertices.size());
     details.reserve_more(baked.details.size());
     indices.reserve_more(baked.indices.size());
+    transforms.reserve_more(baked.transforms.size());
+    model->transforms = baked.transforms;
+    model->parts = baked.parts;
 
     model->owner = this;
     model->first_vertex = vertices.append(baked.vertices);
-    model->vertex_count = static_cast<unsigned>(baked.vertices.size());
+    model->deformed_count = static_cast<unsigned>(baked.rig ? baked.rig->vertex_joints.size() : 0);
+    model->first_transform = transforms.append(baked.transforms);
     details.append(baked.details);
     const unsigned first_index = indices.append(baked.indices);
-    model->parts = std::move(baked.parts);
+
     for (assets::BakedPart& part : model->parts) {
         part.first_index += first_index;
         part.base_vertex += model->first_vertex;

@@ -13,12 +13,15 @@ struct DeviceRig {
 
     Pool<kernels::Node> nodes;
     Pool<kernels::Joint> joints;
+    Pool<kernels::WeightGroup> weight_groups;
     Pool<float> durations;
-    Pool<kernels::Track> tracks;
+    Pool<kernels::Track> tracks, weight_tracks;
     Pool<float> key_times;
     Pool<float4> key_values;
-    Pool<ushort4> vertex_joints;
-    Pool<float4> vertex_weights;
+    Pool<ushort4> vertex_joints, more_joints;
+    Pool<float4> vertex_weights, more_weights;
+    Pool<unsigned> first_delta;
+    Pool<kernels::Delta> deltas;
 };
 
 }  // namespace heddle::systems
@@ -28,8 +31,10 @@ namespace heddle::detail {
 struct ModelState {
     const void* owner = nullptr;
     unsigned first_vertex = 0;
-    unsigned vertex_count = 0;
-    std::vector<assets::BakedPart> parts;  ///< Their ranges are within the pools.
+    unsigned deformed_count = 0;  ///< Of its first vertices.
+    unsigned first_transform = 0;
+    std::vector<Transform> transforms;
+    std::vector<assets::BakedPart> parts;  ///< Their vertices and indices are counted within the pools.
     std::optional<systems::Pool<float4>> sphere;
     std::optional<systems::DeviceRig> rig;
 };
@@ -43,11 +48,12 @@ class Geometry : core::Pinned {
 public:
     explicit Geometry(interop::Exchange& exchange);
 
-    std::shared_ptr<detail::ModelState> add(assets::BakedModel baked);
+    std::shared_ptr<detail::ModelState> add(const assets::BakedModel& baked);
 
     Pool<Vertex> vertices;
     Pool<assets::VertexDetail> details;
     Pool<unsigned> indices;
+    Pool<Transform> transforms;  ///< Of parts, within their models.
 
 private:
     interop::Exchange& exchange_;

@@ -4,21 +4,33 @@
 #include <heddle/error.h>
 
 namespace heddle::systems {
+namespace {
+
+constexpr std::size_t most_views = kernels::Views::most;
+
+bool casts_shadow(const assets::BakedPart& part) {
+    return part.material.casts_shadow && part.topology == Topology::triangles;
+}
+
+}  // namespace
 
 Objects::Objects(interop::Exchange& exchange, compute::Kernels& kernels)
     : geometry(exchange),
       transforms(exchange, "transforms", Role::to_gl),
       tints(exchange, "tints", Role::to_gl),
+      spheres(exchange, "bounding spheres", Role::compute),
       visible(exchange, "the visible list", Role::to_gl),
       first_skinned(exchange, "skinned ranges", Role::to_gl),
       skinned(exchange, "skinned vertices", Role::to_gl),
       commands(exchange, "draw commands", Role::to_gl),
       exchange_(exchange),
       kernels_(kernels),
-      spheres_(exchange, "bounding spheres", Role::compute),
+
       counter_of_(exchange, "object groups", Role::compute),
+      wanted_(exchange, "characters to skin", Role::compute),
       device_groups_(exchange, "groups", Role::compute),
       counters_(exchange, "visible counts", Role::compute),
+      wanted_counts_(exchange, "counts to skin", Role::compute),
       totals_(exchange, "totals", Role::compute, 1),
       readback_(exchange.device()),
       bound_(kernels.load_own("cull.cu", "bound_objects")),
@@ -29,16 +41,19 @@ Objects::Objects(interop::Exchange& exchange, compute::Kernels& kernels)
 
 Instances Objects::add(const detail::ModelState& model, std::size_t count) {
     const std::string what = fmt::format("{} copies of the model", count);
-    const std::size_t skinned_each = model.rig ? model.vertex_count : 0;
+    const std::size_t skinned_each = model.deformed_count;
     const std::size_t compute_each =
-        sizeof(float4) + sizeof(unsigned) + (model.rig ? Characters::bytes_each(*model.rig) : 0);
-    const std::size_t drawn_each = sizeof(Transform) + 3 * sizeof(unsigned) + skinned_each * sizeof(Vertex);
+        sizeof(float4) + 2 * sizeof(unsigned) + (model.rig ? Characters::bytes_each(*model.rig) : 0);
+    const std::size_t drawn_each =
+        sizeof(Transform) + (2 + most_views) * sizeof(unsigned) + skinned_each * sizeof(Vertex);
     const auto copies = static_cast<double>(count);
     exchange_.require_room(copies * static_cast<double>(compute_each), copies * static_cast<double>(drawn_each), what);
 
     constexpr std::size_t limit = interop::Exchange::max_drawn_bytes;
     std::size_t most = limit / sizeof(Transform) - transforms.size();
-    if (model.rig) most = std::min(most, (limit / sizeof(Vertex) - skinned.size()) / skinned_each);
+    if (skinned_each > 0) most = std::min(most, (limit / sizeof(Vertex) - skinned.size()) / skinned_each);
+    for (const assets::BakedPart& part : model.parts)
+        most = std::min<std::size_t>(most, 0x7FFFFFFFU / part.transform_count);
     if (count > most) {
         throw Error(Blame::input, "make room for " + what,
                     "a scene's transforms and its skinned vertices must each stay under 2 GiB",
@@ -50,12 +65,14 @@ Instances Objects::add(const detail::ModelState& model, std::size_t count) {
     auto characters = model.rig ? std::make_unique<Characters>(exchange_, kernels_, *model.rig, count) : nullptr;
     const auto by_object = [&](const auto& apply) {
         std::apply([&](auto&... pool) { (apply(pool), ...); },
-                   std::tie(transforms, tints, visible, first_skinned, spheres_, counter_of_));
+                   std::tie(transforms, tints, first_skinned, spheres, counter_of_, wanted_));
     };
     by_object([&](auto& pool) { pool.reserve_more(count); });
     skinned.reserve_more(count * skinned_each);
     device_groups_.reserve_more(1);
-    counters_.reserve_more(2);
+    visible.reserve_more(most_views * count);
+    counters_.reserve_more(most_views * 2);
+    wanted_counts_.reserve_more(1);
     const std::vector identities(count, identity_transform());
     const std::vector whites(count, uchar4{255, 255, 255, 255});
 
@@ -64,12 +81,18 @@ Instances Objects::add(const detail::ModelState& model, std::size_t count) {
     transforms.write(first, identities);
     tints.write(first, whites);
     skinned.extend(count * skinned_each);
-    counters_.extend(2);
-    const kernels::Group group{first, static_cast<unsigned>(count), static_cast<unsigned>(skinned_each)};
+    visible.extend(most_views * count);
+    counters_.extend(most_views * 2);
+    wanted_counts_.extend(1);
+    const bool casts = std::any_of(model.parts.begin(), model.parts.end(), casts_shadow);
+    cast_shadows_ = cast_shadows_ || casts;
+    const kernels::Group group{first, static_cast<unsigned>(count), static_cast<unsigned>(skinned_each),
+                               casts ? 1U : 0U};
     const unsigned index = device_groups_.append({&group, 1});
     const Buffer<Playback> playback = characters ? characters->playback.buffer() : Buffer<Playback>();
+    const Buffer<Transform> joints = characters ? characters->palette.buffer() : Buffer<Transform>();
     groups_.push_back({&model, index, first, group.object_count, std::move(characters)});
-    return {transforms.buffer(first, count), tints.buffer(first, count), playback};
+    return {transforms.buffer(first, count), tints.buffer(first, count), playback, joints};
 }
 
 void Objects::prepare() {
@@ -78,23 +101,32 @@ void Objects::prepare() {
     for (const Group& group : groups_) {
         for (const assets::BakedPart& part : group.model->parts) {
             for (const unsigned side : {0U, 1U}) {
-                const bool mirrored = (side == 1) != (determinant(part.transform) < 0);
+                const bool mirrored = (side == 1) != part.mirrored;
                 const Facing facing = part.material.double_sided ? Facing::both
                                       : mirrored                 ? Facing::clockwise
                                                                  : Facing::anticlockwise;
-                draws.push_back({group.model, &part, 2 * group.index + side, mirrored, facing});
+                draws.push_back({group.model,
+                                 &part,
+                                 2 * group.index + side,
+                                 mirrored,
+                                 {part.material.alpha, part.topology, facing, casts_shadow(part)}});
             }
         }
     }
-    std::stable_sort(draws.begin(), draws.end(), [](const Draw& a, const Draw& b) { return a.facing < b.facing; });
+    std::stable_sort(draws.begin(), draws.end(), [](const Draw& a, const Draw& b) {
+        return std::tie(a.kind.alpha, a.kind.topology, a.kind.facing, a.kind.casts_shadow) <
+               std::tie(b.kind.alpha, b.kind.topology, b.kind.facing, b.kind.casts_shadow);
+    });
 
     std::vector<kernels::DrawCommand> templates;
     templates.reserve(draws.size());
-    for (const Draw& draw : draws)
-        templates.push_back(
-            {draw.part->index_count, 0, draw.part->first_index, draw.part->base_vertex, 0, draw.counter});
-    commands.extend(templates.size() - commands.size());
-    commands.write(0, templates);
+    for (const Draw& draw : draws) {
+        const assets::BakedPart& part = *draw.part;
+        templates.push_back({part.index_count, 0, part.first_index, part.base_vertex, 0, draw.counter,
+                             part.transform_count, part.topology == Topology::triangles ? part.index_count / 3 : 0});
+    }
+    commands.extend(most_views * templates.size() - commands.size());
+    for (std::size_t view = 0; view < most_views; ++view) commands.write(view * templates.size(), templates);
     draws_ = std::move(draws);
     groups_prepared_ = groups_.size();
 }
@@ -104,37 +136,43 @@ void Objects::bound(const Group& group) {
         group.characters ? group.characters->pose_spheres.in() : group.model->sphere->in();
     kernels_.run(bound_, group.count,
                  kernels::BoundArgs{transforms.in(group.first, group.count), model_spheres,
-                                    spheres_.out(group.first, group.count), counter_of_.out(group.first, group.count),
+                                    spheres.out(group.first, group.count), counter_of_.out(group.first, group.count),
                                     group.index});
 }
 
 void Objects::skin(const Group& group) {
     kernels::SkinArgs args{};
-    args.rest = geometry.vertices.in(group.model->first_vertex, group.model->vertex_count);
-    args.first_object = group.first;
-    args.counters = counters_.in(std::size_t{2} * group.index, 2);
-    args.visible = visible.in(group.first, group.count);
+    args.rest = geometry.vertices.in(group.model->first_vertex, group.model->deformed_count);
+    args.wanted_count = wanted_counts_.in(group.index, 1);
+    args.wanted = wanted_.in(group.first, group.count);
     args.first_skinned = first_skinned.in(group.first, group.count);
     args.skinned = skinned.out();
     group.characters->skin(args);
 }
 
-void Objects::update(const kernels::Frustum& frustum, float dt) {
+void Objects::update(const kernels::Views& views, float dt) {
     if (groups_.empty()) return;
     for (const Group& group : groups_) {
         if (group.characters) group.characters->animate(dt);
         if (group.characters || transforms.touched(group.first, group.count)) bound(group);
     }
 
-    const kernels::CullArgs args{frustum,          spheres_.in(),
-                                 counter_of_.in(), device_groups_.in(),
-                                 counters_.out(),  totals_.out(),
-                                 visible.out(),    first_skinned.out(0, skinned.size() > 0 ? first_skinned.size() : 0),
-                                 commands.out()};
+    const kernels::CullArgs args{views,
+                                 spheres.in(),
+                                 counter_of_.in(),
+                                 device_groups_.in(),
+                                 counters_.out(),
+                                 wanted_counts_.out(),
+                                 totals_.out(),
+                                 visible.out(0, views.count * spheres.size()),
+                                 wanted_.out(),
+                                 first_skinned.out(0, skinned.size() > 0 ? first_skinned.size() : 0),
+                                 commands.out(0, views.count * draws_.size())};
     exchange_.device().clear(args.counters.data, counters_.size() * sizeof(unsigned));
+    exchange_.device().clear(args.wanted_counts.data, wanted_counts_.size() * sizeof(unsigned));
     exchange_.device().clear(args.totals.data, sizeof(kernels::Totals));
-    kernels_.run(cull_, spheres_.size(), args);
-    kernels_.run(write_draws_, commands.size(), args);
+    kernels_.run(cull_, spheres.size(), args);
+    kernels_.run(write_draws_, args.commands.size, args);
 
     for (const Group& group : groups_) {
         if (group.characters) skin(group);

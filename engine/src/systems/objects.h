@@ -10,22 +10,37 @@
 
 namespace heddle::systems {
 
-/// Which side of its triangles a draw keeps. Draws are sorted by it, so each is one call.
+/// Which side of its triangles a draw keeps.
 enum class Facing { anticlockwise, clockwise, both };
 
 /// One part of one group's model, for its ordinary or its mirrored objects.
 struct Draw {
+    /// Draws are sorted by this, so that each kind is one call.
+    struct Kind {
+        Alpha alpha;
+        Topology topology;
+        Facing facing;
+        bool casts_shadow;
+        bool operator==(const Kind&) const = default;
+    };
+
     const detail::ModelState* model;
     const assets::BakedPart* part;
     unsigned counter;
     bool mirrored;  ///< By the object and the part together.
-    Facing facing;
+    Kind kind;
 };
 
 /// Every copy of every model, in pooled arrays, and the kernels that turn them into draw commands.
 /// The host's work in a frame depends on how many groups there are, and never on how many objects.
 class Objects : core::Pinned {
 public:
+    struct Group {
+        const detail::ModelState* model;
+        unsigned index, first, count;
+        std::unique_ptr<Characters> characters;
+    };
+
     Objects(interop::Exchange& exchange, compute::Kernels& kernels);
 
     Instances add(const detail::ModelState& model, std::size_t count);
@@ -33,41 +48,38 @@ public:
     /// Between frames: brings `draws` and `commands` up to date with what was added.
     void prepare();
     /// Within a phase: animates, bounds, culls and skins.
-    void update(const kernels::Frustum& frustum, float dt);
+    void update(const kernels::Views& views, float dt);
 
     void add_to(Counts& counts);
     [[nodiscard]] const std::vector<Draw>& draws() const { return draws_; }
+    [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
+    [[nodiscard]] bool cast_shadows() const { return cast_shadows_; }
 
     Geometry geometry;
     Pool<Transform> transforms;
     Pool<uchar4> tints;
-    Pool<unsigned> visible;
+    Pool<float4> spheres;
+    Pool<unsigned> visible;  ///< By view.
     Pool<unsigned> first_skinned;
     Pool<Vertex> skinned;
-    Pool<kernels::DrawCommand> commands;  ///< One for each of `draws`.
+    Pool<kernels::DrawCommand> commands;  ///< By view: one for each of `draws`.
 
 private:
-    struct Group {
-        const detail::ModelState* model;
-        unsigned index, first, count;
-        std::unique_ptr<Characters> characters;
-    };
-
     void bound(const Group& group);
     void skin(const Group& group);
 
     interop::Exchange& exchange_;
     compute::Kernels& kernels_;
-    Pool<float4> spheres_;
-    Pool<unsigned> counter_of_;
+    Pool<unsigned> counter_of_, wanted_;
     Pool<kernels::Group> device_groups_;
-    Pool<unsigned> counters_;
+    Pool<unsigned> counters_, wanted_counts_;
     Pool<kernels::Totals> totals_;
     compute::Readback<kernels::Totals> readback_;
     compute::KernelState &bound_, &cull_, &write_draws_;
     std::vector<Group> groups_;
     std::vector<Draw> draws_;
     std::size_t groups_prepared_ = 0;
+    bool cast_shadows_ = false;
 };
 
 }  // namespace heddle::systems

@@ -10,24 +10,32 @@ namespace heddle::systems {
 struct View {
     /// Gives a usable view for any camera, even one that looks straight down or at itself.
     View(const Camera& camera, Size picture)
-        : eye(camera.eye), near_distance(std::max(camera.near_distance, 1e-12F)), size(picture) {
+        : eye(camera.eye),
+          near_distance(std::max(camera.near_distance, 1e-12F)),
+          size(picture),
+          is_orthographic(camera.orthographic_height > 0) {
         forward = normalize(camera.target - camera.eye);
         if (!(dot(forward, forward) > 0)) forward = {0, 0, -1};
-        right = normalize(cross(forward, {0, 1, 0}));
-        if (!(dot(right, right) > 0)) right = {1, 0, 0};
+        for (const float3 upwards : {camera.up, float3{0, 0, forward.y < 0 ? -1.0F : 1.0F}, float3{0, 1, 0}}) {
+            if (!(dot(right, right) > 0)) right = normalize(cross(forward, upwards));
+        }
         up = cross(right, forward);
-        const float rise = std::tan(clamp(camera.fov_radians, 1e-3F, 3.0F) / 2);
+        const float rise =
+            is_orthographic ? camera.orthographic_height / 2 : std::tan(clamp(camera.fov_radians, 1e-3F, 3.0F) / 2);
         slope = {rise * static_cast<float>(picture.width) / static_cast<float>(picture.height), rise};
+        far_distance = std::max(camera.orthographic_far, 2 * near_distance);
     }
 
+    /// Half the picture's width and height, that far ahead.
+    [[nodiscard]] float2 half_size_at(float ahead) const { return is_orthographic ? slope : slope * ahead; }
+
     [[nodiscard]] kernels::Frustum frustum() const {
-        const auto through_eye = [&](float3 inwards) {
-            const float3 normal = normalize(inwards);
-            return with_w(normal, -dot(normal, eye));
+        const auto side = [&](float3 inwards, float half) {
+            const float3 normal = is_orthographic ? inwards : normalize(forward * half + inwards);
+            return with_w(normal, (is_orthographic ? half : 0) - dot(normal, eye));
         };
-        return {{through_eye(forward * slope.x + right), through_eye(forward * slope.x - right),
-                 through_eye(forward * slope.y + up), through_eye(forward * slope.y - up),
-                 through_eye(forward) - float4{0, 0, 0, near_distance}}};
+        return {{side(right, slope.x), side(-right, slope.x), side(up, slope.y), side(-up, slope.y),
+                 with_w(forward, -dot(forward, eye) - near_distance)}};
     }
 
     /// A frustum that holds everything.
@@ -37,9 +45,11 @@ struct View {
     }
 
     float3 eye, right{}, up{}, forward{};
-    float2 slope{};  ///< The tangents of half the fields of view.
+    float2 slope{};  ///< The tangents of half the fields of view, or if it is orthographic, half its size.
     float near_distance;
+    float far_distance = 0;  ///< Only if it is orthographic.
     Size size;
+    bool is_orthographic;
 };
 
 }  // namespace heddle::systems

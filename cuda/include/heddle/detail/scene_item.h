@@ -36,7 +36,8 @@ struct Look {
     Color color = {0.8F, 0.8F, 0.8F};  ///< Of a mesh.
     float metallic = 0;
     float roughness = 0.6F;
-    const char* colors = "";  ///< A float4 buffer that multiplies a mesh's colour at each vertex.
+    const char* colors = "";    ///< A float4 buffer that multiplies a mesh's colour at each vertex.
+    bool casts_shadow = false;  ///< For a mesh, which is then drawn three more times.
 };
 
 namespace detail {

@@ -5,136 +5,145 @@
 #include <cmath>
 #include <limits>
 
+#include "core/fields.h"
+
 namespace heddle::assets::gltf {
 namespace {
 
 /// Where an accessor's elements, or its sparse indices or values, lie.
-struct Layout {
-    int view;
-    std::size_t offset_bytes;
-    std::size_t count;
-    std::size_t lanes;
-    int component_type;
-    bool normalised;
+struct Source {
+    std::string_view bytes;
+    std::size_t offset_bytes, stride_bytes;  ///< A stride of zero is tight.
+    std::size_t count, lanes;
+    Value component_type;
+    bool normalised = false;
+    std::optional<std::size_t> unpacked_type = {};
 };
 
-template <class Out, class In>
-void convert(const tinygltf::Model& model, const Layout& layout, int accessor, std::vector<Out>& out) {
-    const std::string_view bytes = view_bytes(model, layout.view);
-    const std::size_t element = layout.lanes * sizeof(In), declared = at(model.bufferViews, layout.view).byteStride;
-    const std::size_t stride = declared != 0 ? declared : element;
-    if (stride < element)
-        throw Invalid(fmt::format("accessor {} has elements of {} bytes, {} apart", accessor, element, stride));
-    const std::size_t needed = layout.count == 0 ? 0 : layout.offset_bytes + (layout.count - 1) * stride + element;
-    if (needed > bytes.size()) {
-        throw Invalid(fmt::format("accessor {} needs {} bytes for its count of {}, and its buffer view has {}",
-                                  accessor, needed, layout.count, bytes.size()));
-    }
-    out.resize(layout.count * layout.lanes);
-    for (std::size_t i = 0; i < layout.count; ++i) {
-        for (std::size_t lane = 0; lane < layout.lanes; ++lane) {
-            In value;
-            std::memcpy(&value, bytes.data() + layout.offset_bytes + i * stride + lane * sizeof(In), sizeof(In));
-            Out& result = out[i * layout.lanes + lane] = static_cast<Out>(value);
-            if constexpr (std::is_floating_point_v<Out> && std::is_integral_v<In>) {
-                if (layout.normalised)
-                    result = std::max(result / static_cast<float>(std::numeric_limits<In>::max()), -1.0F);
+Source source_in(Document& document, const Value& owner, std::size_t count, std::size_t lanes, const Value& type,
+                 bool normalised) {
+    return {document.view(owner["bufferView"]),
+            owner["byteOffset"].whole(0),
+            document.follow(owner["bufferView"], "bufferViews")["byteStride"].whole(0),
+            count,
+            lanes,
+            type,
+            normalised};
+}
+
+/// Calls `prepare()`, once the bytes are known to be there, for where to put them.
+template <class Out, class Prepare>
+void convert(const Source& source, std::size_t accessor, const Prepare& prepare) {
+    const auto as = [&](auto zero) {
+        using In = decltype(zero);
+        if (std::is_integral_v<Out> && !std::is_unsigned_v<In>)
+            throw Invalid(fmt::format("accessor {} must hold unsigned integers", accessor));
+        const std::size_t element = source.lanes * sizeof(In),
+                          stride = source.stride_bytes != 0 ? source.stride_bytes : element;
+        if (stride < element || stride > 65536)
+            throw Invalid(fmt::format("accessor {} has elements of {} bytes, {} apart", accessor, element, stride));
+        const std::size_t needed = source.count == 0 ? 0 : source.offset_bytes + (source.count - 1) * stride + element;
+        if (needed > source.bytes.size())
+            throw Invalid(fmt::format("accessor {} needs {} bytes for its count of {}, and its buffer view has {}",
+                                      accessor, needed, source.count, source.bytes.size()));
+        char* out = prepare();
+        for (std::size_t i = 0; i < source.count; ++i) {
+            for (std::size_t lane = 0; lane < source.lanes; ++lane, out += sizeof(Out)) {
+                auto value = static_cast<Out>(
+                    +core::load<In>(&source.bytes[source.offset_bytes + i * stride + lane * sizeof(In)]));
+                if constexpr (std::is_floating_point_v<Out>) {
+                    if (std::is_integral_v<In> && source.normalised)
+                        value = std::max(value / static_cast<float>(std::numeric_limits<In>::max()), -1.0F);
+                    if (!std::isfinite(value))
+                        throw Invalid(fmt::format("accessor {} holds NaN or infinity", accessor));
+                }
+                std::memcpy(out, &value, sizeof(Out));
             }
         }
-    }
+    };
+    with_component(source.component_type, as, source.unpacked_type);
 }
 
-template <class Out>
-std::vector<Out> read_layout(const tinygltf::Model& model, const Layout& layout, int accessor) {
-    std::vector<Out> out;
-    const int type = layout.component_type;
-    if (type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE)
-        convert<Out, std::uint8_t>(model, layout, accessor, out);
-    else if (type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT)
-        convert<Out, std::uint16_t>(model, layout, accessor, out);
-    else if (type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT)
-        convert<Out, std::uint32_t>(model, layout, accessor, out);
-    else if constexpr (std::is_integral_v<Out>)
-        throw Invalid(fmt::format("accessor {} must hold unsigned integers", accessor));
-    else if (type == TINYGLTF_COMPONENT_TYPE_BYTE)
-        convert<Out, std::int8_t>(model, layout, accessor, out);
-    else if (type == TINYGLTF_COMPONENT_TYPE_SHORT)
-        convert<Out, std::int16_t>(model, layout, accessor, out);
-    else if (type == TINYGLTF_COMPONENT_TYPE_FLOAT)
-        convert<Out, float>(model, layout, accessor, out);
-    else
-        throw Invalid(fmt::format("accessor {} has the unknown component type {}", accessor, type));
-    return out;
+/// A V is one or more of Out.
+template <class Out, class V>
+std::vector<V> read_all(Document& document, const Source& source, std::size_t accessor) {
+    std::vector<V> values;
+    convert<Out>(source, accessor, [&] {
+        document.spend(source.count * source.lanes * sizeof(Out));
+        values.resize(source.count * source.lanes * sizeof(Out) / sizeof(V));
+        return reinterpret_cast<char*>(values.data());
+    });
+    return values;
 }
 
-template <class Out>
-std::vector<Out> read(const tinygltf::Model& model, int index, std::size_t lanes) {
-    const tinygltf::Accessor& accessor = at(model.accessors, index);
-    const int held = tinygltf::GetNumComponentsInType(static_cast<std::uint32_t>(accessor.type));
-    if (static_cast<std::size_t>(held) != lanes)
-        throw Invalid(fmt::format("accessor {} has {} numbers an element, where {} belong", index, held, lanes));
-
-    std::vector<Out> out;
-    if (accessor.bufferView >= 0) {
-        out = read_layout<Out>(model,
-                               {accessor.bufferView, accessor.byteOffset, accessor.count, lanes, accessor.componentType,
-                                accessor.normalized},
-                               index);
-    } else if (accessor.count > max_vertices) {
+template <class Out, class V>
+std::vector<V> read(Document& document, const Value& reference, std::size_t lanes) {
+    const Value accessor = document.follow(reference, "accessors"), type = accessor["componentType"],
+                sparse = accessor["sparse"];
+    const std::size_t index = reference.whole(), count = accessor["count"].whole(),
+                      each = lanes * sizeof(Out) / sizeof(V);
+    const bool normalised = accessor["normalized"].flag();
+    if (lanes_of(accessor) != lanes)
         throw Invalid(
-            fmt::format("accessor {} has {} elements, and the limit is {}", index, accessor.count, max_vertices));
+            fmt::format("accessor {} has {} numbers an element, where {} belong", index, lanes_of(accessor), lanes));
+    if (const auto found = document.unpacked_accessors.find(index); found != document.unpacked_accessors.end()) {
+        const Document::Unpacked& unpacked = found->second;
+        return read_all<Out, V>(
+            document, {unpacked.bytes, 0, 0, unpacked.count, lanes, type, normalised, unpacked.component_type}, index);
     }
-    out.resize(accessor.count * lanes);
-    if (!accessor.sparse.isSparse) return out;
 
-    const auto& sparse = accessor.sparse;
-    const auto size = [](int value) { return static_cast<std::size_t>(value); };
-    const auto places = read_layout<unsigned>(model,
-                                              {sparse.indices.bufferView, size(sparse.indices.byteOffset),
-                                               size(sparse.count), 1, sparse.indices.componentType, false},
-                                              index);
-    const auto values = read_layout<Out>(model,
-                                         {sparse.values.bufferView, size(sparse.values.byteOffset), size(sparse.count),
-                                          lanes, accessor.componentType, accessor.normalized},
-                                         index);
-    for (std::size_t i = 0; i < places.size(); ++i) {
-        if (places[i] >= accessor.count)
-            throw Invalid(
-                fmt::format("sparse accessor {} replaces element {} of {}", index, places[i], accessor.count));
-        std::copy_n(&values[i * lanes], lanes, &out[places[i] * lanes]);
+    std::vector<V> values;
+    if (accessor["bufferView"]) {
+        values = read_all<Out, V>(document, source_in(document, accessor, count, lanes, type, normalised), index);
+    } else {
+        require_within(count, max_vertices, "elements in an accessor");
+        document.spend(count * lanes * sizeof(Out));
+        values.resize(count * each);
     }
-    return out;
-}
-
-}  // namespace
-
-std::string_view view_bytes(const tinygltf::Model& model, int view) {
-    if (view < 0 || view >= std::ssize(model.bufferViews)) throw Invalid("a sparse accessor has no buffer view");
-    const tinygltf::BufferView& window = at(model.bufferViews, view);
-    const std::vector<unsigned char>& data = at(model.buffers, window.buffer).data;
-    if (window.byteOffset + window.byteLength > data.size()) {
-        throw Invalid(fmt::format("buffer view {} ends at byte {}, and its buffer has {}", view,
-                                  window.byteOffset + window.byteLength, data.size()));
-    }
-    return {reinterpret_cast<const char*>(data.data()) + window.byteOffset, window.byteLength};
-}
-
-std::vector<float> read_floats(const tinygltf::Model& model, int accessor, std::size_t lanes) {
-    std::vector<float> values = read<float>(model, accessor, lanes);
-    for (const float value : values) {
-        if (!std::isfinite(value)) throw Invalid(fmt::format("accessor {} holds NaN or infinity", accessor));
+    if (!sparse) return values;
+    const std::size_t changes = sparse["count"].whole();
+    const auto places = read_all<unsigned, unsigned>(
+        document, source_in(document, sparse["indices"], changes, 1, sparse["indices"]["componentType"], false), index);
+    const auto changed =
+        read_all<Out, V>(document, source_in(document, sparse["values"], changes, lanes, type, normalised), index);
+    for (std::size_t i = 0; i < changes; ++i) {
+        if (places[i] >= count)
+            throw Invalid(fmt::format("sparse accessor {} replaces element {} of {}", index, places[i], count));
+        std::copy_n(&changed[i * each], each, &values[places[i] * each]);
     }
     return values;
 }
 
-std::vector<unsigned> read_integers(const tinygltf::Model& model, int accessor, std::size_t lanes) {
-    return read<unsigned>(model, accessor, lanes);
+}  // namespace
+
+std::size_t lanes_of(const Value& accessor) {
+    constexpr std::pair<const char*, std::size_t> types[] = {
+        {"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
+    for (const auto& [name, lanes] : types) {
+        if (accessor["type"].text() == name) return lanes;
+    }
+    accessor["type"].refuse("which does not belong there");
 }
 
-std::vector<float4> read_padded(const tinygltf::Model& model, int accessor, float w) {
-    if (at(model.accessors, accessor).type != TINYGLTF_TYPE_VEC3) return read_vectors<float4>(model, accessor);
-    std::vector<float4> padded;
-    for (const float3& value : read_vectors<float3>(model, accessor)) padded.push_back(with_w(value, w));
+template <class V>
+std::vector<V> read_vectors(Document& document, const Value& reference) {
+    return read<float, V>(document, reference, sizeof(V) / (sizeof(float)));
+}
+template std::vector<float> read_vectors(Document&, const Value&);
+template std::vector<float2> read_vectors(Document&, const Value&);
+template std::vector<float3> read_vectors(Document&, const Value&);
+template std::vector<float4> read_vectors(Document&, const Value&);
+template std::vector<Matrix> read_vectors(Document&, const Value&);
+
+std::vector<unsigned> read_integers(Document& document, const Value& reference, std::size_t lanes) {
+    return read<unsigned, unsigned>(document, reference, lanes);
+}
+
+std::vector<float4> read_padded(Document& document, const Value& reference, float w) {
+    if (lanes_of(document.follow(reference, "accessors")) != 3) return read_vectors<float4>(document, reference);
+    const std::vector<float3> values = read_vectors<float3>(document, reference);
+    std::vector<float4> padded(values.size());
+    std::transform(values.begin(), values.end(), padded.begin(), [w](float3 value) { return with_w(value, w); });
     return padded;
 }
 

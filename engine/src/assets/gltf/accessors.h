@@ -1,26 +1,42 @@
+// These check counts against bytes, and throw Invalid. They read strided, normalised and sparse accessors.
 #pragma once
-
-#include <cstring>
 
 #include "assets/gltf/document.h"
 
 namespace heddle::assets::gltf {
 
-/// These check counts against bytes, and throw Invalid. They read strided, normalised and sparse accessors.
-std::string_view view_bytes(const tinygltf::Model& model, int view);
-/// `lanes` floats an element, all finite.
-std::vector<float> read_floats(const tinygltf::Model& model, int accessor, std::size_t lanes);
-std::vector<unsigned> read_integers(const tinygltf::Model& model, int accessor, std::size_t lanes);
+inline constexpr std::size_t unsigned_int = 5125;
 
-template <class V>
-std::vector<V> read_vectors(const tinygltf::Model& model, int accessor) {
-    const std::vector<float> floats = read_floats(model, accessor, sizeof(V) / sizeof(float));
-    std::vector<V> vectors(floats.size() * sizeof(float) / sizeof(V));
-    if (!floats.empty()) std::memcpy(static_cast<void*>(vectors.data()), floats.data(), floats.size() * sizeof(float));
-    return vectors;
+/// Calls `visit` with a zero of the type that a `componentType` stands for, or that `instead` does.
+template <class Visit>
+void with_component(const Value& type, const Visit& visit, std::optional<std::size_t> instead = {}) {
+    switch (instead ? *instead : type.whole()) {
+        case 5120:
+            return visit(std::int8_t{});
+        case 5121:
+            return visit(std::uint8_t{});
+        case 5122:
+            return visit(std::int16_t{});
+        case 5123:
+            return visit(std::uint16_t{});
+        case unsigned_int:
+            return visit(std::uint32_t{});
+        case 5126:
+            return visit(float{});
+        default:
+            type.refuse("which is no component type");
+    }
 }
 
+std::size_t lanes_of(const Value& accessor);
+
+/// V is float, float2, float3, float4 or 16 floats. All are finite.
+template <class V>
+std::vector<V> read_vectors(Document& document, const Value& reference);
+using Matrix = std::array<float, 16>;
+
 /// Three lanes or four, with `w` for a missing fourth.
-std::vector<float4> read_padded(const tinygltf::Model& model, int accessor, float w);
+std::vector<float4> read_padded(Document& document, const Value& reference, float w);
+std::vector<unsigned> read_integers(Document& document, const Value& reference, std::size_t lanes);
 
 }  // namespace heddle::assets::gltf

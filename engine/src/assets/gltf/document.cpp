@@ -2,86 +2,175 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
+#include <nlohmann/json.hpp>
 
-#include "assets/gltf/json_checks.h"
-#include "core/os/files.h"
+#include "assets/gltf/compression.h"
+#include "assets/side_files.h"
+#include "core/fields.h"
 #include "core/text.h"
 
 namespace heddle::assets::gltf {
 namespace {
 
-std::size_t word_at(std::string_view bytes, std::size_t offset) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, bytes.data() + offset, sizeof(word));
-    return word;
-}
+constexpr int max_depth = 200;
+constexpr std::size_t max_unpacked_bytes = std::size_t{16} << 30U;
+constexpr std::array supported_extensions{"KHR_draco_mesh_compression",      "EXT_meshopt_compression",
+                                          "KHR_mesh_quantization",           "EXT_mesh_gpu_instancing",
+                                          "KHR_texture_transform",           "KHR_materials_unlit",
+                                          "KHR_materials_emissive_strength", "KHR_lights_punctual"};
 
-/// Checks a .glb's chunks against its size, and returns the JSON one.
-std::string_view json_chunk(std::string_view bytes) {
+/// Checks a .glb's chunks against its size. Returns the JSON one, and finds any binary one.
+std::string_view split_chunks(std::string_view bytes, std::optional<std::string_view>& binary) {
     const auto need = [&](std::size_t size) {
         if (size > bytes.size())
             throw Invalid(fmt::format("it is cut short: it has {} of {} bytes", bytes.size(), size));
     };
+    const auto word_at = [&](std::size_t offset) -> std::size_t { return core::load<std::uint32_t>(&bytes[offset]); };
     need(20);
-    if (word_at(bytes, 4) != 2)
-        throw Invalid(fmt::format("it is version {} of the .glb format, and Heddle reads 2", word_at(bytes, 4)));
-    need(word_at(bytes, 8));
-    const std::size_t json_end = 20 + word_at(bytes, 12);
+    if (word_at(4) != 2)
+        throw Invalid(fmt::format("it is version {} of the .glb format, and Heddle reads 2", word_at(4)));
+    need(word_at(8));
+    if (bytes.substr(16, 4) != "JSON") throw Invalid("its first chunk is not JSON");
+    const std::size_t json_end = 20 + word_at(12);
     need(json_end);
-    if (json_end + 8 <= bytes.size()) need(json_end + 8 + word_at(bytes, json_end));
+    if (json_end + 8 <= bytes.size() && bytes.substr(json_end + 4, 3) == "BIN") {
+        need(json_end + 8 + word_at(json_end));
+        binary = bytes.substr(json_end + 8, word_at(json_end));
+    }
     return bytes.substr(20, json_end - 20);
 }
 
-/// tinygltf also tries the working directory, so it is given no folder and these join the right one.
-tinygltf::FsCallbacks files_in(const std::filesystem::path& folder) {
-    return {[](const std::string& name, void* base) {
-                std::error_code ignored;
-                return std::filesystem::is_regular_file(*static_cast<const os::Path*>(base) / name, ignored);
-            },
-            [](const std::string& name, void* /*base*/) { return name; },
-            [](std::vector<unsigned char>* out, std::string* /*error*/, const std::string& name, void* base) {
-                const auto bytes = os::try_read_file(*static_cast<const os::Path*>(base) / name);
-                if (bytes) out->assign(bytes->begin(), bytes->end());
-                return bytes.has_value();
-            },
-            nullptr, const_cast<os::Path*>(&folder)};
+nlohmann::json parse_json(std::string_view text) {
+    if (core::bracket_depth(text) > max_depth)
+        throw Invalid(fmt::format("its JSON is nested more than {} deep", max_depth));
+    try {
+        return nlohmann::json::parse(text);
+    } catch (const nlohmann::json::exception& error) {
+        const std::string_view message = error.what();
+        throw Invalid("its JSON is broken: " + std::string(message.substr(message.find("] ") + 2, 200)));
+    }
 }
 
-/// An image in a buffer view is read later, once the view has been checked.
-bool keep_encoded(tinygltf::Image* image, int /*index*/, std::string* /*error*/, std::string* /*warning*/,
-                  int /*width*/, int /*height*/, const unsigned char* bytes, int size, void* /*user*/) {
-    if (image->bufferView < 0) image->image.assign(bytes, bytes + size);
-    return true;
+std::string from_base64(std::string_view text) {
+    std::string bytes;
+    bytes.reserve(text.size() / 4 * 3);
+    unsigned held = 0, bits = 0;
+    for (const char c : text) {
+        if (c == '=' || c == '\n' || c == '\r' || c == ' ') continue;
+        const int value = c >= 'A' && c <= 'Z'   ? c - 'A'
+                          : c >= 'a' && c <= 'z' ? c - 'a' + 26
+                          : c >= '0' && c <= '9' ? c - '0' + 52
+                          : c == '+' || c == '-' ? 62
+                          : c == '/' || c == '_' ? 63
+                                                 : -1;
+        if (value < 0) throw Invalid("its data URI is not base64");
+        held = held << 6U | static_cast<unsigned>(value);
+        bits += 6;
+        if (bits >= 8) bytes += static_cast<char>(held >> (bits -= 8));
+    }
+    return bytes;
+}
+
+std::string unescape(std::string_view uri) {
+    std::string text;
+    for (std::size_t i = 0; i < uri.size(); ++i) {
+        const auto is_hex = [&](std::size_t at) {
+            return at < uri.size() && std::isxdigit(static_cast<unsigned char>(uri[at])) != 0;
+        };
+        const bool is_escape = uri[i] == '%' && is_hex(i + 1) && is_hex(i + 2);
+        text += is_escape ? static_cast<char>(std::stoi(std::string(uri.substr(i + 1, 2)), nullptr, 16)) : uri[i];
+        i += is_escape ? 2 : 0;
+    }
+    return text;
 }
 
 }  // namespace
 
-tinygltf::Model parse(std::string_view bytes, const std::filesystem::path& folder, std::vector<std::string>& warnings) {
-    const bool binary = bytes.starts_with("glTF");
-    const std::string text = binary ? std::string(json_chunk(bytes)) : core::normalise_text(bytes);
-    if (!binary && !core::trim(text).starts_with('{')) throw Invalid("it is not a .glb or .gltf file");
-    check_json(text, warnings);
+Document::Document(std::string_view bytes, std::filesystem::path folder, ModelData& model)
+    : folder_(std::move(folder)) {
+    const std::string_view text = bytes.starts_with("glTF") ? split_chunks(bytes, binary_chunk_) : bytes;
+    json_ = std::make_unique<nlohmann::json>(parse_json(core::normalise_text(text)));
+    if (!json_->is_object() || !json_->contains("asset"))
+        throw Invalid("it is JSON, but not glTF: it has no asset.version");
+    root_ = {json_.get(), ""};
+    check_header(model);
+}
 
-    tinygltf::TinyGLTF loader;
-    loader.SetFsCallbacks(files_in(folder));
-    loader.SetImageLoader(keep_encoded, nullptr);
-    tinygltf::Model model;
-    std::string error, ignored;
-    const bool loaded = binary ? loader.LoadBinaryFromMemory(&model, &error, &ignored,
-                                                             reinterpret_cast<const unsigned char*>(bytes.data()),
-                                                             static_cast<unsigned>(bytes.size()))
-                               : loader.LoadASCIIFromString(&model, &error, &ignored, text.data(),
-                                                            static_cast<unsigned>(text.size()), "");
-    // tinygltf drops some broken objects, says so, and still reports success.
-    const bool dropped = core::contains(error, "property is missing in Primitive");
-    if (!loaded || dropped) {
-        std::string_view cause = core::trim(error);
-        cause = cause.substr(0, std::min<std::size_t>(cause.find('\n'), 300));
-        if (cause.ends_with('.')) cause.remove_suffix(1);
-        throw Invalid(cause.empty() ? "its structure is not glTF's" : std::string(cause));
+Document::~Document() = default;
+
+void Document::check_header(ModelData& model) const {
+    const Value version = root_["asset"]["minVersion"] ? root_["asset"]["minVersion"] : root_["asset"]["version"];
+    if (root_["asset"]["minVersion"] ? version.text() != "2.0" : !version.text().starts_with('2'))
+        version.refuse("and Heddle reads version 2.0");
+    const auto is_supported = [](const Value& name) {
+        return std::count(supported_extensions.begin(), supported_extensions.end(), name.text()) > 0;
+    };
+    for (const Value& name : root_["extensionsRequired"].elements()) {
+        if (!is_supported(name))
+            throw Invalid("it requires the extension " + name.text().substr(0, 100) + ", which Heddle does not have");
     }
-    return model;
+    for (const Value& name : root_["extensionsUsed"].elements()) {
+        if (!is_supported(name)) model.warn("the extension " + name.text().substr(0, 100) + " is ignored");
+    }
+}
+
+Value Document::follow(const Value& reference, const char* array) const {
+    return root_[array].at(reference.index_into(root_[array]));
+}
+
+void Document::spend(std::size_t size_bytes) {
+    require_within(spent_bytes_ += size_bytes, max_unpacked_bytes, "bytes of data once unpacked");
+}
+
+std::string Document::read_uri(const std::string& uri) const {
+    if (uri.starts_with("data:")) {
+        const std::size_t comma = std::min(uri.find(','), uri.size() - 1);
+        const std::string_view whole = uri;
+        return whole.substr(0, comma).ends_with("base64") ? from_base64(whole.substr(comma + 1))
+                                                          : unescape(whole.substr(comma + 1));
+    }
+    // Some exporters do not escape a name that has a % in it.
+    std::error_code ignored;
+    return read_side_file(folder_, std::filesystem::exists(folder_ / uri, ignored) ? uri : unescape(uri));
+}
+
+std::string_view Document::buffer(std::size_t index) {
+    const Value source = root_["buffers"].at(index);
+    const bool is_chunk = !source["uri"] && index == 0 && binary_chunk_;
+    if (!is_chunk && !buffers_.contains(index)) {
+        const std::string uri = source["uri"].text();
+        try {
+            buffers_[index] = read_uri(uri);
+        } catch (const Invalid& invalid) {
+            throw Invalid(fmt::format("its buffer {} cannot be read: {}",
+                                      uri.starts_with("data:") ? std::to_string(index) : unescape(uri).substr(0, 200),
+                                      invalid.what()));
+        }
+        spend(buffers_[index].size());
+    }
+    const std::string_view bytes = is_chunk ? *binary_chunk_ : buffers_[index];
+    if (bytes.size() < source["byteLength"].whole())
+        throw Invalid(fmt::format("buffer {} is cut short: it has {} of {} bytes", index, bytes.size(),
+                                  source["byteLength"].whole()));
+    return bytes;
+}
+
+std::string_view Document::stretch(const Value& owner, std::size_t index) {
+    const std::string_view bytes = buffer(owner["buffer"].index_into(root_["buffers"]));
+    const std::size_t first = owner["byteOffset"].whole(0), size = owner["byteLength"].whole();
+    if (first + size > bytes.size())
+        throw Invalid(
+            fmt::format("buffer view {} ends at byte {}, and its buffer has {}", index, first + size, bytes.size()));
+    return bytes.substr(first, size);
+}
+
+std::string_view Document::view(const Value& reference) {
+    const Value source = follow(reference, "bufferViews"), packed = source["extensions"]["EXT_meshopt_compression"];
+    const std::size_t index = reference.whole();
+    if (!packed) return stretch(source, index);
+    if (!unpacked_views_.contains(index))
+        unpacked_views_[index] = unpack_meshopt(*this, packed, stretch(packed, index));
+    return unpacked_views_[index];
 }
 
 }  // namespace heddle::assets::gltf

@@ -1,19 +1,48 @@
 #pragma once
 
-#include <tiny_gltf.h>
+#include <map>
 
-#include "assets/model_data.h"
+#include "assets/gltf/value.h"
 
 namespace heddle::assets::gltf {
 
-/// Parses a file in which every reference from one object to another is in range. Images keep their encoded bytes.
-/// tinygltf trusts what it reads, so the container and the JSON are checked before it sees them.
-tinygltf::Model parse(std::string_view bytes, const std::filesystem::path& folder, std::vector<std::string>& warnings);
+/// A file's JSON and the bytes that it refers to, which are read, checked and unpacked when first asked for.
+class Document {
+public:
+    /// `bytes` outlive it. Throws Invalid unless they are glTF 2.0 that needs no unknown extension.
+    Document(std::string_view bytes, std::filesystem::path folder, ModelData& model);
+    ~Document();
+    Document(const Document&) = delete;
+    Document& operator=(const Document&) = delete;
 
-/// For an index that `parse` has checked.
-template <class T>
-const T& at(const std::vector<T>& objects, int index) {
-    return objects[static_cast<std::size_t>(index)];
-}
+    Value operator[](const std::string& member) const { return root_[member]; }
+    /// The element of a top-level array that `reference` gives the index of.
+    [[nodiscard]] Value follow(const Value& reference, const char* array) const;
+
+    std::string_view view(const Value& reference);
+    /// A file beside this one, or a data URI.
+    [[nodiscard]] std::string read_uri(const std::string& uri) const;
+    /// Counts what is unpacked against a limit, since a small file can ask for any amount.
+    void spend(std::size_t size_bytes);
+
+    /// An accessor's elements, tightly packed, that take the place of what its own members say.
+    struct Unpacked {
+        std::string bytes;
+        std::size_t count, component_type;
+    };
+    std::map<std::size_t, Unpacked> unpacked_accessors;
+
+private:
+    void check_header(ModelData& model) const;
+    std::string_view stretch(const Value& owner, std::size_t index);
+    std::string_view buffer(std::size_t index);
+
+    std::filesystem::path folder_;
+    std::unique_ptr<nlohmann::json> json_;
+    Value root_;
+    std::optional<std::string_view> binary_chunk_;
+    std::map<std::size_t, std::string> buffers_, unpacked_views_;
+    std::size_t spent_bytes_ = 0;
+};
 
 }  // namespace heddle::assets::gltf

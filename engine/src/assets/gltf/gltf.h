@@ -5,6 +5,6 @@
 namespace heddle::assets {
 
 /// Reads glTF 2.0 in either container. Files that it names are looked for in `folder`. Throws Invalid.
-ModelData read_gltf(std::string_view bytes, const std::filesystem::path& folder);
+ModelData read_gltf(std::string_view bytes, const std::filesystem::path& folder, Progress& progress);
 
 }  // namespace heddle::assets

@@ -1,78 +1,83 @@
-#include <fmt/core.h>
-
-#include "assets/gltf/accessors.h"
 #include "assets/gltf/parts.h"
-#include "assets/images.h"
 
 namespace heddle::assets::gltf {
 namespace {
 
-/// Decodes each image once, and only if a material uses it.
-class Textures {
-public:
-    Textures(const tinygltf::Model& model, std::vector<std::string>& warnings)
-        : model_(model), warnings_(warnings), images_(model.images.size()) {}
+Texture::Wrap read_wrap(const Value& mode) {
+    constexpr std::size_t repeat = 10497, clamp_to_edge = 33071, mirrored_repeat = 33648;
+    const std::size_t code = mode.whole(repeat);
+    return code == clamp_to_edge     ? Texture::Wrap::clamp
+           : code == mirrored_repeat ? Texture::Wrap::mirror
+                                     : Texture::Wrap::repeat;
+}
 
-    std::shared_ptr<const Image> get(int texture) {
-        const int index = texture < 0 ? -1 : at(model_.textures, texture).source;
-        if (index < 0) return nullptr;
-        auto& image = images_[static_cast<std::size_t>(index)];
-        if (!image) image = std::make_shared<Image>(decode(index));
-        return image;
+std::shared_ptr<const Image> read_image(Document& document, const Value& reference, ImageBatch::Use use,
+                                        ImageBatch& images) {
+    const Value source = document.follow(reference, "images");
+    const std::string uri = source["uri"].text("");
+    // A view that passes its buffer is a broken file, where an image that is missing is only a blemish.
+    const std::string_view embedded = uri.empty() ? document.view(source["bufferView"]) : std::string_view();
+    return images.add(uri.empty() || uri.starts_with("data:") ? source.where() : uri, use,
+                      [&] { return uri.empty() ? std::string(embedded) : document.read_uri(uri); });
+}
+
+Texture read_texture(Document& document, const Value& link, ImageBatch::Use use, ImageBatch& images, ModelData& model) {
+    if (!link) return {};
+    const Value source = document.follow(link["index"], "textures"),
+                transform = link["extensions"]["KHR_texture_transform"];
+    if (!source["source"]) {
+        model.warn(source.where() + " is left out: it has no PNG or JPEG image");
+        return {};
     }
+    const Value sampler = source["sampler"] ? document.follow(source["sampler"], "samplers") : Value();
+    const std::size_t uv_set = transform["texCoord"].whole(link["texCoord"].whole(0));
+    if (uv_set > 1) model.warn("a texture uses a third set of coordinates, and gets the first");
+    const float4 scale = transform["scale"].lanes({1, 1}), offset = transform["offset"].lanes({0, 0});
+    constexpr std::size_t nearest = 9728;
+    return {read_image(document, source["source"], use, images),
+            read_wrap(sampler["wrapS"]),
+            read_wrap(sampler["wrapT"]),
+            sampler["magFilter"].whole(0) == nearest,
+            uv_set == 1,
+            {scale.x, scale.y},
+            static_cast<float>(transform["rotation"].number(0)),
+            {offset.x, offset.y}};
+}
 
-private:
-    Image decode(int index) {
-        const tinygltf::Image& source = at(model_.images, index);
-        const std::string_view bytes =
-            source.bufferView >= 0
-                ? view_bytes(model_, source.bufferView)
-                : std::string_view(reinterpret_cast<const char*>(source.image.data()), source.image.size());
-        try {
-            if (bytes.empty()) throw Invalid("it is missing");
-            return decode_image(bytes);
-        } catch (const Invalid& invalid) {
-            warnings_.push_back(fmt::format("image {} shows as a chequerboard: {}",
-                                            source.uri.empty() ? std::to_string(index) : source.uri, invalid.what()));
-            return placeholder_image();
-        }
-    }
+Alpha read_alpha(const Value& mode) {
+    const std::string name = mode.text("OPAQUE");
+    if (name != "OPAQUE" && name != "MASK" && name != "BLEND") mode.refuse("not OPAQUE, MASK or BLEND");
+    return name == "MASK" ? Alpha::mask : name == "BLEND" ? Alpha::blend : Alpha::opaque;
+}
 
-    const tinygltf::Model& model_;
-    std::vector<std::string>& warnings_;
-    std::vector<std::shared_ptr<const Image>> images_;
-};
-
-float emissive_strength(const tinygltf::Material& source) {
-    const auto extension = source.extensions.find("KHR_materials_emissive_strength");
-    if (extension == source.extensions.end() || !extension->second.Has("emissiveStrength")) return 1;
-    return static_cast<float>(clamp(extension->second.Get("emissiveStrength").GetNumberAsDouble(), 0.0, 6e4));
+float4 within_unit(float4 color) {
+    return {clamp(color.x, 0.0F, 1.0F), clamp(color.y, 0.0F, 1.0F), clamp(color.z, 0.0F, 1.0F),
+            clamp(color.w, 0.0F, 1.0F)};
 }
 
 }  // namespace
 
-std::vector<Material> read_materials(const tinygltf::Model& model, std::vector<std::string>& warnings) {
-    Textures textures(model, warnings);
-    const auto unit = [](double value) { return static_cast<float>(clamp(value, 0.0, 1.0)); };
-    std::vector<Material> materials;
-    for (const tinygltf::Material& source : model.materials) {
-        const tinygltf::PbrMetallicRoughness& pbr = source.pbrMetallicRoughness;
-        const std::vector<double>&base = pbr.baseColorFactor, &glow = source.emissiveFactor;
-        materials.push_back({.base_color = {unit(base[0]), unit(base[1]), unit(base[2]), unit(base[3])},
-                             .metallic = unit(pbr.metallicFactor),
-                             .roughness = unit(pbr.roughnessFactor),
-                             .emissive = Color{unit(glow[0]), unit(glow[1]), unit(glow[2])} * emissive_strength(source),
-                             .base_color_texture = textures.get(pbr.baseColorTexture.index),
-                             .emissive_texture = textures.get(source.emissiveTexture.index),
-                             .double_sided = source.doubleSided});
-        if (source.alphaMode != "OPAQUE") warnings.emplace_back("transparent materials are drawn opaque");
-        if (pbr.metallicRoughnessTexture.index >= 0 || source.normalTexture.index >= 0 ||
-            source.occlusionTexture.index >= 0) {
-            warnings.emplace_back("normal, occlusion and metallic-roughness maps are ignored");
-        }
-    }
-    materials.push_back({.metallic = 1, .roughness = 1});
-    return materials;
+Material read_material(Document& document, const Value& reference, ImageBatch& images, ModelData& model) {
+    using Use = ImageBatch::Use;
+    const Value source = reference ? document.follow(reference, "materials") : Value(),
+                pbr = source["pbrMetallicRoughness"], extensions = source["extensions"];
+    const auto texture = [&](const Value& link, Use use) { return read_texture(document, link, use, images, model); };
+    return {.base_color = within_unit(pbr["baseColorFactor"].lanes({1, 1, 1, 1})),
+            .metallic = pbr["metallicFactor"].clamped(1, 0, 1),
+            .roughness = pbr["roughnessFactor"].clamped(1, 0, 1),
+            .emissive = xyz(within_unit(source["emissiveFactor"].lanes({0, 0, 0}))) *
+                        extensions["KHR_materials_emissive_strength"]["emissiveStrength"].clamped(1, 0, 6e4),
+            .base_color_texture = texture(pbr["baseColorTexture"], Use::color),
+            .emissive_texture = texture(source["emissiveTexture"], Use::color),
+            .metallic_roughness_texture = texture(pbr["metallicRoughnessTexture"], Use::factors),
+            .normal_texture = texture(source["normalTexture"], Use::normals),
+            .occlusion_texture = texture(source["occlusionTexture"], Use::factors),
+            .normal_scale = source["normalTexture"]["scale"].clamped(1, -1e4, 1e4),
+            .occlusion_strength = source["occlusionTexture"]["strength"].clamped(1, 0, 1),
+            .alpha = read_alpha(source["alphaMode"]),
+            .alpha_cutoff = source["alphaCutoff"].clamped(0.5, 0, 2),
+            .double_sided = source["doubleSided"].flag(),
+            .unlit = static_cast<bool>(extensions["KHR_materials_unlit"])};
 }
 
 }  // namespace heddle::assets::gltf

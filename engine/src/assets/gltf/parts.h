@@ -1,19 +1,29 @@
-// The readers for each part of a parsed file. All throw Invalid.
+// The readers for each part of a file. All throw Invalid.
 #pragma once
 
 #include "assets/gltf/document.h"
+#include "assets/side_files.h"
 
 namespace heddle::assets::gltf {
 
-/// The file's materials, then glTF's default one.
-std::vector<Material> read_materials(const tinygltf::Model& model, std::vector<std::string>& warnings);
+/// glTF's default one if `reference` is absent.
+Material read_material(Document& document, const Value& reference, ImageBatch& images, ModelData& model);
 
-/// None, with a warning, for what cannot be drawn as triangles.
-std::optional<Primitive> read_primitive(const tinygltf::Model& model, const tinygltf::Primitive& source,
-                                        const std::vector<Material>& materials, std::vector<std::string>& warnings);
+/// Its material is left as it is. It is empty if there is nothing in it to draw.
+Primitive read_primitive(Document& document, const Value& source, ModelData& model);
 
-std::vector<kernels::Node> read_nodes(const tinygltf::Model& model);
-Skin read_skin(const tinygltf::Model& model, const tinygltf::Skin& source);
-Clip read_clip(const tinygltf::Model& model, const tinygltf::Animation& source);
+/// Sets the model's nodes, their names and its origin.
+void read_nodes(const Document& document, ModelData& model);
+/// A node's EXT_mesh_gpu_instancing attributes.
+std::vector<Transform> read_instances(Document& document, const Value& attributes);
+Skin read_skin(Document& document, const Value& source);
+Attached<Camera> read_camera(const Value& source);
+Attached<Light> read_light(const Value& source);
+
+/// A node's run of the model's morph weights. It starts at a multiple of four.
+struct WeightRun {
+    unsigned first = 0, count = 0;
+};
+Clip read_clip(Document& document, const Value& source, const std::vector<WeightRun>& weights_by_node);
 
 }  // namespace heddle::assets::gltf

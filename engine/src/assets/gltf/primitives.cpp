@@ -1,81 +1,130 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "assets/gltf/accessors.h"
+#include "assets/gltf/compression.h"
 #include "assets/gltf/parts.h"
 
 namespace heddle::assets::gltf {
 namespace {
 
-std::vector<unsigned> to_triangles(std::vector<unsigned> corners, int mode) {
-    if (mode == TINYGLTF_MODE_TRIANGLES) return corners;
-    std::vector<unsigned> triangles;
-    for (std::size_t i = 0; i + 2 < corners.size(); ++i) {
-        if (mode == TINYGLTF_MODE_TRIANGLE_FAN)
-            triangles.insert(triangles.end(), {corners[i + 1], corners[i + 2], corners[0]});
+enum Mode : std::size_t { points, lines, line_loop, line_strip, triangles, triangle_strip, triangle_fan };
+
+/// Loops, strips and fans become plain lists.
+std::vector<unsigned> to_list(std::vector<unsigned> corners, Mode mode) {
+    if (mode == points || mode == lines || mode == triangles) return corners;
+    if (mode == line_loop && corners.size() > 2) corners.push_back(corners[0]);
+    std::vector<unsigned> list;
+    for (std::size_t i = 0; i + (mode > triangles ? 2 : 1) < corners.size(); ++i) {
+        if (mode == triangle_fan)
+            list.insert(list.end(), {corners[i + 1], corners[i + 2], corners[0]});
+        else if (mode == triangle_strip)
+            list.insert(list.end(), {corners[i], corners[i + 1 + i % 2], corners[i + 2 - i % 2]});
         else
-            triangles.insert(triangles.end(), {corners[i], corners[i + 1 + i % 2], corners[i + 2 - i % 2]});
+            list.insert(list.end(), {corners[i], corners[i + 1]});
     }
-    return triangles;
+    return list;
 }
 
-void read_influences(const tinygltf::Model& model, int joints_accessor, int weights_accessor, Primitive& primitive) {
-    std::vector<unsigned> joints = read_integers(model, joints_accessor, 4);
-    std::vector<float> weights = read_floats(model, weights_accessor, 4);
-    const std::size_t count = primitive.mesh.positions.size();
-    if (joints.size() != 4 * count || weights.size() != 4 * count) {
-        throw Invalid(fmt::format("a mesh has {} positions, but joints for {} and weights for {}", count,
-                                  joints.size() / 4, weights.size() / 4));
+/// Each is a weight and a joint. Exporters leave any joint in an unused slot, and weights that do not sum to 1.
+Influences strongest_of(std::vector<std::pair<float, unsigned>>& all) {
+    std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+    if (all[0].first <= 0) all[0].first = 1;
+    Influences kept{};
+    float sum = 0;
+    for (std::size_t i = 0; i < kept.joints.size(); ++i) {
+        const bool is_used = i < all.size() && all[i].first > 0;
+        kept.joints[i] = static_cast<unsigned short>(std::min(all[is_used ? i : 0].second, 65535U));
+        sum += kept.weights[i] = is_used ? all[i].first / all[0].first : 0;
     }
-    for (std::size_t v = 0; v < 4 * count; v += 4) {
-        // Exporters leave any joint in an unused slot. Each takes the strongest one's, which is safe to read.
-        const auto strongest =
-            static_cast<std::size_t>(std::max_element(&weights[v], &weights[v] + 4) - weights.data());
-        if (weights[strongest] <= 0) weights[strongest] = 1;
-        const auto joint = [&](std::size_t i) {
-            return static_cast<unsigned short>(std::min(joints[weights[i] > 0 ? i : strongest], 65535U));
+    for (float& weight : kept.weights) weight /= sum;
+    return kept;
+}
+
+std::vector<Influences> read_influences(Document& document, const Value& attributes, std::size_t count,
+                                        ModelData& model) {
+    std::vector<std::pair<std::vector<unsigned>, std::vector<float4>>> sets;
+    for (std::string n = "0"; attributes["JOINTS_" + n] || attributes["WEIGHTS_" + n];
+         n = std::to_string(sets.size())) {
+        const auto& [joints, weights] = sets.emplace_back(read_integers(document, attributes["JOINTS_" + n], 4),
+                                                          read_vectors<float4>(document, attributes["WEIGHTS_" + n]));
+        if (joints.size() != 4 * count || weights.size() != count)
+            throw Invalid(fmt::format("a mesh has {} positions, but joints for {} and weights for {}", count,
+                                      joints.size() / 4, weights.size()));
+    }
+    if (sets.size() > 2) model.warn("only the eight strongest joints of a vertex move it");
+    std::vector<Influences> influences(sets.empty() ? 0 : count);
+    std::vector<std::pair<float, unsigned>> all;
+    for (std::size_t v = 0; v < influences.size(); ++v) {
+        all.clear();
+        for (const auto& [j, w] : sets)
+            all.insert(all.end(),
+                       {{w[v].x, j[4 * v]}, {w[v].y, j[4 * v + 1]}, {w[v].z, j[4 * v + 2]}, {w[v].w, j[4 * v + 3]}});
+        influences[v] = strongest_of(all);
+    }
+    return influences;
+}
+
+std::vector<MorphDelta> read_deltas(Document& document, const Value& targets, std::size_t count, ModelData& model) {
+    std::vector<MorphDelta> deltas;
+    for (unsigned t = 0; t < targets.size(); ++t) {
+        const Value target = targets.at(t);
+        const auto read = [&](const char* name) {
+            std::vector<float3> values =
+                target[name] ? read_vectors<float3>(document, target[name]) : std::vector<float3>();
+            if (target[name] && values.size() != count)
+                throw Invalid(
+                    fmt::format("a mesh has {} positions, and {} has {}", count, target[name].where(), values.size()));
+            return values;
         };
-        const auto weight = [&](std::size_t i) { return std::max(weights[i], 0.0F) / weights[strongest]; };
-        const float4 relative{weight(v), weight(v + 1), weight(v + 2), weight(v + 3)};
-        primitive.joints.push_back({joint(v), joint(v + 1), joint(v + 2), joint(v + 3)});
-        primitive.weights.push_back(relative / dot(relative, float4{1, 1, 1, 1}));
+        if (target["TEXCOORD_0"] || target["COLOR_0"])
+            model.warn("morph targets do not change colours or texture coordinates");
+        const std::vector<float3> positions = read("POSITION"), normals = read("NORMAL"), tangents = read("TANGENT");
+        for (unsigned v = 0; v < std::max({positions.size(), normals.size(), tangents.size()}); ++v) {
+            const auto at = [v](const std::vector<float3>& values) { return values.empty() ? float3{} : values[v]; };
+            const auto moves = [](float3 by) { return by.x != 0 || by.y != 0 || by.z != 0; };
+            if (moves(at(positions)) || moves(at(normals)) || moves(at(tangents)))
+                deltas.push_back({v, t, at(positions), at(normals), at(tangents)});
+        }
+        require_within(deltas.size(), max_vertices, "vertices moved by morph targets");
     }
+    std::stable_sort(deltas.begin(), deltas.end(),
+                     [](const MorphDelta& a, const MorphDelta& b) { return a.vertex < b.vertex; });
+    return deltas;
 }
 
 }  // namespace
 
-std::optional<Primitive> read_primitive(const tinygltf::Model& model, const tinygltf::Primitive& source,
-                                        const std::vector<Material>& materials, std::vector<std::string>& warnings) {
-    const auto attribute = [&](const char* name) {
-        const auto found = source.attributes.find(name);
-        return found == source.attributes.end() ? -1 : found->second;
-    };
-    if (source.mode > TINYGLTF_MODE_TRIANGLE_FAN)
-        throw Invalid(fmt::format("a primitive has the unknown mode {}", source.mode));
-    if (source.mode < TINYGLTF_MODE_TRIANGLES || attribute("POSITION") < 0) {
-        warnings.emplace_back("primitives that are not triangles are left out");
-        return std::nullopt;
+Primitive read_primitive(Document& document, const Value& source, ModelData& model) {
+    const Value attributes = source["attributes"];
+    if (!attributes) attributes.refuse("");
+    if (source["mode"].whole(triangles) > triangle_fan) source["mode"].refuse("which is no mode");
+    const auto mode = static_cast<Mode>(source["mode"].whole(triangles));
+    if (!attributes["POSITION"]) {
+        model.warn("a primitive with no positions is left out");
+        return {};
     }
-    if (!source.targets.empty()) warnings.emplace_back("morph targets are ignored");
-    if (attribute("JOINTS_1") >= 0) warnings.emplace_back("only the first four joints of a vertex move it");
-
-    Primitive primitive{{read_vectors<float3>(model, attribute("POSITION"))},
-                        source.material < 0 ? materials.back() : at(materials, source.material)};
+    unpack_draco(document, source);
+    Primitive primitive{{read_vectors<float3>(document, attributes["POSITION"])}, {}};
     Mesh& mesh = primitive.mesh;
-    if (const int a = attribute("NORMAL"); a >= 0) mesh.normals = read_vectors<float3>(model, a);
-    if (const int a = attribute("TANGENT"); a >= 0) mesh.tangents = read_vectors<float4>(model, a);
-    if (const int a = attribute("TEXCOORD_0"); a >= 0) mesh.uvs = read_vectors<float2>(model, a);
-    if (const int a = attribute("COLOR_0"); a >= 0) mesh.colors = read_padded(model, a, 1);
-    if (attribute("JOINTS_0") >= 0 && attribute("WEIGHTS_0") >= 0)
-        read_influences(model, attribute("JOINTS_0"), attribute("WEIGHTS_0"), primitive);
+    const std::size_t count = mesh.positions.size();
+    if (const Value a = attributes["NORMAL"]) mesh.normals = read_vectors<float3>(document, a);
+    if (const Value a = attributes["TANGENT"]) mesh.tangents = read_vectors<float4>(document, a);
+    if (const Value a = attributes["TEXCOORD_0"]) mesh.uvs = read_vectors<float2>(document, a);
+    if (const Value a = attributes["TEXCOORD_1"]) mesh.second_uvs = read_vectors<float2>(document, a);
+    if (const Value a = attributes["COLOR_0"]) mesh.colors = read_padded(document, a, 1);
+    mesh.topology = mode == points ? Topology::points : mode < triangles ? Topology::lines : Topology::triangles;
 
-    std::vector<unsigned> corners(mesh.positions.size());
-    std::iota(corners.begin(), corners.end(), 0U);
-    mesh.indices =
-        to_triangles(source.indices < 0 ? std::move(corners) : read_integers(model, source.indices, 1), source.mode);
-    if (mesh.indices.empty()) return std::nullopt;
+    std::vector<unsigned> corners =
+        source["indices"] ? read_integers(document, source["indices"], 1) : std::vector<unsigned>(count);
+    if (!source["indices"]) std::iota(corners.begin(), corners.end(), 0U);
+    mesh.indices = to_list(std::move(corners), mode);
+    if (mesh.indices.empty()) return {};
     validate(mesh);
+    primitive.influences = read_influences(document, attributes, count, model);
+    primitive.deltas = read_deltas(document, source["targets"], count, model);
     return primitive;
 }
 

@@ -76,6 +76,11 @@ std::pair<std::string, std::string> expand(const Annotation& annotation, const S
                 ") static_assert(true)"};
     if (annotation.kind == Kind::variant) return {expand_variant(annotation, set), ""};
 
+    if (const std::string plain = set.plain_form_of(annotation.kernel);
+        !plain.empty() && annotation.kind == Kind::compare)
+        return {refusal("COMPARE names the plain form, which is " + plain) + "; HEDDLE_DISCARD(",
+                ") static_assert(true)"};
+
     std::string parameters;
     for (const Parameter& parameter : kernel->parameters)
         parameters += fmt::format("[[maybe_unused]] {} {}, ", parameter.type, parameter.name);

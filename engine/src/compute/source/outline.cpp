@@ -122,6 +122,17 @@ private:
         if ((has("__device__") || has("__managed__")) && tokens[name + 1] != "(" && !has("operator") && !has("const") &&
             !has("constexpr") && !has("__constant__"))
             outline_.variables.emplace_back(tokens[name].text);
+        if (tokens[name + 1] == "(" && has_static_variable(tokens.subspan(name)))
+            outline_.variables.emplace_back(tokens[name].text);
+    }
+
+    static bool has_static_variable(Tokens function) {
+        for (std::size_t i = 1; i + 2 < function.size(); ++i) {
+            const Tokens around = function.subspan(i - 1, 4);
+            const auto lacks = [&](std::string_view word) { return find(around, word) == around.size(); };
+            if (function[i] == "static" && lacks("const") && lacks("constexpr") && lacks("__shared__")) return true;
+        }
+        return false;
     }
 
     void add_annotation(Tokens tokens) {

@@ -96,6 +96,15 @@ std::vector<Annotation> SourceSet::variants_of(const std::string& kernel) const 
     return found;
 }
 
+std::string SourceSet::plain_form_of(const std::string& variant) const {
+    for (const SourceFile& file : files) {
+        for (const Annotation& annotation : file.outline.annotations) {
+            if (annotation.kernel == variant && !annotation.plain.empty()) return annotation.plain;
+        }
+    }
+    return {};
+}
+
 const KernelDeclaration* SourceSet::find_kernel(std::string_view name) const {
     for (const SourceFile& file : files) {
         for (const KernelDeclaration& kernel : file.outline.kernels) {

@@ -34,6 +34,8 @@ struct SourceSet {
     [[nodiscard]] std::vector<std::string> kernel_names() const;
     /// Of that plain kernel, in source order.
     [[nodiscard]] std::vector<Annotation> variants_of(const std::string& kernel) const;
+    /// Empty unless a VARIANT names it first.
+    [[nodiscard]] std::string plain_form_of(const std::string& variant) const;
     /// For an instance, its template.
     [[nodiscard]] const KernelDeclaration* find_kernel(std::string_view name) const;
     /// The first file for null.

@@ -19,10 +19,10 @@ bool is_floating(Scalar scalar) {
     return scalar == Scalar::float32 || scalar == Scalar::float64 || scalar == Scalar::word;
 }
 
-/// The vector that a field is a lane of, or else the field.
+/// The vector that a field is a lane of, or else the field. A w often holds something else, such as an age.
 std::string_view vector_of(const std::string& name) {
     const std::size_t lane = name.rfind('.') + 1;
-    const bool is_lane = lane + 1 == name.size() && name[lane] >= 'w' && name[lane] <= 'z';
+    const bool is_lane = lane + 1 == name.size() && name[lane] >= 'x' && name[lane] <= 'z';
     return std::string_view(name).substr(0, is_lane ? lane : name.size());
 }
 

@@ -126,7 +126,7 @@ void judge(KernelProfile& kernel) {
     }
     if (kernel.timing->checked())
         kernel.advice.emplace_back(
-            "This build checks every index. For true times, use --build fast or the editor's `fast` switch.");
+            "This build checks every index of a Span. For true times, use --build fast or the editor's `fast` switch.");
     if (kernel.occupancy && kernel.occupancy->theoretical < 0.3)
         kernel.advice.push_back(fmt::format(
             "Only {:.0f}% of the GPU's warps can be resident, for want of {}.", 100 * kernel.occupancy->theoretical,

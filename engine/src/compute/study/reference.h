@@ -26,7 +26,10 @@ private:
         CompareRules rules;
     };
 
+    void find_stale_outputs(Replay& replay, const Form& plain);
+
     std::string name_, problem_;
+    std::vector<std::size_t> blank_;
     std::vector<Output> outputs_;
 };
 

@@ -11,6 +11,10 @@
 namespace heddle::compute {
 namespace {
 
+/// Each copy has this much of `fence_byte` on both sides, where a pointer that overruns it leaves a mark.
+constexpr std::size_t fence_bytes = 16384;
+constexpr char fence_byte = 0x5A;
+
 Error refusal(const std::string& cause, const char* remedy) {
     return {Blame::input, "replay it", cause, remedy};
 }
@@ -36,7 +40,7 @@ void require_no_variables(const KernelState& kernel) {
             for (const std::string& variable : file.outline.variables) {
                 if (words.contains(variable))
                     throw refusal(
-                        fmt::format("it uses the __device__ variable {}, which a replay could change", variable),
+                        fmt::format("a replay could change the __device__ or static variable of {}", variable),
                         "Make that a buffer, or const.");
             }
         }
@@ -114,9 +118,9 @@ Replay::Replay(const Capture& captured, Device& home, Device& device, Module& mo
                FaultGuard* guard)
     : capture(captured), home_(home), device_(device), module_(module), usual_log_(usual_log), guard_(guard) {
     for (const MappedBuffer& buffer : capture.buffers) {
-        const bool needs_copy = buffer.writable || &device != &home;
-        copies_.push_back(needs_copy ? device.allocate(buffer.size_bytes + sizeof(Chunk), "a copy of " + buffer.name)
-                                     : Device::Memory());
+        copies_.push_back(device.allocate(buffer.size_bytes + 2 * fence_bytes, "a copy of " + buffer.name));
+        mend_fences(copies_.size() - 1);
+        copy_input(copies_.size() - 1);
     }
     for (const detail::Argument& given : capture.arguments) {
         std::vector<Chunk>& bytes = argument_bytes_.emplace_back(given.info.size_bytes / sizeof(Chunk) + 1);
@@ -142,19 +146,34 @@ Replay::~Replay() {
 }
 
 char* Replay::address_of(std::size_t buffer) const {
-    return copies_[buffer] ? static_cast<char*>(copies_[buffer].get().address) : capture.buffers[buffer].address;
+    return static_cast<char*>(copies_[buffer].get().address) + fence_bytes;
 }
 
-void Replay::restore() {
+std::array<char*, 2> Replay::fences_of(std::size_t buffer) const {
+    return {address_of(buffer) - fence_bytes, address_of(buffer) + capture.buffers[buffer].size_bytes};
+}
+
+void Replay::mend_fences(std::size_t buffer) {
+    const std::string whole(fence_bytes, fence_byte);
+    for (char* fence : fences_of(buffer)) device_.upload(fence, whole.data(), fence_bytes);
+}
+
+void Replay::copy_input(std::size_t buffer) {
+    const MappedBuffer& real = capture.buffers[buffer];
+    if (real.size_bytes == 0) return;
+    if (&device_ == &home_)
+        device_.copy(address_of(buffer), real.address, real.size_bytes);
+    else
+        home_.download(address_of(buffer), real.address, real.size_bytes);
+}
+
+void Replay::restore(std::span<const std::size_t> blank) {
     for (std::size_t i = 0; i < copies_.size(); ++i) {
-        const MappedBuffer& buffer = capture.buffers[i];
-        if (!copies_[i] || buffer.size_bytes == 0) continue;
-        if (&device_ == &home_)
-            device_.copy(address_of(i), buffer.address, buffer.size_bytes);
-        else
-            home_.download(address_of(i), buffer.address, buffer.size_bytes);
+        if (capture.buffers[i].writable) copy_input(i);
     }
+    for (const std::size_t i : blank) device_.clear(address_of(i), capture.buffers[i].size_bytes);
     device_.clear(log(), offsetof(detail::KernelLog, accesses));
+    device_.store(&log()->launch, 1);
 }
 
 void Replay::run(const Form& form, unsigned block, const std::function<void(const std::function<void()>&)>& around) {
@@ -166,13 +185,48 @@ void Replay::run(const Form& form, unsigned block, const std::function<void(cons
     if (guard_ != nullptr) guard_->leave();
 }
 
-std::string Replay::take_problem(const Form& form) {
+std::string Replay::find_overrun() {
+    std::string problem, bytes(fence_bytes, '\0');
+    for (std::size_t i = 0; i < copies_.size(); ++i) {
+        for (const char* fence : fences_of(i)) {
+            device_.download(bytes.data(), fence, fence_bytes);
+            if (bytes.find_first_not_of(fence_byte) == std::string::npos) continue;
+            problem = fmt::format("it wrote {} of the buffer {}",
+                                  fence < address_of(i) ? "before the start" : "past the end", capture.buffers[i].name);
+            mend_fences(i);
+        }
+    }
+    return problem;
+}
+
+std::string Replay::read_log() {
     const auto entries = std::make_unique<detail::KernelLog>();
     device_.download(entries.get(), log(), sizeof(detail::KernelLog));
-    std::string problem = form.function->take_problem();
-    if (entries->access_count == 0) return problem;
-    return fmt::format("it used index {} of a Span of {} elements", entries->accesses[0].index,
-                       entries->accesses[0].size);
+    if (entries->access_count > 0)
+        return fmt::format("it used index {} of a Span of {} elements", entries->accesses[0].index,
+                           entries->accesses[0].size);
+    for (const auto& line : std::span(entries->lines, std::min(entries->line_count, detail::KernelLog::max_lines))) {
+        if (std::string_view(line.text).starts_with("line %d: assertion failed"))
+            return fmt::format("the assertion on line {} failed", line.values[0]);
+    }
+    return {};
+}
+
+std::string Replay::run_watched(const Form& form, unsigned block) {
+    try {
+        run(form, block);
+    } catch (const Error&) {
+        // Only the CPU can go on after a fault.
+        const bool is_cpu = &device_ != &home_ || !capture.kernel.on_gpu;
+        const std::optional<std::string> fault = is_cpu ? device_.take_fault() : std::nullopt;
+        if (!fault) throw;
+        if (guard_ != nullptr) guard_->leave();
+        return *fault;
+    }
+    for (const std::string& problem : {read_log(), form.function->take_problem(), find_overrun()}) {
+        if (!problem.empty()) return problem;
+    }
+    return {};
 }
 
 std::string Replay::read(std::size_t buffer) const {

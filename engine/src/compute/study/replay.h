@@ -46,12 +46,12 @@ public:
            FaultGuard* guard);
     ~Replay();
 
-    /// Sets the copies to what the real buffers hold.
-    void restore();
+    /// Sets the copies to what the real buffers hold, except that those in `blank` become zeros.
+    void restore(std::span<const std::size_t> blank = {});
     /// Calls `around(launch)`, which calls `launch()` once.
     void run(const Form& form, unsigned block, const std::function<void(const std::function<void()>&)>& around = {});
-    /// What the last run was caught in; usually empty.
-    std::string take_problem(const Form& form);
+    /// Returns what the run was caught in; usually nothing.
+    std::string run_watched(const Form& form, unsigned block);
 
     [[nodiscard]] std::string read(std::size_t buffer) const;
     [[nodiscard]] std::string read_input(std::size_t buffer) const;
@@ -66,6 +66,11 @@ private:
     };
 
     [[nodiscard]] char* address_of(std::size_t buffer) const;
+    [[nodiscard]] std::array<char*, 2> fences_of(std::size_t buffer) const;
+    void mend_fences(std::size_t buffer);
+    void copy_input(std::size_t buffer);
+    std::string find_overrun();
+    std::string read_log();
     [[nodiscard]] detail::KernelLog* log() const { return static_cast<detail::KernelLog*>(log_.get().address); }
 
     Device &home_, &device_;
@@ -73,7 +78,7 @@ private:
     detail::KernelLog* usual_log_;
     FaultGuard* guard_;
     unsigned runs_ = 0;
-    std::vector<Device::Memory> copies_;  ///< None for a buffer that is only read, on its own device.
+    std::vector<Device::Memory> copies_;  ///< Even of those that are only read, since const can be cast away.
     Device::Memory log_;
     std::vector<std::vector<Chunk>> argument_bytes_;
     std::vector<detail::Argument> arguments_;

@@ -91,6 +91,9 @@ void Studies::carry_out(KernelState& kernel, const Work& work, std::span<const d
 void Studies::check(KernelState& kernel, Replay& replay) {
     std::vector<std::string>& left_out = kernel.check.left_out;
     if (!kernel.on_gpu) note(left_out, "CUDA against the CPU: kernels are running on the CPU");
+    if (const std::string plain = kernel.file.sources.plain_form_of(kernel.name); !plain.empty())
+        note(left_out,
+             plain + ": it is the plain form, and is not launched. In VARIANT, the launched kernel comes second");
     const Reference reference(replay, kernel.forms[0], kernel.name + (kernel.on_gpu ? " on CUDA" : ""));
     for (const std::string& buffer : reference.ignored())
         note(left_out, "the buffer " + buffer + ": COMPARE ignores it");
@@ -117,14 +120,7 @@ void Studies::check_on_cpu(KernelState& kernel, const Capture& capture, const Re
     if (forms.empty()) throw Error(Blame::input, "run it on the CPU", "#if leaves the kernel out there");
     check_arguments(*forms[0].function, capture.arguments);
     Replay replay(capture, device_, twins_->device(), module, nullptr, nullptr);
-    const std::string subject = kernel.name + " on the CPU";
-    try {
-        add_trial(kernel, reference.try_form(replay, forms[0], 0, subject));
-    } catch (const Error&) {
-        const std::optional<std::string> fault = twins_->device().take_fault();
-        if (!fault) throw;
-        add_trial(kernel, {subject, kernel.name + " on CUDA", {}, *fault});
-    }
+    add_trial(kernel, reference.try_form(replay, forms[0], 0, kernel.name + " on the CPU"));
 }
 
 void Studies::tune(KernelState& kernel, Replay& replay) {

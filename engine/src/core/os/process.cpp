@@ -5,6 +5,7 @@
 #include <heddle/error.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -25,14 +26,17 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
     return pointers;
 }
 
-pid_t spawn(const std::vector<std::string>& words, int output) {
+pid_t spawn(const std::vector<std::string>& words, int output, int input = -1) {
     std::vector<std::string> variables{"LC_ALL=C"};
     for (char** variable = environ; *variable != nullptr; ++variable) {
         if (!std::string_view(*variable).starts_with("LC_ALL=")) variables.emplace_back(*variable);
     }
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (input >= 0)
+        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    else
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     posix_spawnattr_t attributes;
@@ -45,6 +49,13 @@ pid_t spawn(const std::vector<std::string>& words, int output) {
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw Error(Blame::system, "run " + words[0], std::generic_category().message(error));
     return child;
+}
+
+bool succeeds(pid_t child) {
+    int status = 0;
+    while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status == 0;
 }
 
 }  // namespace
@@ -85,11 +96,39 @@ Finished run_program(const std::vector<std::string>& words, const std::atomic<bo
         if (got > 0 && finished.output.size() < (1U << 20U))
             finished.output.append(block.data(), static_cast<std::size_t>(got));
     }
-    int status = 0;
-    while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    finished.succeeded = status == 0;
+    finished.succeeded = succeeds(child);
     return finished;
+}
+
+// A socket, unlike a pipe, can be written to without the risk of SIGPIPE.
+FedProgram::FedProgram(const std::vector<std::string>& words, const Path& log) {
+    std::array<int, 2> ends{};
+    const Descriptor output(::open(log.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    if (output.get() < 0 || ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        throw Error(Blame::system, "run " + words.at(0), std::generic_category().message(errno));
+    const Descriptor theirs(ends[0]), ours(ends[1]);
+    child_ = spawn(words, output.get(), theirs.get());
+    input_ = ::fcntl(ours.get(), F_DUPFD_CLOEXEC, 0);
+}
+
+FedProgram::~FedProgram() {
+    if (child_ == 0) return;
+    ::kill(-child_, SIGKILL);
+    finish();
+}
+
+bool FedProgram::feed(std::string_view bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t sent = ::send(input_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR) return false;
+        bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+    }
+    return true;
+}
+
+bool FedProgram::finish() {
+    ::close(std::exchange(input_, -1));
+    return succeeds(std::exchange(child_, 0));
 }
 
 TemporaryFolder::TemporaryFolder(const Path& parent) {

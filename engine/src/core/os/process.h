@@ -19,6 +19,24 @@ std::optional<Path> find_program(const std::string& name);
 /// after `limit_seconds`.
 Finished run_program(const std::vector<std::string>& words, const std::atomic<bool>& cancelled, int limit_seconds);
 
+/// A program that reads what it is fed, with no shell. It is killed if it is destroyed before `finish`.
+class FedProgram {
+public:
+    /// What it prints goes to the file `log`.
+    FedProgram(const std::vector<std::string>& words, const Path& log);
+    ~FedProgram();
+    FedProgram(const FedProgram&) = delete;
+    FedProgram& operator=(const FedProgram&) = delete;
+
+    /// Returns false if it has stopped reading.
+    [[nodiscard]] bool feed(std::string_view bytes) const;
+    /// Ends its input, and waits. Returns whether it succeeded.
+    bool finish();
+
+private:
+    int input_ = -1, child_ = 0;
+};
+
 /// A new folder inside `parent`, removed with all it holds.
 class TemporaryFolder {
 public:

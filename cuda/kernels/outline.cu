@@ -1,0 +1,55 @@
+// The lines of two debug views: the spheres that culling tests, and the bones of each pose.
+#include <heddle/kernel.cuh>
+
+#include "outline_args.h"
+
+constexpr unsigned sides = 24;
+
+__device__ void add_line(const kernels::Lines& lines, unsigned slot, float4 from, float4 to) {
+    if (slot >= lines.ends.size / 2) return;
+    lines.ends[2 * slot] = from;
+    lines.ends[2 * slot + 1] = to;
+}
+
+// One thread for each object: three circles, if it is in view.
+extern "C" __global__ void outline_spheres(kernels::SphereOutlineArgs a) {
+    for (auto i : items(a.spheres.size)) {
+        const float4 sphere = a.spheres[i];
+        if (!kernels::touches(a.frustum, sphere) || a.lines.count[0] >= a.lines.ends.size / 2) continue;
+        unsigned slot = atomicAdd(&a.lines.count[0], 3 * sides);
+        for (unsigned axis = 0; axis < 3; ++axis) {
+            const auto corner = [&](unsigned side) {
+                const float angle = 2 * pi * static_cast<float>(side) / sides, c = cosf(angle), s = sinf(angle);
+                return with_w(xyz(sphere) + (axis == 0   ? float3{0, c, s}
+                                             : axis == 1 ? float3{c, 0, s}
+                                                         : float3{c, s, 0}) *
+                                                sphere.w,
+                              1);
+            };
+            for (unsigned side = 0; side < sides; ++side) add_line(a.lines, slot++, corner(side), corner(side + 1));
+        }
+    }
+}
+COST(outline_spheres, .bytes = sizeof(float4) + 32.0 * a.lines.count[0] / a.spheres.size,
+     .operations = 40 + 50.0 * a.lines.count[0] / a.spheres.size);
+COMPARE(outline_spheres, unordered(a.lines.ends));
+
+// One thread for each node of each character: a line from its parent to it.
+extern "C" __global__ void outline_bones(kernels::BoneOutlineArgs a) {
+    for (auto i : items(a.locals.size)) {
+        const unsigned character = i / a.nodes.size;
+        const int parent = a.nodes[i % a.nodes.size].parent;
+        if (parent < 0) continue;
+        float3 from{0, 0, 0}, to = position_of(a.locals[i]);
+        for (int n = parent; n >= 0; n = a.nodes[n].parent) {
+            const Transform local = a.locals[character * a.nodes.size + static_cast<unsigned>(n)];
+            from = transform_point(local, from);
+            to = transform_point(local, to);
+        }
+        const Transform placed = a.transforms[character];
+        add_line(a.lines, append(a.lines.count[0]), with_w(transform_point(placed, from), 0),
+                 with_w(transform_point(placed, to), 1));
+    }
+}
+COST(outline_bones, .bytes = sizeof(Transform) + 2 * sizeof(float4), .operations = 200);
+COMPARE(outline_bones, unordered(a.lines.ends));

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "animate_args.h"
+#include "cull_args.h"
+
+namespace heddle::kernels {
+
+/// A list of lines that fills in any order. What does not fit is left out.
+struct Lines {
+    Span<float4> ends;  ///< Two a line; w picks the colour. Zero at the start of a frame, like `count`.
+    Span<unsigned> count;
+};
+
+struct SphereOutlineArgs {
+    Lines lines;
+    Frustum frustum;
+    Span<const float4> spheres;
+};
+
+/// All the characters that share one model.
+struct BoneOutlineArgs {
+    Lines lines;
+    Span<const Node> nodes;
+    Span<const Transform> locals;      ///< By character, then node.
+    Span<const Transform> transforms;  ///< By character.
+};
+
+}  // namespace heddle::kernels

@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "assets/obj/obj.h"
+#include "assets/words.h"
+#include "core/text.h"
+
+namespace heddle::assets {
+namespace {
+
+/// Takes up to three numbers. One stands for all three.
+std::optional<float3> take_numbers(Words& words, float missing) {
+    std::array<float, 3> lanes{};
+    std::size_t count = 0;
+    for (; count < 3; ++count, words.next()) {
+        const std::optional<float> number = to_number<float>(words.peek());
+        if (!number || !std::isfinite(*number)) break;
+        lanes[count] = *number;
+    }
+    if (count == 0) return std::nullopt;
+    return float3{lanes[0],
+                  count > 1             ? lanes[1]
+                  : std::isnan(missing) ? lanes[0]
+                                        : missing,
+                  count > 2 ? lanes[2] : lanes[0]};
+}
+
+class MtlReader {
+public:
+    MtlReader(std::filesystem::path folder, ImageBatch& images, ModelData& model)
+        : folder_(std::move(folder)), images_(images), model_(model) {}
+
+    void read(std::string_view text, std::map<std::string, Material>& materials) {
+        Material* material = nullptr;
+        while (!text.empty()) {
+            Words words(take_line(text));
+            const std::string key = core::to_lower(words.next());
+            if (key == "newmtl") {
+                material = &(materials[std::string(words.rest())] = plain_material());
+                has_roughness_ = has_opacity_ = false;
+            } else if (material != nullptr && (key.starts_with("map_") || key == "bump" || key == "norm")) {
+                read_map(key, words, *material);
+            } else if (material != nullptr) {
+                read_factor(key, words, *material);
+            }
+        }
+    }
+
+private:
+    void read_factor(const std::string& key, Words& words, Material& material) {
+        if (key != "kd" && key != "ke" && key != "ns" && key != "pr" && key != "pm" && key != "d" && key != "tr")
+            return;
+        const std::optional<float3> given = take_numbers(words, NAN);
+        if (!given) return model_.warn("a material's " + key + " is not a number, and is ignored");
+        const float3 unit = lower(upper(*given, float3{}), float3{1, 1, 1});
+        if (key == "kd" && !material.base_color_texture.image)
+            material.base_color = with_w(unit, material.base_color.w);
+        if (key == "ke") material.emissive = lower(upper(*given, float3{}), float3{6e4F, 6e4F, 6e4F});
+        // The inverse of what Blender writes.
+        if (key == "ns" && !has_roughness_) material.roughness = 1 - std::sqrt(clamp(given->x / 1000, 0.0F, 1.0F));
+        if (key == "pr") material.roughness = unit.x;
+        if (key == "pm") material.metallic = unit.x;
+        if (key == "d" || (key == "tr" && !has_opacity_ && unit.x < 1))
+            material.base_color.w = key == "d" ? unit.x : 1 - unit.x;
+        if (material.base_color.w < 1) material.alpha = Alpha::blend;
+        has_roughness_ = has_roughness_ || key == "pr";
+        has_opacity_ = has_opacity_ || key == "d";
+    }
+
+    Texture read_texture(Words& words, ImageBatch::Use use, float& multiplier) {
+        Texture texture;
+        float3 offset{};
+        while (words.peek().starts_with('-') && words.peek() != words.rest()) {
+            const std::string_view option = words.next();
+            const std::optional<float3> numbers = take_numbers(words, option == "-s" ? 1 : 0);
+            if (!numbers && words.next() == "on" && option == "-clamp")
+                texture.wrap_u = texture.wrap_v = Texture::Wrap::clamp;
+            if (numbers && option == "-s") texture.scale = {numbers->x, numbers->y};
+            if (numbers && option == "-o") offset = *numbers;
+            if (numbers && option == "-bm") multiplier = numbers->x;
+        }
+        // OBJ's v runs up the image.
+        texture.offset = {offset.x, 1 - texture.scale.y - offset.y};
+        std::string name(words.rest());
+        std::erase(name, '"');
+        texture.image = images_.add(name, use, [&] { return read_side_file(folder_, name); });
+        return texture;
+    }
+
+    void read_map(const std::string& key, Words& words, Material& material) {
+        using Use = ImageBatch::Use;
+        float unused = 1;
+        if (key == "map_kd") {
+            // Exporters write any Kd beside a texture, black included.
+            material.base_color_texture = read_texture(words, Use::color, unused);
+            material.base_color = {1, 1, 1, material.base_color.w};
+        } else if (key == "map_ke") {
+            material.emissive_texture = read_texture(words, Use::color, unused);
+            if (dot(material.emissive, material.emissive) == 0) material.emissive = {1, 1, 1};
+        } else if (key == "norm" || key.ends_with("bump")) {
+            material.normal_texture = read_texture(words, Use::normals_or_heights, material.normal_scale);
+        } else if (key == "map_d") {
+            material.alpha = Alpha::blend;
+        } else if (key == "map_pr" || key == "map_pm" || key == "map_ns") {
+            model_.warn("roughness and metal maps are read from glTF only");
+        }
+    }
+
+    std::filesystem::path folder_;
+    ImageBatch& images_;
+    ModelData& model_;
+    bool has_roughness_ = false, has_opacity_ = false;
+};
+
+}  // namespace
+
+void read_mtl(std::string_view names, const std::filesystem::path& folder, std::map<std::string, Material>& materials,
+              ImageBatch& images, ModelData& model) {
+    const auto read_one = [&](std::string name) -> std::string {
+        std::erase(name, '"');
+        try {
+            const std::string text = core::normalise_text(read_side_file(folder, name));
+            std::error_code ignored;
+            const std::filesystem::path own_folder = (folder / name).parent_path();
+            MtlReader(std::filesystem::exists(folder / name, ignored) ? own_folder : folder, images, model)
+                .read(text, materials);
+            return "";
+        } catch (const Invalid& invalid) {
+            return invalid.what();
+        }
+    };
+    // It may be one name with spaces in it, or several names.
+    const std::string problem = read_one(std::string(names));
+    bool is_read = problem.empty();
+    for (Words words(names); !problem.empty() && !words.peek().empty();)
+        is_read = read_one(std::string(words.next())).empty() || is_read;
+    if (!is_read) model.warn(fmt::format("the materials in {} are plain grey: {}", names.substr(0, 200), problem));
+}
+
+}  // namespace heddle::assets

@@ -1,0 +1,246 @@
+// A first pass reads the statements, since a face may come before its vertices. A second makes the meshes.
+#include "assets/obj/obj.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "assets/geometry.h"
+#include "assets/words.h"
+
+namespace heddle::assets {
+namespace {
+
+constexpr unsigned none = ~0U;
+/// Past this many, objects are merged: each costs a draw.
+constexpr std::size_t max_objects = 4096;
+
+struct Corner {
+    unsigned position, uv, normal;
+    bool operator==(const Corner&) const = default;
+};
+
+/// The faces, lines or points that one object has in one material.
+struct Group {
+    struct Key {
+        unsigned node;
+        std::string material;
+        Topology topology;
+        bool has_normals, is_smooth;
+        bool operator<(const Key& o) const {
+            return std::tie(node, material, topology, has_normals, is_smooth) <
+                   std::tie(o.node, o.material, o.topology, o.has_normals, o.is_smooth);
+        }
+    };
+
+    std::vector<Corner> corners;
+    std::vector<unsigned> sizes;
+};
+
+class ObjReader {
+public:
+    ObjReader(std::filesystem::path folder, Progress& progress) : folder_(std::move(folder)), progress_(progress) {}
+
+    ModelData read(std::string_view text) {
+        std::string joined;
+        for (const std::size_t size = text.size(); !text.empty();) {
+            if (line_++ % 65536 == 0) progress_.report(size - text.size(), size, 0, 0.4F);
+            const std::string_view line = take_line(text),
+                                   statement = line.substr(0, line.starts_with('#') ? 0 : line.find(" #"));
+            if (statement.ends_with('\\'))
+                joined.append(statement, 0, statement.size() - 1) += ' ';
+            else if (joined.empty())
+                read_statement(Words(statement));
+            else
+                read_statement(Words(std::exchange(joined, {}).append(statement)));
+        }
+        if (places_.empty())
+            throw Invalid("it is not a glTF, OBJ or PLY model. Blender can convert most others to .glb");
+        positions_ = to_floats(std::exchange(places_, {}), model_.origin);
+        if (!colors_.empty()) colors_.resize(positions_.size(), {1, 1, 1, 1});
+        if (groups_.empty()) add_cloud();
+        first_use_.resize(groups_.empty() ? 0 : positions_.size(), none);
+        for (auto& [key, group] : groups_) add_mesh(key, std::exchange(group, {}));
+        images_.decode(model_, progress_);
+        return std::move(model_);
+    }
+
+private:
+    [[noreturn]] void refuse(const std::string& why) const { throw Invalid(fmt::format("line {} {}", line_, why)); }
+
+    /// Returns how many there were, which is at least `least`.
+    std::size_t take_numbers(Words& words, std::array<double, 7>& numbers, std::size_t least) const {
+        std::size_t count = 0;
+        for (std::string_view word = words.next(); !word.empty() && word[0] != '#' && count < numbers.size();
+             word = words.next()) {
+            const std::optional<double> number = to_number<double>(word);
+            if (!number || !(std::abs(*number) < 1e18))
+                refuse(fmt::format("has '{}', which is not a finite number", word.substr(0, 40)));
+            numbers[count++] = *number;
+        }
+        if (count < least) refuse(fmt::format("has {} numbers, where {} belong", count, least));
+        return count;
+    }
+
+    void read_statement(Words words) {
+        const std::string_view key = words.next();
+        std::array<double, 7> n{};
+        const auto vector = [&](std::size_t first) {
+            return float3{static_cast<float>(n[first]), static_cast<float>(n[first + 1]),
+                          static_cast<float>(n[first + 2])};
+        };
+        if (key == "v") {
+            if (take_numbers(words, n, 3) >= 6) add_color(vector(3));
+            places_.push_back({n[0], n[1], n[2]});
+            require_within(places_.size(), max_vertices, "vertices");
+        } else if (key == "vt" || key == "vn") {
+            take_numbers(words, n, key == "vt" ? 1 : 3);
+            if (key == "vt")
+                uvs_.push_back({vector(0).x, 1 - vector(0).y});
+            else
+                normals_.push_back(vector(0));
+        } else if (key == "f" || key == "l" || key == "p") {
+            read_element(words, key == "f" ? Topology::triangles : key == "l" ? Topology::lines : Topology::points);
+        } else {
+            read_setting(key, words);
+        }
+    }
+
+    void add_color(Color encoded) {
+        if (std::max({encoded.x, encoded.y, encoded.z}) > 1.001F) encoded /= 255.0F;
+        colors_.resize(places_.size(), {1, 1, 1, 1});
+        colors_.push_back({from_srgb(encoded.x), from_srgb(encoded.y), from_srgb(encoded.z), 1});
+    }
+
+    void read_setting(std::string_view key, Words& words) {
+        if (key == "usemtl") current_.material = words.rest();
+        if (key == "s") current_.is_smooth = words.peek() != "off" && words.peek() != "0";
+        if (key == "mtllib") read_mtl(words.rest(), folder_, materials_, images_, model_);
+        if (key == "curv" || key == "surf") model_.warn("curves and free-form surfaces are left out");
+        if ((key == "o" || key == "g") && model_.nodes.size() < max_objects) object_ = words.rest();
+        group_ = nullptr;
+    }
+
+    unsigned read_index(std::string_view& word, std::size_t defined, bool is_needed) const {
+        const std::string_view part = word.substr(0, word.find('/'));
+        word.remove_prefix(std::min(part.size() + 1, word.size()));
+        if (part.empty() && !is_needed) return none;
+        const long long given = to_number<long long>(part).value_or(0),
+                        index = given < 0 ? static_cast<long long>(defined) + given : given - 1;
+        if (index < 0 || index >= none)
+            refuse(fmt::format("has the index '{}', where they count from 1, or back from -1 to -{}",
+                               part.substr(0, 40), defined));
+        return static_cast<unsigned>(index);
+    }
+
+    void read_element(Words& words, Topology topology) {
+        corners_.clear();
+        for (std::string_view word = words.next(); !word.empty() && word[0] != '#'; word = words.next()) {
+            const unsigned position = read_index(word, places_.size(), true), uv = read_index(word, uvs_.size(), false);
+            corners_.push_back({position, uv, read_index(word, normals_.size(), false)});
+        }
+        if (corners_.size() < static_cast<unsigned>(topology))
+            return model_.warn("a face or line with too few corners is left out");
+        require_within(corner_count_ += corners_.size(), max_indices, "corners of faces");
+        const bool has_normals =
+            std::none_of(corners_.begin(), corners_.end(), [](const Corner& c) { return c.normal == none; });
+        if (group_ == nullptr || topology != current_.topology || has_normals != current_.has_normals) {
+            const auto [node, is_new] = nodes_.try_emplace(object_, model_.nodes.size());
+            if (is_new) model_.add_node(object_);
+            current_ = {node->second, current_.material, topology, has_normals, current_.is_smooth};
+            group_ = &groups_[current_];
+        }
+        group_->corners.insert(group_->corners.end(), corners_.begin(), corners_.end());
+        group_->sizes.push_back(static_cast<unsigned>(corners_.size()));
+    }
+
+    void add_cloud() {
+        Mesh cloud{.positions = std::move(positions_), .colors = std::move(colors_), .topology = Topology::points};
+        if (normals_.size() == cloud.positions.size() && cloud.colors.empty()) cloud.normals = std::move(normals_);
+        color_by_height(cloud);
+        model_.placements.push_back({0, model_.add_node("points")});
+        model_.primitives.push_back({std::move(cloud), {.double_sided = true}});
+    }
+
+    /// A corner's vertex is looked for among the last few that share its position.
+    unsigned vertex_for(Corner corner, bool has_normals, Mesh& mesh) {
+        const auto check = [](unsigned index, std::size_t count, const char* what) {
+            if (index != none && index >= count)
+                throw Invalid(fmt::format("a face uses {} {}, and the file has {}", what, index + 1, count));
+        };
+        if (uvs_.empty()) corner.uv = none;
+        check(corner.position, positions_.size(), "vertex");
+        check(corner.uv, uvs_.size(), "texture coordinate");
+        check(corner.normal, normals_.size(), "normal");
+        unsigned known = first_use_[corner.position];
+        for (int tries = 0; known != none && tries < 12; known = uses_[known].second, ++tries) {
+            if (uses_[known].first == corner) return known;
+        }
+        uses_.emplace_back(corner, std::exchange(first_use_[corner.position], static_cast<unsigned>(uses_.size())));
+        mesh.positions.push_back(positions_[corner.position]);
+        if (!colors_.empty()) mesh.colors.push_back(colors_[corner.position]);
+        if (!uvs_.empty()) mesh.uvs.push_back(corner.uv == none ? float2{} : uvs_[corner.uv]);
+        if (has_normals) mesh.normals.push_back(normals_[corner.normal]);
+        return first_use_[corner.position];
+    }
+
+    void add_mesh(const Group::Key& key, const Group& group) {
+        Mesh mesh{.positions = {}, .topology = key.topology};
+        std::vector<unsigned> polygon, order;
+        auto corner = group.corners.begin();
+        for (const unsigned size : group.sizes) {
+            if (++elements_made_ % 65536 == 0)
+                progress_.report(3 * elements_made_, std::max(corner_count_, 3 * elements_made_), 0.4F, 0.5F);
+            polygon.clear();
+            order.clear();
+            for (unsigned i = 0; i < size; ++i) polygon.push_back(vertex_for(*corner++, key.has_normals, mesh));
+            if (key.topology == Topology::triangles) triangulate(polygon, mesh.positions, order);
+            for (unsigned i = 0; key.topology == Topology::lines && i + 1 < size; ++i)
+                order.insert(order.end(), {i, i + 1});
+            for (unsigned i = 0; key.topology == Topology::points && i < size; ++i) order.push_back(i);
+            for (const unsigned i : order) mesh.indices.push_back(polygon[i]);
+        }
+        for (const auto& use : std::exchange(uses_, {})) first_use_[use.first.position] = none;
+        if (key.is_smooth && !key.has_normals && key.topology == Topology::triangles)
+            mesh.normals = smooth_normals(mesh);
+
+        const auto found = materials_.find(key.material);
+        if (found == materials_.end() && !materials_.empty() && !key.material.empty())
+            model_.warn("the material " + key.material.substr(0, 200) + " is not defined, and is plain grey");
+        Material material = found != materials_.end() ? found->second : plain_material();
+        if (found == materials_.end() && !mesh.colors.empty()) material.base_color = {1, 1, 1, 1};
+        model_.placements.push_back({static_cast<unsigned>(model_.primitives.size()), key.node});
+        model_.primitives.push_back({std::move(mesh), std::move(material)});
+    }
+
+    std::filesystem::path folder_;
+    Progress& progress_;
+    ModelData model_;
+    ImageBatch images_;
+    std::size_t line_ = 0, corner_count_ = 0, elements_made_ = 0;
+
+    std::vector<Origin> places_;
+    std::vector<float3> positions_, normals_;
+    std::vector<float2> uvs_;
+    std::vector<float4> colors_;
+    std::map<std::string, Material> materials_;
+    std::map<std::string, unsigned> nodes_;
+    std::map<Group::Key, Group> groups_;
+
+    std::string object_;
+    Group::Key current_{};
+    Group* group_ = nullptr;
+    std::vector<Corner> corners_;
+    std::vector<unsigned> first_use_;                ///< By position: its latest vertex in the mesh being made.
+    std::vector<std::pair<Corner, unsigned>> uses_;  ///< By vertex: its corner, and the one before with its position.
+};
+
+}  // namespace
+
+ModelData read_obj(std::string_view text, const std::filesystem::path& folder, Progress& progress) {
+    return ObjReader(folder, progress).read(text);
+}
+
+}  // namespace heddle::assets

@@ -1,0 +1,288 @@
+#include "assets/ply/ply.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "assets/geometry.h"
+#include "assets/obj/obj.h"
+#include "assets/ply/ply_file.h"
+#include "core/text.h"
+
+namespace heddle::assets {
+namespace {
+
+using ply::Element;
+using Row = ply::File::Row;
+
+/// Where three properties of an element are, if it has all of them.
+class Triple {
+public:
+    Triple(const Element& element, std::initializer_list<std::initializer_list<std::string_view>> names) {
+        for (const auto& spellings : names) {
+            if (const std::optional<std::size_t> found = element.find(spellings)) places_.push_back(*found);
+        }
+        if (places_.size() != names.size()) places_.clear();
+    }
+
+    explicit operator bool() const { return !places_.empty(); }
+    [[nodiscard]] std::size_t first() const { return places_[0]; }
+    [[nodiscard]] Origin doubles(const Row& row) const {
+        return {row.numbers[places_[0]], row.numbers[places_[1]], row.numbers[places_.back()]};
+    }
+    /// Scanners write NaN for a normal or colour that they could not find.
+    [[nodiscard]] float3 floats(const Row& row) const {
+        const auto tame = [](double value) { return std::abs(value) < 1e18 ? static_cast<float>(value) : 0; };
+        const Origin all = doubles(row);
+        return {tame(all[0]), tame(all[1]), tame(all[2])};
+    }
+
+private:
+    std::vector<std::size_t> places_;
+};
+
+/// An element's colours: sRGB in any type of number, or a Gaussian splat's first harmonic.
+class Colors {
+public:
+    explicit Colors(const Element& element)
+        : plain_(element,
+                 {{"red", "r", "diffuse_red"}, {"green", "g", "diffuse_green"}, {"blue", "b", "diffuse_blue"}}),
+          harmonic_(element, {{"f_dc_0"}, {"f_dc_1"}, {"f_dc_2"}}) {
+        const Scalar type = plain_ ? element.properties[plain_.first()].type : Scalar::float32;
+        full_ = type == Scalar::float32 || type == Scalar::float64 ? 1 : 255;
+        if (plain_ || harmonic_) values_.reserve(std::min(element.count, max_vertices));
+    }
+
+    void add(const Row& row) {
+        if (plain_ || harmonic_)
+            values_.push_back(with_w(
+                plain_ ? plain_.floats(row) : lower(harmonic_.floats(row) * 0.2821F + 0.5F, float3{1, 1, 1}), 1));
+    }
+
+    /// Floats may run to 255, and integers to 65535, so the largest value tells the scale.
+    std::vector<float4> take() {
+        for (const float4& color : values_) {
+            const float largest = std::max({color.x, color.y, color.z});
+            full_ = std::max(full_, largest > 255 ? 65535.0F : largest > 2 ? 255.0F : 1.0F);
+        }
+        std::array<float, 256> decoded{};
+        for (std::size_t i = 0; i < decoded.size(); ++i) decoded[i] = from_srgb(static_cast<float>(i) / 255);
+        const auto decode = [&](float value) {
+            return decoded[static_cast<std::size_t>(std::lrint(clamp(value / full_, 0.0F, 1.0F) * 255))];
+        };
+        for (float4& color : values_) color = {decode(color.x), decode(color.y), decode(color.z), 1};
+        return std::move(values_);
+    }
+
+private:
+    Triple plain_, harmonic_;
+    float full_;
+    std::vector<float4> values_;
+};
+
+class PlyReader {
+public:
+    PlyReader(std::string_view bytes, Progress& progress) : file_(bytes), size_(bytes.size()), progress_(progress) {}
+
+    ModelData read(const std::filesystem::path& folder) {
+        for (const Element& element : file_.elements) {
+            if (element.name == "vertex")
+                read_vertices(element);
+            else if (element.name == "face" || element.name == "tristrips")
+                read_faces(element);
+            else if (element.name == "edge")
+                read_edges(element);
+            else
+                for_each_row(element, [](const Row& /*row*/) {});
+        }
+        file_.finish();
+        if (sizes_.empty() && edges_.empty()) drop_missing_points();
+        mesh_.positions = to_floats(std::exchange(places_, {}), model_.origin);
+        for (const unsigned index : sizes_.empty() ? edges_ : corners_) {
+            if (index >= mesh_.positions.size())
+                throw Invalid(
+                    fmt::format("a face or edge uses vertex {}, and the file has {}", index, mesh_.positions.size()));
+        }
+        Material material = plain_material();
+        if (sizes_.empty())
+            make_cloud(material);
+        else
+            make_triangles();
+        if (!mesh_.colors.empty()) material.base_color = {1, 1, 1, 1};
+        if (!file_.texture.empty() && !mesh_.uvs.empty()) add_texture(folder, material);
+        model_.placements.push_back({0, model_.add_node(sizes_.empty() ? "points" : "mesh")});
+        model_.primitives.push_back({std::move(mesh_), std::move(material)});
+        return std::move(model_);
+    }
+
+private:
+    template <class Visit>
+    void for_each_row(const Element& element, const Visit& visit) {
+        for (std::size_t i = 0; i < element.count && !element.properties.empty(); ++i) {
+            if (i % 65536 == 0) progress_.report(size_ - file_.bytes_left(), size_, 0, 0.8F);
+            visit(file_.read_row(element));
+        }
+    }
+
+    static unsigned to_index(double number) {
+        if (!(number >= 0 && number < 4e9) || number != std::floor(number))
+            throw Invalid(fmt::format("a face or edge uses vertex {}", number));
+        return static_cast<unsigned>(number);
+    }
+
+    void read_vertices(const Element& element) {
+        require_within(element.count, max_vertices, "vertices");
+        const Triple place(element, {{"x"}, {"y"}, {"z"}}),
+            normal(element, {{"nx", "normal_x"}, {"ny", "normal_y"}, {"nz", "normal_z"}}),
+            uv(element, {{"s", "u", "texture_u"}, {"t", "v", "texture_v"}});
+        if (!place || !places_.empty())
+            throw Invalid(place ? "it has two elements of vertices" : "its vertices have no x, y and z");
+        Colors colors(element);
+        places_.reserve(element.count);
+        mesh_.normals.reserve(normal ? element.count : 0);
+        for_each_row(element, [&](const Row& row) {
+            places_.push_back(place.doubles(row));
+            if (normal) mesh_.normals.push_back(normal.floats(row));
+            if (uv) mesh_.uvs.push_back({uv.floats(row).x, 1 - uv.floats(row).y});
+            colors.add(row);
+        });
+        mesh_.colors = colors.take();
+        if (std::all_of(mesh_.normals.begin(), mesh_.normals.end(), [](float3 n) { return dot(n, n) == 0; }))
+            mesh_.normals = {};
+    }
+
+    /// -1 starts a new strip.
+    void add_strips(const std::vector<double>& list) {
+        for (std::size_t i = 0, start = 0; i < list.size(); ++i) {
+            if (list[i] == -1) start = i + 1;
+            if (i < start + 2) continue;
+            const std::size_t odd = (i - start) % 2;
+            corners_.insert(corners_.end(),
+                            {to_index(list[i - 2 + odd]), to_index(list[i - 1 - odd]), to_index(list[i])});
+            sizes_.push_back(3);
+        }
+    }
+
+    void read_faces(const Element& element) {
+        const std::optional<std::size_t> indices = element.find({"vertex_indices", "vertex_index"}),
+                                         uvs = element.find({"texcoord"});
+        if (element.count > 0 && !(indices && element.properties[*indices].count_type))
+            throw Invalid("its faces have no list of vertex_indices");
+        Colors colors(element);
+        for_each_row(element, [&](const Row& row) {
+            const std::vector<double>& list = row.lists[*indices];
+            require_within(corners_.size() + list.size(), max_indices, "corners of faces");
+            if (element.name == "tristrips") return add_strips(list);
+            for (std::size_t i = 0; i < list.size(); ++i) {
+                corners_.push_back(to_index(list[i]));
+                const auto lane = [&](std::size_t k) {
+                    return 2 * i + k < row.lists[*uvs].size()
+                               ? static_cast<float>(clamp(row.lists[*uvs][2 * i + k], -1e9, 1e9))
+                               : 0;
+                };
+                if (uvs) corner_uvs_.push_back({lane(0), 1 - lane(1)});
+            }
+            sizes_.push_back(static_cast<unsigned>(list.size()));
+            colors.add(row);
+        });
+        face_colors_ = colors.take();
+    }
+
+    void read_edges(const Element& element) {
+        const Triple ends(element, {{"vertex1"}, {"vertex2"}});
+        for_each_row(element, [&](const Row& row) {
+            if (ends) edges_.insert(edges_.end(), {to_index(ends.doubles(row)[0]), to_index(ends.doubles(row)[1])});
+        });
+    }
+
+    /// A depth camera writes NaN for each pixel that saw nothing.
+    void drop_missing_points() {
+        const auto is_missing = [&](std::size_t i) {
+            return !std::isfinite(places_[i][0] + places_[i][1] + places_[i][2]);
+        };
+        const auto drop_from = [&](auto& values) {
+            std::size_t kept = 0;
+            for (std::size_t i = 0; i < values.size(); ++i) {
+                if (!is_missing(i)) values[kept++] = values[i];
+            }
+            values.resize(kept);
+        };
+        const std::size_t count = places_.size();
+        drop_from(mesh_.normals);
+        drop_from(mesh_.colors);
+        drop_from(mesh_.uvs);
+        drop_from(places_);
+        if (places_.empty() && count > 0) throw Invalid("every one of its points is NaN or infinite");
+        if (places_.size() < count)
+            model_.warn(fmt::format("{} of its points are NaN or infinite, and are left out", count - places_.size()));
+    }
+
+    void make_cloud(Material& material) {
+        mesh_.topology = edges_.empty() ? Topology::points : Topology::lines;
+        mesh_.indices = std::move(edges_);
+        // A scan's colours already have the light in them.
+        material.unlit = !mesh_.colors.empty();
+        color_by_height(mesh_);
+    }
+
+    void make_triangles() {
+        const bool has_uvs = corner_uvs_.size() == corners_.size(),
+                   has_colors = face_colors_.size() == sizes_.size() && mesh_.colors.empty();
+        if (has_uvs || has_colors)
+            require_within(corners_.size(), max_vertices, "corners with their own colour or texture coordinates");
+        Mesh own;  // With a vertex for each corner, if faces have colours or corners have texture coordinates.
+        std::vector<unsigned> order;
+        mesh_.indices.reserve(corners_.size());
+        for (std::size_t face = 0, first = 0; face < sizes_.size(); first += sizes_[face++]) {
+            if (face % 65536 == 0) progress_.report(face, sizes_.size(), 0.8F, 0.85F);
+            const std::span<const unsigned> polygon = std::span(corners_).subspan(first, sizes_[face]);
+            order.clear();
+            triangulate(polygon, mesh_.positions, order);
+            for (const unsigned i : order)
+                mesh_.indices.push_back(has_uvs || has_colors ? static_cast<unsigned>(first + i) : polygon[i]);
+            for (std::size_t i = 0; (has_uvs || has_colors) && i < polygon.size(); ++i) {
+                own.positions.push_back(mesh_.positions[polygon[i]]);
+                if (!mesh_.normals.empty()) own.normals.push_back(mesh_.normals[polygon[i]]);
+                if (has_uvs || !mesh_.uvs.empty())
+                    own.uvs.push_back(has_uvs ? corner_uvs_[first + i] : mesh_.uvs[polygon[i]]);
+                if (has_colors || !mesh_.colors.empty())
+                    own.colors.push_back(has_colors ? face_colors_[face] : mesh_.colors[polygon[i]]);
+            }
+        }
+        if (mesh_.indices.empty()) throw Invalid("none of its faces has three corners");
+        if (!has_uvs && !has_colors) return;
+        own.indices = std::move(mesh_.indices);
+        mesh_ = std::move(own);
+    }
+
+    void add_texture(const std::filesystem::path& folder, Material& material) {
+        ImageBatch images;
+        material.base_color = {1, 1, 1, 1};
+        material.base_color_texture.image =
+            images.add(file_.texture, ImageBatch::Use::color, [&] { return read_side_file(folder, file_.texture); });
+        Progress unreported;
+        images.decode(model_, unreported);
+    }
+
+    ply::File file_;
+    std::size_t size_;
+    Progress& progress_;
+    ModelData model_;
+    Mesh mesh_;
+    std::vector<Origin> places_;
+    std::vector<unsigned> corners_, sizes_, edges_;
+    std::vector<float2> corner_uvs_;
+    std::vector<float4> face_colors_;
+};
+
+}  // namespace
+
+ModelData read_ply(std::string_view bytes, const std::filesystem::path& folder, Progress& progress) {
+    const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+    const std::string converted = is_utf16 ? core::normalise_text(bytes) : "";
+    return PlyReader(is_utf16 ? converted : bytes, progress).read(folder);
+}
+
+}  // namespace heddle::assets

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "assets/model_data.h"
+
+namespace heddle::assets {
+
+/// Reads a mesh or a point cloud, in text or either byte order. A texture that it names is looked for in `folder`.
+/// Throws Invalid.
+ModelData read_ply(std::string_view bytes, const std::filesystem::path& folder, Progress& progress);
+
+}  // namespace heddle::assets

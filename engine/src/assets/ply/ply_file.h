@@ -1,0 +1,56 @@
+// PLY's header and numbers, whatever they stand for.
+#pragma once
+
+#include <heddle/inspector.h>
+
+#include "assets/model_data.h"
+#include "assets/words.h"
+
+namespace heddle::assets::ply {
+
+struct Property {
+    std::string name;
+    Scalar type;
+    std::optional<Scalar> count_type;  ///< For a list.
+};
+
+struct Element {
+    /// The first property with any of these names.
+    [[nodiscard]] std::optional<std::size_t> find(std::initializer_list<std::string_view> names) const;
+
+    std::string name;
+    std::size_t count;
+    std::vector<Property> properties;
+};
+
+/// Rows are read in the order of the elements. All of it throws Invalid.
+class File {
+public:
+    /// Reads the header, and checks its counts against the file's size. `bytes` outlive it.
+    explicit File(std::string_view bytes);
+
+    /// By property: a number, or a list.
+    struct Row {
+        std::vector<double> numbers;
+        std::vector<std::vector<double>> lists;
+    };
+    const Row& read_row(const Element& element);
+    /// Throws if text is left over, which means that the header is not true.
+    void finish();
+    [[nodiscard]] std::size_t bytes_left() const { return is_text_ ? words_.size() : data_.size(); }
+
+    std::vector<Element> elements;
+    std::string texture;  ///< From MeshLab's comment, if there is one.
+
+private:
+    void read_header_line(Words words);
+    void check_counts() const;
+    double read_number(Scalar type, const Element& element);
+
+    bool is_text_ = false, is_swapped_ = false, has_format_ = false;
+    std::string_view data_;
+    Words words_{""};
+    Row row_;
+};
+
+}  // namespace heddle::assets::ply

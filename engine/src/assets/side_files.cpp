@@ -1,0 +1,105 @@
+#include "assets/side_files.h"
+
+#include <fmt/core.h>
+#include <heddle/error.h>
+
+#include <algorithm>
+
+#include "assets/images.h"
+#include "core/os/files.h"
+#include "core/text.h"
+
+namespace heddle::assets {
+namespace {
+
+constexpr std::size_t max_texels = 2'000'000'000;
+
+/// Follows `relative` from `folder`, taking each name in any letter case.
+os::Path ignoring_case(os::Path folder, const os::Path& relative) {
+    std::error_code ignored;
+    for (const os::Path& step : relative) {
+        os::Path next = folder / step;
+        const std::string wanted = core::to_lower(step.string());
+        for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, ignored), end;
+             entry != end && !std::filesystem::exists(next, ignored); entry.increment(ignored)) {
+            if (core::to_lower(entry->path().filename().string()) == wanted) next = entry->path();
+        }
+        folder = next;
+    }
+    return folder;
+}
+
+/// An OBJ's bump map is a normal map if Blender wrote it, and grey heights otherwise.
+bool is_grey(const Image& image) {
+    return std::all_of(image.pixels.begin(), image.pixels.end(),
+                       [](uchar4 p) { return std::abs(p.x - p.z) < 8 && std::abs(p.y - p.z) < 8; });
+}
+
+Image stand_in(ImageBatch::Use use) {
+    if (use == ImageBatch::Use::color) return placeholder_image();
+    return {{1, 1}, {use == ImageBatch::Use::factors ? uchar4{255, 255, 255, 255} : uchar4{128, 128, 255, 255}}};
+}
+
+}  // namespace
+
+std::string read_side_file(const os::Path& folder, const std::string& name) {
+    if (core::contains(name, "://")) throw Invalid("it is a URL, and Heddle fetches nothing");
+    std::string slashed = name;
+    std::replace(slashed.begin(), slashed.end(), '\\', '/');
+    const os::Path path = slashed;
+    try {
+        for (const os::Path& candidate :
+             {folder / name, ignoring_case(folder, path), ignoring_case(folder, path.filename())}) {
+            if (std::error_code ignored; std::filesystem::is_regular_file(candidate, ignored))
+                return os::read_file(candidate);
+        }
+    } catch (const Error& error) {
+        throw Invalid(error.cause());
+    }
+    throw Invalid("it is missing");
+}
+
+std::shared_ptr<const Image> ImageBatch::add(const std::string& name, Use use,
+                                             const std::function<std::string()>& read) {
+    const auto [found, is_new] = entries_.try_emplace(name, Entry{use, {}, {}});
+    Entry& entry = found->second;
+    if (!is_new) return entry.image;
+    try {
+        entry.bytes = read();
+        const Size size = measure_image(entry.bytes);
+        texels_ += static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height);
+    } catch (const Invalid& invalid) {
+        entry.problem = invalid.what();
+    }
+    require_within(texels_, max_texels, "texels in its images");
+    return entry.image;
+}
+
+void ImageBatch::decode(ModelData& model, Progress& progress) {
+    std::vector<Entry*> all;
+    for (auto& named : entries_) all.push_back(&named.second);
+    std::atomic<std::size_t> done = 0;
+    std::atomic<bool> is_out_of_memory = false;
+#pragma omp parallel for schedule(dynamic) if (all.size() > 1)
+    for (Entry* entry : all) {
+        try {
+            progress.report(done++, all.size(), 0.5F, 0.85F);
+            if (entry->problem.empty()) *entry->image = decode_image(entry->bytes);
+            if (entry->problem.empty() && entry->use == Use::normals_or_heights && is_grey(*entry->image))
+                entry->problem = "it holds heights, not normals";
+        } catch (const Invalid& invalid) {
+            entry->problem = invalid.what();
+        } catch (const std::bad_alloc&) {
+            is_out_of_memory = true;
+        }
+    }
+    if (is_out_of_memory) throw std::bad_alloc();
+    for (auto& [name, entry] : entries_) {
+        if (entry.problem.empty()) continue;
+        *entry.image = stand_in(entry.use);
+        model.warn(fmt::format("the image {} {}: {}", name,
+                               entry.use == Use::color ? "shows as a chequerboard" : "is left out", entry.problem));
+    }
+}
+
+}  // namespace heddle::assets

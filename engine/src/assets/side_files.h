@@ -1,0 +1,36 @@
+// The buffers, materials and images that a model's file names.
+#pragma once
+
+#include <map>
+
+#include "assets/model_data.h"
+
+namespace heddle::assets {
+
+/// Reads `name` from `folder`. A file made on another system may be named with backslashes, in other letter case, or by
+/// a path on its author's disk, so each of those is tried too. Throws Invalid, also for a URL: nothing is fetched.
+std::string read_side_file(const std::filesystem::path& folder, const std::string& name);
+
+/// Collects a model's images, and then decodes them on all cores.
+class ImageBatch {
+public:
+    /// It decides what stands in for an image that cannot be read.
+    enum class Use { color, factors, normals, normals_or_heights };
+
+    /// The result is filled in by `decode`. `read` gives the encoded bytes or throws Invalid, and is called once for
+    /// each name.
+    std::shared_ptr<const Image> add(const std::string& name, Use use, const std::function<std::string()>& read);
+    void decode(ModelData& model, Progress& progress);
+
+private:
+    struct Entry {
+        Use use;
+        std::string bytes, problem;
+        std::shared_ptr<Image> image = std::make_shared<Image>();
+    };
+
+    std::map<std::string, Entry> entries_;
+    std::size_t texels_ = 0;
+};
+
+}  // namespace heddle::assets

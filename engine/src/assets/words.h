@@ -1,0 +1,60 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string_view>
+
+namespace heddle::assets {
+
+/// Takes words off the front of some text, quickly and whatever the locale.
+class Words {
+public:
+    explicit Words(std::string_view text) : text_(text) {}
+
+    /// Empty at the end.
+    std::string_view next() {
+        skip_spaces();
+        std::size_t size = 0;
+        while (size < text_.size() && !is_space(text_[size])) ++size;
+        const std::string_view word = text_.substr(0, size);
+        text_.remove_prefix(size);
+        return word;
+    }
+
+    [[nodiscard]] std::string_view peek() const { return Words(*this).next(); }
+
+    /// All that is left, without the spaces around it.
+    std::string_view rest() {
+        skip_spaces();
+        while (!text_.empty() && is_space(text_.back())) text_.remove_suffix(1);
+        return text_;
+    }
+
+    [[nodiscard]] std::size_t size() const { return text_.size(); }
+
+private:
+    static bool is_space(char c) { return static_cast<unsigned char>(c) <= ' '; }
+    void skip_spaces() {
+        while (!text_.empty() && is_space(text_[0])) text_.remove_prefix(1);
+    }
+
+    std::string_view text_;
+};
+
+/// None unless the whole word is one. A double may be NaN or infinite.
+template <class Number>
+std::optional<Number> to_number(std::string_view word) {
+    if (word.starts_with('+')) word.remove_prefix(1);
+    Number number{};
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    return error == std::errc() && end == word.data() + word.size() ? std::optional(number) : std::nullopt;
+}
+
+/// Takes a line off the front, without its "\n".
+inline std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    return line;
+}
+
+}  // namespace heddle::assets

@@ -1,0 +1,93 @@
+#include "render/frame_uniforms.h"
+
+#include <cmath>
+
+namespace heddle::render {
+namespace {
+
+struct ShaderLight {
+    float3 from_eye;
+    float inverse_range;
+    float3 intensity;
+    float cone_scale;
+    float3 direction;
+    float cone_offset;
+};
+
+struct Block {
+    float3 eye;
+    float is_orthographic;
+    float3 right;
+    float slope_x;
+    float3 up;
+    float slope_y;
+    float3 forward;
+    float exposure;
+    float3 towards_sun;
+    float fog_per_metre;
+    float4 sun, zenith, horizon, ground;
+    float2 size, depth;
+    std::array<Transform, 3> to_cascades = {};
+    std::array<float, 4> cascade_ends = {}, cascade_texels = {};
+    float floor_above_eye = 0, floor_opacity = 0;
+    unsigned directional_count = 0, light_count = 0;
+    std::array<ShaderLight, Lighting::max_lights> lights = {};
+};
+static_assert(offsetof(Block, sun) == 80 && offsetof(Block, to_cascades) == 160 && offsetof(Block, lights) == 352 &&
+              sizeof(ShaderLight) == 48);
+
+ShaderLight to_shader(const Light& light, float3 eye) {
+    const float3 direction = normalize(light.direction);
+    if (light.kind == Light::Kind::directional) return {-direction, 0, light.intensity, 0, {}, 1};
+    ShaderLight result{light.position - eye, light.range > 0 ? 1 / light.range : 0, light.intensity, 0, direction, 1};
+    if (light.kind == Light::Kind::spot) {
+        result.cone_scale = 1 / std::max(std::cos(light.inner_radians) - std::cos(light.outer_radians), 1e-3F);
+        result.cone_offset = -std::cos(light.outer_radians) * result.cone_scale;
+    }
+    return result;
+}
+
+}  // namespace
+
+FrameUniforms::FrameUniforms(gl::Api& gl) : gl_(gl), buffer_(gl::make_buffer(gl, "frame uniforms", sizeof(Block))) {}
+
+void FrameUniforms::upload(const systems::View& view, const Lighting& lighting,
+                           const std::optional<systems::Cascades>& cascades, float exposure) {
+    const float range = view.far_distance - view.near_distance;
+    Block block{view.eye,
+                view.is_orthographic ? 1.0F : 0.0F,
+                view.right,
+                view.slope.x,
+                view.up,
+                view.slope.y,
+                view.forward,
+                exposure,
+                normalize(lighting.towards_sun),
+                lighting.fog_per_metre,
+                with_w(lighting.sun, 0),
+                with_w(lighting.zenith, 0),
+                with_w(lighting.horizon, 0),
+                with_w(lighting.ground, 0),
+                {static_cast<float>(view.size.width), static_cast<float>(view.size.height)},
+                view.is_orthographic ? float2{-1 / range, view.far_distance / range} : float2{0, view.near_distance}};
+    for (std::size_t i = 0; cascades && i < cascades->size(); ++i) {
+        block.to_cascades[i] = (*cascades)[i].to_clip;
+        block.cascade_ends[i] = (*cascades)[i].end_distance;
+        block.cascade_texels[i] = (*cascades)[i].texel_size;
+    }
+    block.floor_above_eye = lighting.shadow_floor.value_or(0) - view.eye.y;
+    block.floor_opacity = lighting.shadow_floor ? 1 : 0;
+    for (const bool directional : {true, false}) {
+        for (const Light& light : lighting.lights) {
+            if ((light.kind == Light::Kind::directional) == directional && block.light_count < block.lights.size())
+                block.lights[block.light_count++] = to_shader(light, view.eye);
+        }
+        if (directional) block.directional_count = block.light_count;
+    }
+    gl_.NamedBufferSubData(buffer_.get(), 0,
+                           static_cast<GLsizeiptr>(offsetof(Block, lights) + block.light_count * sizeof(ShaderLight)),
+                           &block);
+    gl_.BindBufferBase(GL_UNIFORM_BUFFER, 0, buffer_.get());
+}
+
+}  // namespace heddle::render

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "gl/objects.h"
+#include "systems/cascades.h"
+
+namespace heddle::render {
+
+/// What shaders/frame.glsl declares.
+class FrameUniforms {
+public:
+    explicit FrameUniforms(gl::Api& gl);
+
+    void upload(const systems::View& view, const Lighting& lighting, const std::optional<systems::Cascades>& cascades,
+                float exposure);
+
+private:
+    gl::Api& gl_;
+    gl::Object buffer_;
+};
+
+}  // namespace heddle::render

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <heddle/tunables.h>
+
+namespace heddle::render {
+
+enum class Showing { shaded, wireframe, normals, joints, bounds };
+
+/// The renderer's tunables.
+class Settings {
+public:
+    explicit Settings(Tunables& tunables)
+        : exposure_(tunables.declare({.name = "render.exposure",
+                                      .help = "Multiplies the light before tone mapping",
+                                      .initial = {1},
+                                      .high = 4})),
+          show_(tunables.declare({.name = "picture.show",
+                                  .help = "Debug views",
+                                  .type = TunableType::integer,
+                                  .choices = {"shaded", "wireframe", "normals", "joints", "bounds"}})),
+          shadows_(tunables.declare(
+              {.name = "picture.shadows", .help = "The sun's", .type = TunableType::boolean, .initial = {1}})),
+          anti_aliasing_(tunables.declare({.name = "picture.anti_aliasing",
+                                           .help = "Smooths edges",
+                                           .type = TunableType::boolean,
+                                           .initial = {1}})),
+          bloom_(tunables.declare({.name = "picture.bloom",
+                                   .help = "How much light that is too bright to show glows",
+                                   .initial = {0.3},
+                                   .high = 1})),
+          point_size_(tunables.declare({.name = "picture.point_size",
+                                        .help = "Multiplies the size of a model's points",
+                                        .initial = {1},
+                                        .high = 4})) {}
+
+    [[nodiscard]] float exposure() const { return static_cast<float>(exposure_.value[0]); }
+    [[nodiscard]] Showing showing() const { return static_cast<Showing>(show_.value[0]); }
+    [[nodiscard]] bool shadows() const { return shadows_.value[0] != 0; }
+    [[nodiscard]] bool anti_aliasing() const { return anti_aliasing_.value[0] != 0; }
+    [[nodiscard]] float bloom() const { return static_cast<float>(bloom_.value[0]); }
+    [[nodiscard]] float point_size() const { return static_cast<float>(point_size_.value[0]); }
+
+private:
+    const Tunable &exposure_, &show_, &shadows_, &anti_aliasing_, &bloom_, &point_size_;
+};
+
+}  // namespace heddle::render

@@ -1,0 +1,125 @@
+// The viewer's window in the overlay.
+#include <imgui.h>
+
+#include <algorithm>
+
+#include "staging.h"
+#include "viewer.h"
+
+namespace samples {
+namespace {
+
+using namespace heddle;
+
+/// A file's names are drawn as plain text: ImGui's own labels would hide what follows a `##`.
+bool choose_row(int id, const std::string& name, const char* unnamed, bool is_chosen) {
+    ImGui::PushID(id);
+    const float x = ImGui::GetCursorPosX();
+    const bool clicked = ImGui::Selectable("##row", is_chosen);
+    ImGui::SameLine(x);
+    if (name.empty())
+        ImGui::Text("%s %d", unnamed, id);
+    else
+        ImGui::TextUnformatted(name.c_str());
+    ImGui::PopID();
+    return clicked;
+}
+
+/// Calls `draw_row(index)` for those that are scrolled into view.
+template <class DrawRow>
+void draw_list(const char* id, std::size_t count, float most_rows, const DrawRow& draw_row) {
+    ImGui::BeginChild(id, {0, ImGui::GetTextLineHeightWithSpacing() * std::min(static_cast<float>(count), most_rows)});
+    ImGuiListClipper clipper;
+    clipper.Begin(static_cast<int>(count));
+    while (clipper.Step()) {
+        for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) draw_row(row);
+    }
+    ImGui::EndChild();
+}
+
+void draw_warning(const std::string& text) {
+    ImGui::PushTextWrapPos();
+    ImGui::TextColored({1, 0.75F, 0.3F, 1}, "%s", text.c_str());
+    ImGui::PopTextWrapPos();
+}
+
+}  // namespace
+
+void Viewer::draw_clips() {
+    const std::vector<ClipInfo>& clips = shown_->model.clips;
+    if (clips.empty() || !ImGui::CollapsingHeader("Clips", ImGuiTreeNodeFlags_DefaultOpen)) return;
+    if (shown_->clip >= 0) {
+        float seconds = shown_->copies.playback().part(0, 1).read()[0].time;
+        if (ImGui::Button(shown_->held_seconds ? "Play" : "Hold")) {
+            shown_->held_seconds = shown_->held_seconds ? std::nullopt : std::optional(seconds);
+            play(seconds);
+        }
+        ImGui::SameLine();
+        ImGui::SetNextItemWidth(-1);
+        if (ImGui::SliderFloat("##time", &seconds, 0, clips[static_cast<std::size_t>(shown_->clip)].duration_seconds,
+                               "%.2f s")) {
+            shown_->held_seconds = seconds;
+            play(seconds);
+        }
+    }
+    draw_list("clips", clips.size() + 1, 8.5F, [&](int row) {
+        if (!choose_row(row - 1, row == 0 ? "(rest pose)" : clips[static_cast<std::size_t>(row - 1)].name, "clip",
+                        row - 1 == shown_->clip))
+            return;
+        shown_->clip = row - 1;
+        shown_->held_seconds.reset();
+        play(0);
+    });
+}
+
+void Viewer::draw_cameras(Engine& engine) {
+    const std::vector<Attached<Camera>>& cameras = shown_->model.cameras;
+    if (ImGui::Button("Frame the model")) frame_in_view(engine, shown_->bounds, shown_->copies.count() > 8);
+    if (cameras.empty() || !ImGui::CollapsingHeader("Cameras", ImGuiTreeNodeFlags_DefaultOpen)) return;
+    draw_list("cameras", cameras.size(), 4.5F, [&](int row) {
+        if (choose_row(row, cameras[static_cast<std::size_t>(row)].name, "camera", row == shown_->camera))
+            shown_->camera = row;
+    });
+}
+
+void Viewer::draw_nodes(Engine& engine) {
+    if (!ImGui::CollapsingHeader("Nodes: click to look at one", ImGuiTreeNodeFlags_DefaultOpen)) return;
+    draw_list("nodes", shown_->tree.size(), 14.5F, [&](int row) {
+        const auto [index, depth] = shown_->tree[static_cast<std::size_t>(row)];
+        const NodeInfo& node = shown_->model.nodes[index];
+        ImGui::SetCursorPosX(ImGui::GetFontSize() * 0.6F * static_cast<float>(std::min(depth, 12)));
+        if (choose_row(static_cast<int>(index), node.name, "node", false)) engine.camera().target = node.position;
+        ImGui::SameLine();
+        ImGui::TextDisabled("%s", node.has_mesh ? "mesh" : node.is_joint ? "joint" : "");
+    });
+}
+
+void Viewer::draw_panel(Engine& engine) {
+    if (!shown_ && !load_ && problem_.empty()) return;
+    const ImVec2 display = ImGui::GetIO().DisplaySize;
+    const float width = ImGui::GetFontSize() * 21;
+    ImGui::SetNextWindowPos({display.x - width - 10, 10}, ImGuiCond_Once);
+    ImGui::SetNextWindowSizeConstraints({width, 0}, {width, std::max(display.y - 20, 40.0F)});
+    if (ImGui::Begin("Model", nullptr, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing)) {
+        ImGui::SetNextItemWidth(-1);
+        if (ImGui::InputTextWithHint("##path", "Drop a file, or type its path", typed_path_.data(), typed_path_.size(),
+                                     ImGuiInputTextFlags_EnterReturnsTrue))
+            offer(engine, typed_path_.data());
+        if (load_) ImGui::ProgressBar(load_->progress(), {-1, 0}, load_->path().filename().c_str());
+        if (!problem_.empty()) draw_warning(problem_);
+        if (shown_) {
+            const Model& model = shown_->model;
+            ImGui::TextWrapped("%s: %zu vertices, %zu triangles", shown_->path.filename().c_str(), model.vertex_count,
+                               model.triangle_count);
+            if (model.origin != Origin{})
+                ImGui::TextWrapped("Shown about %.0f, %.0f, %.0f", model.origin[0], model.origin[1], model.origin[2]);
+            for (const std::string& warning : model.warnings) draw_warning(warning);
+            draw_cameras(engine);
+            draw_clips();
+            draw_nodes(engine);
+        }
+    }
+    ImGui::End();
+}
+
+}  // namespace samples

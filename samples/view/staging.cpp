@@ -1,0 +1,121 @@
+#include "staging.h"
+
+#include <algorithm>
+
+namespace samples {
+namespace {
+
+using namespace heddle;
+
+float radius_of(const Bounds& bounds) {
+    const float radius = length(bounds.high - bounds.low) / 2;
+    return radius > 1e-12F ? radius : 1;
+}
+
+template <class T>
+Transform place_of(const Attached<T>& attached, std::span<const Transform> joints) {
+    return attached.joint >= 0 && !joints.empty() ? joints[static_cast<std::size_t>(attached.joint)] : attached.rest;
+}
+
+/// Some exporters write a light's candela as about 1, and Blender as 683 times that.
+float scale_for(const std::vector<Attached<Light>>& lights, const Bounds& bounds) {
+    float brightest = 0;
+    for (const Attached<Light>& light : lights) {
+        const float distance =
+            std::max(length(position_of(light.rest) - (bounds.low + bounds.high) / 2.0F), radius_of(bounds) / 2);
+        brightest = std::max(brightest, length(light.value.intensity) /
+                                            (light.value.kind == Light::Kind::directional ? 1 : distance * distance));
+    }
+    return brightest > 100 ? std::min(1.0F / 683, 8 / brightest) : 1;
+}
+
+}  // namespace
+
+Bounds arrange(const Instances& copies, const Bounds& one) {
+    const float3 size = one.high - one.low;
+    const float least = std::max({size.x, size.y, size.z}) * 0.5F;
+    const float2 pitch = float2{std::max(size.x, least), std::max(size.z, least)} * 1.2F;
+    const auto columns = static_cast<std::size_t>(
+        std::ceil(std::sqrt(static_cast<float>(copies.count()) * (least > 0 ? pitch.y / pitch.x : 1))));
+    std::vector<Transform> transforms;
+    Bounds all = one;
+    for (std::size_t i = 0; i < copies.count(); ++i) {
+        const std::size_t row = i / columns, column = i % columns;
+        const float3 place{static_cast<float>(column) * pitch.x, 0, -static_cast<float>(row) * pitch.y};
+        transforms.push_back(make_transform(place));
+        all = {lower(all.low, one.low + place), upper(all.high, one.high + place)};
+    }
+    copies.transforms().write(transforms);
+    return all;
+}
+
+void frame_in_view(Engine& engine, const Bounds& bounds, bool is_crowd) {
+    Camera& camera = engine.camera() = {.control = engine.camera().control};
+    const float3 size = bounds.high - bounds.low;
+    // Something flat is seen more nearly face on.
+    const bool is_wall = size.z < 0.2F * std::min(size.x, size.y), is_floor = size.y < 0.1F * std::min(size.x, size.z);
+    const float3 back = normalize(float3{is_wall ? 0.15F : 0.55F,
+                                         is_crowd || is_floor ? 0.7F
+                                         : is_wall            ? 0.12F
+                                                              : 0.3F,
+                                         1});
+    const float radius = radius_of(bounds), narrowness = std::max(1.0F, static_cast<float>(engine.size().height) /
+                                                                            static_cast<float>(engine.size().width));
+    camera.target = (bounds.low + bounds.high) / 2.0F;
+    camera.eye =
+        camera.target + back * (radius / std::sin(camera.fov_radians / 2) * narrowness * (is_crowd ? 0.62F : 1.0F));
+    camera.near_distance = radius / 1000;
+}
+
+Camera camera_of(const Attached<Camera>& attached, std::span<const Transform> joints, const Bounds& bounds) {
+    const Transform place = place_of(attached, joints);
+    Camera camera = attached.value;
+    camera.eye = position_of(place);
+    camera.target =
+        camera.eye + normalize(transform_direction(place, {0, 0, -1})) *
+                         std::max(length((bounds.low + bounds.high) / 2.0F - camera.eye), radius_of(bounds) / 10);
+    camera.up = transform_direction(place, {0, 1, 0});
+    return camera;
+}
+
+void light_by(Lighting& lighting, const std::shared_ptr<const Environment>& environment) {
+    if (!environment) return;
+    lighting.environment = environment;
+    lighting.towards_sun = environment->towards_sun;
+    lighting.sun = environment->sun;
+}
+
+Lighting lighting_for(const Model& model, std::span<const Transform> joints, const Bounds& bounds, float3 eye,
+                      const std::shared_ptr<const Environment>& environment) {
+    Lighting lighting{.towards_sun = {-0.35F, 0.75F, 0.6F},
+                      .sun = {2.5F, 2.35F, 2.1F},
+                      .zenith = {0.26F, 0.36F, 0.6F},
+                      .ground = {0.3F, 0.29F, 0.27F}};
+    if (!model.lights.empty())
+        lighting = {.sun = {},
+                    .zenith = lighting.zenith * 0.2F,
+                    .horizon = lighting.horizon * 0.2F,
+                    .ground = lighting.ground * 0.2F};
+    light_by(lighting, environment);
+    const float scale = scale_for(model.lights, bounds);
+    for (const Attached<Light>& attached : model.lights) {
+        Light light = attached.value;
+        light.position = position_of(place_of(attached, joints));
+        light.direction = transform_direction(place_of(attached, joints), light.direction);
+        light.intensity *= scale;
+        if (light.kind == Light::Kind::directional && length(lighting.sun) == 0) {
+            lighting.towards_sun = -light.direction;
+            lighting.sun = light.intensity;
+        } else {
+            lighting.lights.push_back(light);
+        }
+    }
+    // In steps, so that shadows hold still as the camera moves.
+    const float reach =
+        (length((bounds.low + bounds.high) / 2.0F - eye) + 1.6F * radius_of(bounds)) / radius_of(bounds);
+    lighting.shadow_distance = radius_of(bounds) * std::pow(1.5F, std::ceil(std::log(reach) / std::log(1.5F)));
+    lighting.shadow_floor = bounds.low.y;
+    return lighting;
+}
+
+}  // namespace samples

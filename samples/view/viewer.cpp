@@ -1,0 +1,170 @@
+#include "viewer.h"
+
+#include <fmt/core.h>
+#include <heddle/random.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "staging.h"
+
+namespace samples {
+namespace {
+
+using namespace heddle;
+
+/// `wanted` is an index or a name.
+template <class Named>
+int choose(const std::vector<Named>& all, const std::string& wanted, const char* flag, const char* noun,
+           const std::filesystem::path& path) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (wanted == std::to_string(i)) return static_cast<int>(i);
+    }
+    std::string choices;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (wanted == all[i].name) return static_cast<int>(i);
+        choices += fmt::format("{}{}{}", i > 0 ? ", " : "", i, all[i].name.empty() ? "" : " (" + all[i].name + ")");
+    }
+    throw Error(Blame::input, fmt::format("use {} {}", flag, wanted),
+                fmt::format("{} has no such {}", path.string(), noun),
+                all.empty() ? "It has none at all." : "Choose from: " + choices);
+}
+
+std::vector<std::pair<std::size_t, int>> in_tree_order(const std::vector<NodeInfo>& nodes) {
+    std::vector<std::vector<std::size_t>> children(nodes.size());
+    std::vector<std::pair<std::size_t, int>> open, order;
+    for (std::size_t n = nodes.size(); n-- > 0;) {
+        if (nodes[n].parent < 0)
+            open.emplace_back(n, 0);
+        else
+            children[static_cast<std::size_t>(nodes[n].parent)].push_back(n);
+    }
+    while (!open.empty()) {
+        const auto [node, depth] = order.emplace_back(open.back());
+        open.pop_back();
+        for (const std::size_t child : children[node]) open.emplace_back(child, depth + 1);
+    }
+    return order;
+}
+
+bool is_same_pose(const Camera& a, const Camera& b) {
+    return length(a.eye - b.eye) + length(a.target - b.target) == 0;
+}
+
+}  // namespace
+
+void Viewer::open(const std::filesystem::path& path, const ViewOptions& options) {
+    load_ = std::make_unique<ModelLoad>(path);
+    options_ = options;
+    must_load_ = true;
+    problem_.clear();
+}
+
+void Viewer::offer(Engine& engine, const std::filesystem::path& path) {
+    if (path.extension() != ".hdr" && path.extension() != ".HDR") {
+        open(path, {.clip = {}, .time_seconds = {}, .camera = {}, .seed = options_.seed});
+        must_load_ = false;
+        return;
+    }
+    try {
+        set_environment(engine, load_environment(path));
+        problem_.clear();
+    } catch (const Error& error) {
+        complain(error.what());
+    }
+}
+
+void Viewer::complain(const std::string& problem) {
+    fmt::print(stderr, "heddle: warning: {}\n", problem_ = problem);
+}
+
+void Viewer::set_environment(Engine& engine, std::shared_ptr<const Environment> environment) {
+    environment_ = std::move(environment);
+    light_by(engine.lighting(), environment_);
+}
+
+void Viewer::show(Engine& engine, const ModelLoad& load) {
+    engine.clear_scene();
+    has_replaced_scene_ = true;
+    shown_.reset();
+    const Model model = engine.load_model(load);
+    const int clip = options_.clip == "none" ? -1
+                     : options_.clip         ? choose(model.clips, *options_.clip, "--clip", "clip", load.path())
+                     : model.clips.empty()   ? -1
+                                             : 0;
+    const int camera =
+        options_.camera ? choose(model.cameras, *options_.camera, "--file-camera", "camera", load.path()) : -1;
+    const Instances copies = engine.add_instances(model, options_.copies);
+    shown_ = {load.path(), model,
+              copies,      arrange(copies, model.bounds),
+              clip,        options_.time_seconds,
+              camera,      in_tree_order(model.nodes)};
+    frame_in_view(engine, shown_->bounds, copies.count() > 8);
+    frames_shown_ = 0;
+    followed_.reset();
+    engine.restart();
+    follow_model(engine);
+}
+
+void Viewer::finish_loading(Engine& engine) {
+    const std::unique_ptr<ModelLoad> load = std::move(load_);
+    if (must_load_) {
+        load->wait();
+        return show(engine, *load);
+    }
+    const std::filesystem::path before = shown_ ? shown_->path : "";
+    try {
+        load->wait();
+        show(engine, *load);
+    } catch (const Error& error) {
+        if (error.blame() == Blame::system) throw;
+        // A good file may still not fit on the GPU, which shows only once the last one has made way.
+        if (!shown_ && !before.empty()) offer(engine, before);
+        complain(error.what());
+    }
+}
+
+void Viewer::play(float from_seconds) const {
+    const float duration =
+        shown_->clip >= 0 ? shown_->model.clips[static_cast<std::size_t>(shown_->clip)].duration_seconds : 0;
+    std::vector<Playback> all(shown_->copies.playback().size());
+    Random random(options_.seed);
+    for (Playback& playback : all) {
+        if (shown_->held_seconds)
+            playback = {shown_->clip, *shown_->held_seconds, 0, 0};
+        else
+            playback = {shown_->clip, &playback == all.data() ? from_seconds : random.uniform() * duration, 1, 1};
+    }
+    if (!all.empty()) shown_->copies.playback().write(all);
+}
+
+void Viewer::start_frame(const Frame& frame) {
+    if (shown_ && frame.first()) play(0);
+}
+
+// Cameras and lights that a clip moves follow its last frame.
+void Viewer::follow_model(Engine& engine) {
+    const Model& model = shown_->model;
+    if (followed_ && !is_same_pose(*followed_, engine.camera())) shown_->camera = -1;
+    const Attached<Camera>* camera =
+        shown_->camera >= 0 ? &model.cameras[static_cast<std::size_t>(shown_->camera)] : nullptr;
+    const bool any_moves =
+        (camera != nullptr && camera->joint >= 0) ||
+        std::any_of(model.lights.begin(), model.lights.end(), [](const auto& light) { return light.joint >= 0; });
+    const std::vector<Transform> joints = any_moves && frames_shown_ > 0
+                                              ? shown_->copies.joints().part(0, model.joint_count).read()
+                                              : std::vector<Transform>();
+    followed_.reset();
+    if (camera != nullptr) followed_ = engine.camera() = camera_of(*camera, joints, model.bounds);
+    engine.lighting() = lighting_for(model, joints, shown_->bounds, engine.camera().eye, environment_);
+}
+
+void Viewer::update(Engine& engine, Input& input, Canvas& /*canvas*/) {
+    for (const std::filesystem::path& path : input.dropped) offer(engine, path);
+    if (load_ && load_->is_over()) finish_loading(engine);
+    if (!shown_) return;
+    follow_model(engine);
+    ++frames_shown_;
+}
+
+}  // namespace samples

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "samples.h"
+
+namespace samples {
+
+struct ViewOptions {
+    std::optional<std::string> clip;  ///< An index, a name or "none". The default is the first.
+    std::optional<float> time_seconds;
+    std::optional<std::string> camera;  ///< One of the file's, by index or name. By default the model is framed.
+    std::size_t copies = 1;
+    unsigned seed = 1;
+};
+
+/// Shows a model's file, or a grid of copies of it. As a layer it also takes files that are dropped on the window: it
+/// loads them in the background, and replaces the scene only with one that is good.
+class Viewer final : public heddle::Layer {
+public:
+    /// Starts loading. `update` shows the model once it is ready, and throws if this one is bad.
+    void open(const std::filesystem::path& path, const ViewOptions& options);
+    /// As if it had been dropped: a model, or an .hdr to light it with. Trouble is shown, not thrown.
+    void offer(heddle::Engine& engine, const std::filesystem::path& path);
+    /// Waits for the load, and shows the model.
+    void finish_loading(heddle::Engine& engine);
+    void update(heddle::Engine& engine, heddle::Input& input, heddle::Canvas& canvas) override;
+    void set_environment(heddle::Engine& engine, std::shared_ptr<const heddle::Environment> environment);
+    /// In the overlay's ImGui frame.
+    void draw_panel(heddle::Engine& engine);
+
+    [[nodiscard]] bool is_loading() const { return load_ != nullptr; }
+    [[nodiscard]] bool has_replaced_scene() const { return has_replaced_scene_; }
+    [[nodiscard]] heddle::Origin origin() const { return shown_ ? shown_->model.origin : heddle::Origin{}; }
+    /// In each frame's callback.
+    void start_frame(const heddle::Frame& frame);
+
+private:
+    struct Shown {
+        std::filesystem::path path;
+        heddle::Model model;
+        heddle::Instances copies;
+        heddle::Bounds bounds;  ///< Of all the copies.
+        int clip;
+        std::optional<float> held_seconds;
+        int camera = -1;
+        std::vector<std::pair<std::size_t, int>> tree = {};  ///< Nodes and their depths, parents first.
+    };
+
+    void show(heddle::Engine& engine, const heddle::ModelLoad& load);
+    void complain(const std::string& problem);
+    /// Tells the copies their clip and time. `from_seconds` is where the first starts, if it is not held.
+    void play(float from_seconds) const;
+    void follow_model(heddle::Engine& engine);
+    void draw_clips();
+    void draw_cameras(heddle::Engine& engine);
+    void draw_nodes(heddle::Engine& engine);
+
+    std::unique_ptr<heddle::ModelLoad> load_;
+    bool must_load_ = false, has_replaced_scene_ = false;
+    ViewOptions options_;
+    std::optional<Shown> shown_;
+    std::shared_ptr<const heddle::Environment> environment_;
+    std::uint64_t frames_shown_ = 0;
+    std::optional<heddle::Camera> followed_;  ///< Where the file's camera was put. Moving it from there frees it.
+    std::string problem_;
+    std::array<char, 1024> typed_path_{};
+};
+
+}  // namespace samples

@@ -1,0 +1,38 @@
+// Draws objects' depth as the sun sees it. CUTS_OUT is defined for materials with holes.
+#extension GL_ARB_shader_draw_parameters : require
+#include "frame.glsl"
+
+#ifdef VERTEX_SHADER
+#include "mesh_vertex.glsl"
+
+layout(location = 1) uniform int cascade;
+#ifdef CUTS_OUT
+out vec4 passed_uvs;
+out float opacity;
+flat out uint material;
+#endif
+
+void main() {
+    Placed p = place_vertex();
+    gl_Position = vec4(vec4(p.from_eye, 1.0) * frame.to_cascades[cascade], 1.0);
+#ifdef CUTS_OUT
+    passed_uvs = uvs;
+    opacity = color.a;
+    material = p.draw.material_and_flags >> 5;
+#endif
+}
+#elif defined(CUTS_OUT)
+#include "material.glsl"
+
+in vec4 passed_uvs;
+in float opacity;
+flat in uint material;
+
+void main() {
+    Surface s = {material, vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), passed_uvs, dFdx(passed_uvs), dFdy(passed_uvs), vec4(opacity), false, false};
+    float cutoff = materials[material].alpha_cutoff;
+    if (base_color_of(s).a < (cutoff < 0.0 ? 0.5 : cutoff)) discard;
+}
+#else
+void main() {}
+#endif

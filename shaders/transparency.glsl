@@ -1,0 +1,40 @@
+// Sorts each pixel's layers, blends them from the back, and empties its list.
+#include "frame.glsl"
+#include "layers.glsl"
+
+layout(local_size_x = 16, local_size_y = 16) in;
+layout(binding = 0, rgba16f) uniform image2D picture;
+
+const int sorted_count = 16;
+
+vec3 blend_over(vec3 behind, uvec3 layer) {
+    vec4 color = vec4(unpackHalf2x16(layer.x), unpackHalf2x16(layer.y));
+    return color.rgb + behind * (1.0 - color.a);
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
+    uint next = imageLoad(last_layers, pixel).x;
+    if (next == 0u) return;
+    imageStore(last_layers, pixel, uvec4(0u));
+
+    // The nearest stay, nearest first. Any that they push out is farther than all of them, and is blended at once.
+    vec3 color = imageLoad(picture, pixel).rgb;
+    uvec3 nearest[sorted_count];
+    int count = 0;
+    while (next != 0u) {
+        uvec3 layer = layers[next - 1u].xyz;
+        next = layers[next - 1u].w;
+        for (int i = 0; i < count; ++i) {
+            if (layer.z <= nearest[i].z) continue;
+            uvec3 farther = nearest[i];
+            nearest[i] = layer;
+            layer = farther;
+        }
+        if (count < sorted_count) nearest[count++] = layer;
+        else color = blend_over(color, layer);
+    }
+    while (count > 0) color = blend_over(color, nearest[--count]);
+    imageStore(picture, pixel, vec4(color, 1.0));
+}

@@ -1,0 +1,189 @@
+#include "support/pictures.h"
+
+namespace heddle {
+namespace {
+
+using support::near, support::square;
+
+class Shading : public support::PictureTest {
+protected:
+    static Material painted(float4 color, Alpha alpha = Alpha::opaque) {
+        return {.base_color = color, .alpha = alpha, .unlit = true};
+    }
+
+    static Texture texture_of(Size size, std::vector<uchar4> pixels) {
+        return {.image = std::make_shared<Image>(Image{size, std::move(pixels)})};
+    }
+
+    static Part ball(const Material& material) {
+        Mesh mesh;
+        for (unsigned ring = 0; ring <= 24; ++ring) {
+            for (unsigned step = 0; step <= 48; ++step) {
+                const float down = pi * ring / 24, around = pi * step / 24;
+                mesh.positions.push_back(
+                    {std::sin(down) * std::cos(around), std::cos(down), std::sin(down) * std::sin(around)});
+                const unsigned at = ring * 49 + step;
+                if (ring < 24 && step < 48)
+                    mesh.indices.insert(mesh.indices.end(), {at, at + 1, at + 49, at + 1, at + 50, at + 49});
+            }
+        }
+        mesh.normals = mesh.positions;
+        return {mesh, material};
+    }
+
+    /// A wall, and a square in front of it whose shadow is centred on (2, 0).
+    void add_shadow_scene() {
+        engine->lighting().sun = {2, 2, 2};
+        engine->lighting().towards_sun = {-1, 0, 0.5F};
+        engine->lighting().shadow_distance = 20;
+        add(square({.roughness = 1}), {make_transform({0, 0, 0}, {0, 0, 0, 1}, {9, 9, 1})});
+        add(square(), {make_transform({-2, 0, 2}, rotation_about({0, 0, 1}, 0.3F))});
+    }
+};
+IN_ALL_MODES(Shading);
+
+TEST_P(Shading, WhiteThingsVanishInAWhiteFurnace) {
+    const Color glow{0.5F, 0.5F, 0.5F};
+    engine->lighting() = {.sun = {}, .zenith = glow, .horizon = glow, .ground = glow};
+    for (int column = 0; column < 5; ++column) {
+        for (int row = 0; row < 3; ++row)
+            add(ball({.metallic = row / 2.F, .roughness = column / 4.F}),
+                {make_transform({2.5F * column - 5, 2.5F * row - 2.5F, 0})});
+    }
+    const auto farthest = [&] {
+        int most = 0;
+        for (const uchar4 pixel : draw().pixels) most = std::max(most, std::abs(pixel.y - 188));
+        return most;
+    };
+    EXPECT_LE(farthest(), 2);
+    engine->lighting().environment = std::make_shared<Environment>(Environment{{64, 32}, std::vector(64 * 32, glow)});
+    EXPECT_LE(farthest(), 2);
+    add(ball({.base_color = {0.8F, 0.8F, 0.8F, 1}}), {make_transform({0, 5, 0})});
+    EXPECT_GT(farthest(), 10);
+}
+
+TEST_P(Shading, GlassIsSortedEvenWhereItCrosses) {
+    add(square(painted({0.6F, 0, 0, 0.5F}, Alpha::blend)),
+        {make_transform({0, 0, 0}, rotation_about({0, 1, 0}, 0.4F), {4, 4, 1})});
+    add(square(painted({0, 0, 0.6F, 0.5F}, Alpha::blend)),
+        {make_transform({0, 0, 0}, rotation_about({0, 1, 0}, -0.4F), {4, 4, 1})});
+    add(square(painted({0, 0.5F, 0, 1})), {make_transform({0, 1.5F, 2}, {0, 0, 0, 1}, {1, 0.3F, 1})});
+    draw();
+    const Image image = draw();
+    // The nearer gives 0.3 and the farther 0.15, which are 149 and 108 in sRGB.
+    EXPECT_TRUE(near(color_at(image, -2, 0), {149, 0, 108}, 3));
+    EXPECT_TRUE(near(color_at(image, 2, 0), {108, 0, 149}, 3));
+    EXPECT_TRUE(near(color_at(image, 0.5F, 2.25F), {0, 188, 0}, 3));
+}
+
+TEST_P(Shading, MasksCutAtTheCutoffAndOpaqueIgnoresAlpha) {
+    add(square(painted({0.5F, 0, 0, 0.4F}, Alpha::mask)), {make_transform({-3, 0, 0})});
+    add(square(painted({0.5F, 0, 0, 0.6F}, Alpha::mask)));
+    add(square(painted({0.5F, 0, 0, 0})), {make_transform({3, 0, 0})});
+    const Image image = draw();
+    for (const float x : {-3.F, 0.F, 3.F}) EXPECT_NEAR(color_at(image, x, 0).x, x < 0 ? 0 : 188, 2);
+}
+
+TEST_P(Shading, SamplersWrapAndUseEitherUvs) {
+    Material material = painted({1, 1, 1, 1});
+    material.base_color_texture = texture_of({2, 1}, {{180, 0, 0, 255}, {0, 180, 0, 255}});
+    material.base_color_texture.nearest = material.base_color_texture.uses_second_uvs = true;
+    material.base_color_texture.scale = {2, 1};
+    for (const auto wrap : {Texture::Wrap::repeat, Texture::Wrap::clamp, Texture::Wrap::mirror}) {
+        material.base_color_texture.wrap_u = wrap;
+        Part part = square(material);
+        part.mesh.second_uvs = std::exchange(part.mesh.uvs, {});
+        add(part, {make_transform({0, 3.F * static_cast<int>(wrap) - 3, 0}, {0, 0, 0, 1}, {4, 1, 1})});
+    }
+    const Image image = draw();
+    std::string seen;
+    for (const float y : {-3.F, 0.F, 3.F}) {
+        for (const float x : {-2.5F, -1.5F, 1.5F, 2.5F})
+            seen += near(color_at(image, x, y), {180, 0, 0}, 4)   ? 'r'
+                    : near(color_at(image, x, y), {0, 180, 0}, 4) ? 'g'
+                                                                  : '?';
+    }
+    EXPECT_EQ(seen, "rgrgrgggrggr");
+}
+
+TEST_P(Shading, NormalMapsLeanTheSameWayWithAndWithoutTangents) {
+    Material material{.roughness = 1};
+    material.normal_texture = texture_of({1, 1}, {{128, 218, 218, 255}});
+    Part part = square(material);
+    part.mesh.normals.assign(4, {0, 0, 1});
+    add(part, {make_transform({-3, 0, 0}), make_transform({-3, 3, 0}, {0, 0, 0, 1}, {-1, 1, 1})});
+    part.mesh.tangents.assign(4, {1, 0, 0, 1});
+    add(part, {make_transform({3, 0, 0}), make_transform({3, 3, 0}, {0, 0, 0, 1}, {-1, 1, 1})});
+    engine->lighting().sun = {1, 1, 1};
+    for (const float up : {1.F, -1.F}) {
+        engine->lighting().towards_sun = {0, up, 1};
+        const Image image = draw();
+        for (const float2 at : {float2{-3, 0}, {3, 0}, {-3, 3}, {3, 3}})
+            EXPECT_NEAR(color_at(image, at.x, at.y).x, up > 0 ? 153 : 5, 8) << at.x << ", " << at.y;
+    }
+}
+
+TEST_P(Shading, PointLightsFallOffAndSpotsStayInTheirCone) {
+    add(square({.roughness = 1}), {make_transform({0, 0, 0}, {0, 0, 0, 1}, {9, 9, 1})});
+    for (const float distance : {1.F, 3.F}) {
+        engine->lighting().lights = {{.position = {0, 0, distance}, .intensity = Color{1, 1, 1} * distance * distance}};
+        EXPECT_NEAR(color_at(draw(), 0, 0).x, 153, 4);
+    }
+    EXPECT_GT(color_at(draw(), 2, 0).x, 100);
+    engine->lighting().lights = {{{0, 0, 3}, {9, 9, 9}, Light::Kind::spot, {0, 0, -1}, 0.2F, 0.4F}};
+    const Image image = draw();
+    EXPECT_NEAR(color_at(image, 0, 0).x, 153, 4);
+    EXPECT_LE(color_at(image, 2, 0).x, 1);
+}
+
+TEST_P(Shading, ShadowsFallAwayFromTheSunEvenFromOutOfView) {
+    add_shadow_scene();
+    add(square(), {make_transform({-18, 4, 10})});
+    const Image image = draw();
+    // The glow that the sun gives the sky still reaches them.
+    EXPECT_LT(color_at(image, 2, 0).x, 40);
+    EXPECT_LT(color_at(image, 2, 4).x, 40);
+    for (int x = -60; x < 60; ++x) ASSERT_NEAR(color_at(image, x / 10.F, -4).x, 145, 6);
+    engine->tunables().set("picture.shadows", 0);
+    EXPECT_GT(color_at(draw(), 2, 0).x, 130);
+}
+
+TEST_P(Shading, ShadowsStayPutWhenTheCameraMoves) {
+    add_shadow_scene();
+    engine->tunables().set("picture.anti_aliasing", 0);
+    const Image first = draw();
+    // One pixel at the wall, which is no whole number of a shadow map's texels.
+    engine->camera().eye.x = engine->camera().target.x = 0.1F;
+    const Image second = draw();
+    int soft = 0;
+    for (int y = 40; y < 80; ++y) {
+        for (int x = 82; x < 120; ++x) {
+            ASSERT_NEAR(first.at(x, y).x, second.at(x - 1, y).x, 8) << x << ", " << y;
+            soft += first.at(x, y).x > 45 && first.at(x, y).x < 125 ? 1 : 0;
+        }
+    }
+    EXPECT_GT(soft, 10);
+}
+
+TEST_P(Shading, OnlyWhatIsTooBrightBlooms) {
+    engine->tunables().set("picture.bloom", 0.3);
+    add(square(glowing({0.6F, 0, 0})), {make_transform({-4, 0, 0})});
+    add(square(glowing({0, 30, 0})), {make_transform({4, 0, 0})});
+    const Image image = draw();
+    EXPECT_LE(color_at(image, -4, 1.4F).x, 1);
+    EXPECT_GT(color_at(image, 4, 1.4F).y, 40);
+}
+
+TEST_P(Shading, EdgesAreSmoothed) {
+    add(square(glowing({0.6F, 0.6F, 0.6F})), {make_transform({0, 0, 0}, rotation_about({0, 0, 1}, 0.2F), {3, 3, 1})});
+    const auto count_greys = [&] {
+        const Image image = draw();
+        return std::count_if(image.pixels.begin(), image.pixels.end(), [](uchar4 p) { return p.x > 20 && p.x < 180; });
+    };
+    EXPECT_GT(count_greys(), 100);
+    engine->tunables().set("picture.anti_aliasing", 0);
+    EXPECT_EQ(count_greys(), 0);
+}
+
+}  // namespace
+}  // namespace heddle
