@@ -39,6 +39,10 @@ vec4 to_clip(vec3 from_eye) {
                 ahead * frame.depth.x + frame.depth.y, frame.is_orthographic > 0.0 ? 1.0 : ahead);
 }
 
+float distance_ahead(float depth) {
+    return frame.is_orthographic > 0.0 ? (depth - frame.depth.y) / frame.depth.x : frame.depth.y / (depth - frame.depth.x);
+}
+
 vec3 towards_eye(vec3 from_eye) { return frame.is_orthographic > 0.0 ? -frame.forward : -normalize(from_eye); }
 
 // Sets `start`, from the eye, and returns the direction.

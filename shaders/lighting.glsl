@@ -1,13 +1,7 @@
 // glTF's metallic-roughness model, lit by the sun, the surroundings and other lights.
+#include "appearance.glsl"
 #include "atmosphere.glsl"
 #include "shadow.glsl"
-
-struct Appearance {
-    vec3 base_color;
-    float metallic, roughness, occlusion;
-    vec3 normal;
-    vec3 smooth_normal;  // Before any normal map.
-};
 
 layout(binding = 6) uniform samplerCubeArray blurred_surroundings;
 layout(binding = 7) uniform sampler2D reflectance;  // By view angle and roughness: a scale and a bias for f0.
@@ -31,7 +25,7 @@ vec3 reflected(vec3 n, vec3 v, vec3 l, vec3 diffuse, vec3 f0, vec3 boost, float 
     return (diffuse / pi + mix(f0, vec3(1.0), grazing2 * grazing2 * grazing) * boost * (distribution * visibility)) * nl;
 }
 
-vec3 light_on(Appearance a, vec3 from_eye) {
+vec3 light_on(Appearance a, vec3 from_eye, float sun) {
     vec3 n = a.normal, v = towards_eye(from_eye);
     vec2 split = textureLod(reflectance, vec2(abs(dot(n, v)), a.roughness), 0.0).xy;
     vec3 metal_scattered, metal = specular_albedo(a.base_color, split, metal_scattered);
@@ -46,9 +40,7 @@ vec3 light_on(Appearance a, vec3 from_eye) {
 
     vec3 f0 = mix(vec3(0.04), a.base_color, a.metallic), boost = 1.0 + f0 * (1.0 / (split.x + split.y) - 1.0);
     float alpha2 = max(alpha * alpha, 2e-5);
-    if (dot(n, frame.towards_sun) > 0.0) {
-        light += frame.sun.rgb * sunlight(from_eye, a.smooth_normal) * reflected(n, v, frame.towards_sun, diffuse, f0, boost, alpha2);
-    }
+    light += frame.sun.rgb * sun * reflected(n, v, frame.towards_sun, diffuse, f0, boost, alpha2);
     for (int i = 0; i < frame.light_count; ++i) {
         Light source = frame.lights[i];
         vec3 towards = i < frame.directional_count ? source.from_eye : source.from_eye - from_eye;
@@ -61,6 +53,14 @@ vec3 light_on(Appearance a, vec3 from_eye) {
     return light;
 }
 
-vec3 through_fog(vec3 light, vec3 from_eye) {
+// What the eye sees of it, through any fog. `sun` is the share of the sun's light that reaches it.
+vec3 shade(Appearance a, vec3 from_eye, float sun) {
+#if defined(SHOW_WIREFRAME)
+    return vec3(0.02, 0.35, 0.1);
+#elif defined(SHOW_NORMALS)
+    return pow(a.normal * 0.5 + 0.5001, vec3(2.2));
+#else
+    vec3 light = a.is_unlit ? a.base_color : a.glow + light_on(a, from_eye, sun);
     return min(mix(sky_light(-towards_eye(from_eye)), light, exp(-length(from_eye) * frame.fog_per_metre)), 6e4);
+#endif
 }

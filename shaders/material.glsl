@@ -1,5 +1,7 @@
 // From a point on a triangle to what it is made of. The layouts are asserted in engine/src/render/materials.cpp.
 // Software GL pays for every branch, so macros say what the scene's materials use.
+#include "appearance.glsl"
+
 const int base_color_map = 0, emissive_map = 1, metallic_roughness_map = 2, normal_map = 3, occlusion_map = 4;
 
 struct Map {
@@ -91,4 +93,13 @@ vec3 normal_of(Surface s) {
         n = normalize(t * bump.x + cross(n, t) * (handedness * bump.y) + n * max(bump.z, 1e-3));
     }
     return s.is_back ? -n : n;
+}
+
+// `base_color` is that of `base_color_of`, which a caller needs first for its alpha.
+Appearance appearance_of(Surface s, vec3 base_color) {
+    vec4 factors = sample_map(s, metallic_roughness_map, ARRAYS_OF_MAP_2, vec4(1.0));
+    float occlusion = mix(1.0, sample_map(s, occlusion_map, ARRAYS_OF_MAP_4, vec4(1.0)).r, materials[s.material].occlusion_strength);
+    vec3 glow = materials[s.material].emissive * sample_map(s, emissive_map, ARRAYS_OF_MAP_1, vec4(1.0)).rgb;
+    return Appearance(base_color, materials[s.material].metallic * factors.b, materials[s.material].roughness * factors.g, occlusion,
+                      normal_of(s), s.is_back ? -s.normal : s.normal, glow, s.is_unlit);
 }

@@ -1,4 +1,5 @@
-// Draws objects. CUTS_OUT is defined for materials with holes, and BLENDS for those that are seen through.
+// Draws objects. CUTS_OUT is defined for materials with holes, and BLENDS for those that are seen through. Only
+// those are lit here; light.glsl lights the rest.
 #extension GL_ARB_shader_draw_parameters : require
 #include "frame.glsl"
 
@@ -47,13 +48,15 @@ void main() {
 #endif
 }
 #else
-#include "shade.glsl"
+#include "material.glsl"
 #ifdef BLENDS
 #include "layers.glsl"
+#include "lighting.glsl"
 layout(early_fragment_tests) in;
-#endif
-
 layout(location = 0) out vec4 result;
+#else
+layout(location = 0) out uvec4 result;
+#endif
 
 // What is this nearly opaque is drawn with the holes, and so hides what is behind it.
 const float solid_alpha = 0.995;
@@ -83,11 +86,13 @@ void main() {
 #elif defined(BLENDS)
     if (base_color.a >= solid_alpha || base_color.a < 0.002) discard;
 #endif
-    result = vec4(shade(s, base_color.rgb), 1.0);
+    Appearance a = appearance_of(s, base_color.rgb);
 #ifdef BLENDS
     // With no room left in the lists, it is blended now, in whatever order it comes.
-    result *= base_color.a;
+    result = vec4(shade(a, s.from_eye, sunlight(s.from_eye, a.smooth_normal)), 1.0) * base_color.a;
     if (add_layer(ivec2(gl_FragCoord.xy), result, gl_FragCoord.z)) discard;
+#else
+    result = pack_appearance(a);
 #endif
 }
 #endif

@@ -1,7 +1,7 @@
 // How much of the sun reaches a point. engine/src/systems/cascades.cpp places the cascades.
 #include "frame.glsl"
 
-#ifdef HAS_SHADOWS
+#ifdef SHADOW_TAPS
 layout(binding = 22) uniform sampler2DArrayShadow shadow_maps;
 
 float sunlight_in(int cascade, vec3 from_eye, vec3 normal) {
@@ -10,15 +10,16 @@ float sunlight_in(int cascade, vec3 from_eye, vec3 normal) {
     vec3 lifted = from_eye + (normal * (2.2 * slant) + frame.towards_sun * 0.7) * frame.cascade_texels[cascade];
     vec3 place = vec4(lifted, 1.0) * frame.to_cascades[cascade];
     vec4 at = vec4(place.xy * 0.5 + 0.5, cascade, place.z);
-    // Each look-up blends four comparisons. These overlap to make a tent, four texels wide.
+    // Each look-up blends four comparisons, and they overlap to make a tent. Larger maps need more for the same softness.
     vec2 texel = 1.0 / vec2(textureSize(shadow_maps, 0).xy);
-    float sum = 0.0;
-    for (int y = -1; y <= 1; ++y) {
-        for (int x = -1; x <= 1; ++x) {
-            sum += textureGrad(shadow_maps, at + vec4(vec2(x, y) * texel, 0.0, 0.0), vec2(0.0), vec2(0.0)) * (2 - abs(x)) * (2 - abs(y));
+    vec2 sum = vec2(0.0);
+    for (int y = 0; y < SHADOW_TAPS; ++y) {
+        for (int x = 0; x < SHADOW_TAPS; ++x) {
+            vec2 offset = vec2(x, y) - 0.5 * (SHADOW_TAPS - 1), weight = 2.0 - abs(offset);
+            sum += vec2(textureGrad(shadow_maps, at + vec4(offset * texel, 0.0, 0.0), vec2(0.0), vec2(0.0)), 1.0) * weight.x * weight.y;
         }
     }
-    return sum / 16.0;
+    return sum.x / sum.y;
 }
 
 // Each cascade fades into the next over the last tenth of its distance, and the last into full light.

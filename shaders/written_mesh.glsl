@@ -28,20 +28,17 @@ void main() {
 #elif defined(FOR_SHADOW)
 void main() {}
 #else
-#include "lighting.glsl"
+#include "appearance.glsl"
 
 layout(location = 0) uniform vec3 color;
 layout(location = 1) uniform vec2 metallic_and_roughness;
 in vec3 from_eye, normal, tint;
-layout(location = 0) out vec4 result;
+layout(location = 0) out uvec4 result;
 
 void main() {
     // The triangle itself says which side the eye is on, so its winding does not matter.
     vec3 n = normalize(dot(normal, cross(dFdx(from_eye), dFdy(from_eye))) < 0.0 ? -normal : normal);
     vec2 factors = clamp(metallic_and_roughness, 0.0, 1.0);
-    result = vec4(through_fog(light_on(Appearance(color * tint, factors.x, factors.y, 1.0, n, n), from_eye), from_eye), 1.0);
-#ifdef SHOW_NORMALS
-    result.rgb = pow(n * 0.5 + 0.5001, vec3(2.2));
-#endif
+    result = pack_appearance(Appearance(color * tint, factors.x, factors.y, 1.0, n, n, vec3(0.0), false));
 }
 #endif

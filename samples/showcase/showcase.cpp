@@ -79,13 +79,13 @@ Engine::FrameCallback showcase(Engine& engine, const Options& options) {
     const Instances deer = engine.add_instances(engine.load_model("builtin:creature.glb"), scale.deer);
     add_landscape(engine, scale, options.seed);
 
-    engine.lighting() = {.towards_sun = {-0.1F, 0.3F, -0.9F},
-                         .sun = {2.2F, 0.85F, 0.3F},
+    engine.lighting() = {.towards_sun = {0.95F, 0.42F, -0.1F},
+                         .sun = {2.6F, 1.25F, 0.5F},
                          .zenith = {0.004F, 0.009F, 0.04F},
                          .horizon = {0.06F, 0.06F, 0.14F},
                          .ground = {0.04F, 0.045F, 0.04F},
                          .fog_per_metre = 0.006F,
-                         .lights = {{{0, 7, 0}, {420, 235, 100}}, {{14, 16, 34}, {700, 900, 1500}}}};
+                         .lights = {{{0, 7, 0}, {420, 235, 100}}, {{14, 16, 34}, {250, 320, 600}}}};
     const float distance = scale.herd_radius + 5;
     engine.camera() = {.eye = {distance * 0.4F, 2 + distance * 0.11F, distance * 0.84F},
                        .target = {-distance * 0.14F, 4.2F, distance * 0.06F}};

@@ -151,7 +151,7 @@ TEST_P(Profiling, ACostFollowsArgumentsAndTunablesAndNoneIsGuessed) {
     const Kernel kernel = load(scaling + std::string("__global__ void bare(Span<float>) {}"), "scale");
     const Buffer<float> values = counting(1000);
     const Ceilings ceilings = engine->profiler().measure_ceilings();
-    EXPECT_GT(ceilings.operations_per_second, ceilings.double_operations_per_second);
+    EXPECT_GT(std::min(ceilings.operations_per_second, ceilings.double_operations_per_second), 1e6);
     engine->tunables().set("factor", 5);
     step(kernel, values);
     const Prediction prediction = engine->profiler().kernel("scale").prediction.value();

@@ -120,11 +120,12 @@ TEST_P(SceneFiles, ShadersReloadAndABrokenOneKeepsTheLast) {
     engine->step();
     Live& live = engine->live();
     const std::vector<const LiveUnit*> units = live.units();
-    const LiveUnit& sky = **std::find_if(units.begin(), units.end(),
-                                         [](const LiveUnit* unit) { return unit->files[0].filename() == "sky.glsl"; });
-    const std::filesystem::path included = sky.files.at(1);
+    const LiveUnit& sky = **std::find_if(
+        units.begin(), units.end(), [](const LiveUnit* unit) { return unit->files[0].filename() == "light.glsl"; });
+    const std::filesystem::path included = sky.files.at(0).parent_path() / "atmosphere.glsl";
     const auto show = [&](const std::string& body) {
-        live.edit(included, "#include \"frame.glsl\"\nvec3 sky_light(vec3 d) {\n" + body + "\n}");
+        live.edit(included, "#include \"frame.glsl\"\nvec3 sky_light(vec3 d) {\n" + body +
+                                "\n}\n#define surroundings(d, s) sky_light(d)");
         live.apply(included);
         engine->step();
         return color(engine->screenshot(), 80, 5);

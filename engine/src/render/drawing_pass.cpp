@@ -1,7 +1,5 @@
 #include "render/drawing_pass.h"
 
-#include "core/text.h"
-
 namespace heddle::render {
 
 using systems::Drawing;
@@ -29,16 +27,14 @@ void DrawingPass::draw_triangles(const Drawing& mesh) {
                      GL_UNSIGNED_INT, nullptr);
 }
 
-void DrawingPass::draw_meshes(std::span<const Drawing> drawings, std::string_view defines) {
+void DrawingPass::draw_meshes(std::span<const Drawing> drawings) {
     for (const Drawing& drawing : drawings) {
         if (drawing.kind != Drawing::Kind::mesh) continue;
         const Look& look = drawing.look;
-        shaders_.use("written_mesh.glsl", defines);
-        if (!core::contains(defines, "SHOW_NORMALS")) {
-            gl_.Uniform3f(0, look.color.x, look.color.y, look.color.z);
-            gl_.Uniform2f(1, look.metallic, look.roughness);
-            gl_.Uniform1i(2, drawing.colors ? 1 : 0);
-        }
+        shaders_.use("written_mesh.glsl");
+        gl_.Uniform3f(0, look.color.x, look.color.y, look.color.z);
+        gl_.Uniform2f(1, look.metallic, look.roughness);
+        gl_.Uniform1i(2, drawing.colors ? 1 : 0);
         view(1, GL_RGBA32F, drawing.colors ? *drawing.colors : *drawing.data);
         draw_triangles(drawing);
     }

@@ -14,7 +14,7 @@ public:
     DrawingPass(gl::Api& gl, Shaders& shaders);
 
     /// Each draws those of its kind.
-    void draw_meshes(std::span<const systems::Drawing> drawings, std::string_view defines);
+    void draw_meshes(std::span<const systems::Drawing> drawings);
     void draw_shadows(std::span<const systems::Drawing> drawings, unsigned cascade);
     void draw_glowing(const std::vector<systems::PointCloud>& clouds, std::span<const systems::Drawing> drawings);
     /// Over everything else.

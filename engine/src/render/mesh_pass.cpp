@@ -108,8 +108,7 @@ void MeshPass::use(const char* file, const char* variant) {
 void MeshPass::draw(const Batch& batch, unsigned view) const {
     const systems::Draw::Kind& kind = batch.kind;
     if (view == 0 && kind.topology == Topology::points) gl_.Uniform1f(1, point_scale_);
-    // A wall that is seen from one side shades from both.
-    if (view == 0 && kind.facing != Facing::both) gl_.Enable(GL_CULL_FACE);
+    if (kind.facing != Facing::both) gl_.Enable(GL_CULL_FACE);
     gl_.CullFace(kind.facing == Facing::clockwise ? GL_FRONT : GL_BACK);
     gl_.Uniform1ui(0, static_cast<GLuint>(batch.first));
     gl_.MultiDrawElementsIndirect(kind.topology == Topology::triangles ? GL_TRIANGLES

@@ -29,12 +29,18 @@ Renderer::Renderer(gl::Api& gl, core::Profiler& profiler, Tunables& tunables, co
 void Renderer::resize(Size size) {
     if (size == targets_.size) return;
     Targets made{size,
+                 gl::make_texture(gl_, "each pixel's surface", GL_RGBA32UI, size),
                  gl::make_texture(gl_, "the HDR picture", GL_RGBA16F, size),
                  gl::make_texture(gl_, "the depth buffer", GL_DEPTH_COMPONENT32F, size),
                  gl::make_texture(gl_, "the picture", GL_RGBA8, size),
                  gl::make_framebuffer(gl_),
                  gl::make_framebuffer(gl_),
+                 gl::make_framebuffer(gl_),
                  PostPasses(gl_, shaders_, size)};
+    gl_.TextureParameteri(made.appearances.get(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl_.TextureParameteri(made.appearances.get(), GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    gl_.NamedFramebufferTexture(made.mesh_framebuffer.get(), GL_COLOR_ATTACHMENT0, made.appearances.get(), 0);
+    gl_.NamedFramebufferTexture(made.mesh_framebuffer.get(), GL_DEPTH_ATTACHMENT, made.depth.get(), 0);
     gl_.NamedFramebufferTexture(made.scene_framebuffer.get(), GL_COLOR_ATTACHMENT0, made.hdr.get(), 0);
     gl_.NamedFramebufferTexture(made.scene_framebuffer.get(), GL_DEPTH_ATTACHMENT, made.depth.get(), 0);
     gl_.NamedFramebufferTexture(made.shown_framebuffer.get(), GL_COLOR_ATTACHMENT0, made.shown.get(), 0);
@@ -66,12 +72,16 @@ std::optional<systems::Cascades> Renderer::plan_shadows(const systems::View& vie
 void Renderer::prepare(const Picture& picture) {
     uniforms_.upload(picture.view, picture.lighting, picture.cascades, settings_.exposure());
     surroundings_.use_panorama(picture.lighting.environment);
-    defines_.assign(surroundings_.defines()).append(picture.cascades ? "#define HAS_SHADOWS\n" : "");
+    defines_.assign(surroundings_.defines());
+    if (picture.cascades) defines_ += shadow_side_ > 1024 ? "#define SHADOW_TAPS 3\n" : "#define SHADOW_TAPS 2\n";
     if (settings_.showing() == Showing::wireframe) defines_ += "#define SHOW_WIREFRAME\n";
     if (settings_.showing() == Showing::normals) defines_ += "#define SHOW_NORMALS\n";
     has_objects_ = picture.objects != nullptr && !picture.objects->draws().empty();
     if (has_objects_) meshes_->prepare(*picture.objects, defines_, settings_.point_size());
-    if (!has_objects_ && !has(picture, Kind::mesh)) return;
+    if (!has_objects_ && !has(picture, Kind::mesh)) {
+        defines_ += "#define ONLY_SKY\n";
+        return;
+    }
     if (surroundings_.is_stale(picture.lighting))
         timer_.time("blur the sky", [&] { surroundings_.blur(picture.lighting); });
     surroundings_.bind();
@@ -85,18 +95,20 @@ void Renderer::draw_shadows(const Picture& picture) {
     });
 }
 
-// Colour is never cleared: the sky pass writes every pixel that no mesh did.
+// Only depth is cleared, and says which pixels have a surface.
 void Renderer::draw_meshes(const Picture& picture) {
     constexpr float farthest = 0;
-    gl_.ClearNamedFramebufferfv(targets_.scene_framebuffer.get(), GL_DEPTH, 0, &farthest);
+    gl_.BindFramebuffer(GL_FRAMEBUFFER, targets_.mesh_framebuffer.get());
+    gl_.ClearNamedFramebufferfv(targets_.mesh_framebuffer.get(), GL_DEPTH, 0, &farthest);
     if (settings_.showing() == Showing::wireframe) gl_.PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
-    drawings_.draw_meshes(picture.drawings, defines_);
+    drawings_.draw_meshes(picture.drawings);
     if (has_objects_) meshes_->draw_solid();
     gl_.PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
 }
 
-void Renderer::draw_sky() {
-    shaders_.use("sky.glsl", defines_);
+void Renderer::light() {
+    shaders_.use("light.glsl", defines_);
+    gl_.BindTextureUnit(0, targets_.appearances.get());
     gl_.BindTextureUnit(4, targets_.depth.get());
     gl_.BindImageTexture(0, targets_.hdr.get(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA16F);
     gl::dispatch_per_pixel(gl_, targets_.size);
@@ -107,9 +119,9 @@ void Renderer::draw_scene(const Picture& picture) {
     gl_.DepthMask(GL_TRUE);
     if (picture.cascades) timer_.time("shadows", [&] { draw_shadows(picture); });
     gl_.Viewport(0, 0, targets_.size.width, targets_.size.height);
-    gl_.BindFramebuffer(GL_FRAMEBUFFER, targets_.scene_framebuffer.get());
     timer_.time("meshes", [&] { draw_meshes(picture); });
-    timer_.time("sky", [&] { draw_sky(); });
+    gl_.BindFramebuffer(GL_FRAMEBUFFER, targets_.scene_framebuffer.get());
+    timer_.time("light", [&] { light(); });
     if (has_objects_ && meshes_->has_blended()) {
         if (!layers_) layers_.emplace(gl_, shaders_, targets_.size);
         if (settings_.showing() == Showing::wireframe) gl_.PolygonMode(GL_FRONT_AND_BACK, GL_LINE);

@@ -23,8 +23,8 @@ struct Picture {
     const Canvas& canvas;
 };
 
-/// The GL passes of a frame: shadows, then meshes, sky, transparency and points in linear HDR with reversed depth, then
-/// post-processing and layers.
+/// The GL passes of a frame: shadows, then meshes, light, transparency and points in linear HDR with reversed depth,
+/// then post-processing and layers.
 class Renderer : core::Pinned {
 public:
     Renderer(gl::Api& gl, core::Profiler& profiler, Tunables& tunables, core::Workspace& workspace,
@@ -51,15 +51,15 @@ public:
 private:
     struct Targets {
         Size size;
-        gl::Object hdr, depth, shown;
-        gl::Object scene_framebuffer, shown_framebuffer;
+        gl::Object appearances, hdr, depth, shown;
+        gl::Object mesh_framebuffer, scene_framebuffer, shown_framebuffer;
         std::optional<PostPasses> post;
     };
 
     void prepare(const Picture& picture);
     void draw_shadows(const Picture& picture);
     void draw_meshes(const Picture& picture);
-    void draw_sky();
+    void light();
     void draw_scene(const Picture& picture);
 
     gl::Api& gl_;
