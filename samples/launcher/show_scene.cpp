@@ -100,9 +100,10 @@ void save_results(Engine& engine, const Request& request, const std::string& nam
 void open_model(Engine& engine, const Request& request, samples::Viewer& viewer) {
     viewer.open(request.file, request.view);
     // At a window, frames go on meanwhile and show the progress.
-    if (engine.info().display != Display::window || request.frames) return viewer.finish_loading(engine);
+    if (engine.info().display != Display::window || request.frames) viewer.finish_loading(engine);
     while (viewer.is_loading() && engine.step()) {
     }
+    if (viewer.follows_a_clip()) engine.step([&](Frame& frame) { viewer.start_frame(frame); });
     engine.restart();
 }
 

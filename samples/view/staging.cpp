@@ -21,12 +21,12 @@ Transform place_of(const Attached<T>& attached, std::span<const Transform> joint
 float scale_for(const std::vector<Attached<Light>>& lights, const Bounds& bounds) {
     float brightest = 0;
     for (const Attached<Light>& light : lights) {
-        const float distance =
-            std::max(length(position_of(light.rest) - (bounds.low + bounds.high) / 2.0F), radius_of(bounds) / 2);
+        const float distance = clamp(length(position_of(light.rest) - (bounds.low + bounds.high) / 2.0F),
+                                     std::min(radius_of(bounds) / 2, 3.0F), 10.0F);
         brightest = std::max(brightest, length(light.value.intensity) /
                                             (light.value.kind == Light::Kind::directional ? 1 : distance * distance));
     }
-    return brightest > 100 ? std::min(1.0F / 683, 8 / brightest) : 1;
+    return clamp(4 / std::max(brightest, 4.0F), 1.0F / 683, 1.0F);
 }
 
 }  // namespace

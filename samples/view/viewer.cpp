@@ -47,6 +47,14 @@ std::vector<std::pair<std::size_t, int>> in_tree_order(const std::vector<NodeInf
     return order;
 }
 
+/// The rest pose, unless the clip goes well beyond it.
+Bounds bounds_to_show(const Model& model, int clip) {
+    if (clip < 0) return model.bounds;
+    const Bounds &rest = model.bounds, &swept = model.clips[static_cast<std::size_t>(clip)].bounds;
+    const float size = length(rest.high - rest.low);
+    return length(swept.low - rest.low) + length(swept.high - rest.high) > 1.5F * size ? swept : rest;
+}
+
 bool is_same_pose(const Camera& a, const Camera& b) {
     return length(a.eye - b.eye) + length(a.target - b.target) == 0;
 }
@@ -96,7 +104,7 @@ void Viewer::show(Engine& engine, const ModelLoad& load) {
         options_.camera ? choose(model.cameras, *options_.camera, "--file-camera", "camera", load.path()) : -1;
     const Instances copies = engine.add_instances(model, options_.copies);
     shown_ = {load.path(), model,
-              copies,      arrange(copies, model.bounds),
+              copies,      arrange(copies, bounds_to_show(model, clip)),
               clip,        options_.time_seconds,
               camera,      in_tree_order(model.nodes)};
     frame_in_view(engine, shown_->bounds, copies.count() > 8);
@@ -142,16 +150,20 @@ void Viewer::start_frame(const Frame& frame) {
     if (shown_ && frame.first()) play(0);
 }
 
+bool Viewer::follows_a_clip() const {
+    if (!shown_) return false;
+    const Model& model = shown_->model;
+    return (shown_->camera >= 0 && model.cameras[static_cast<std::size_t>(shown_->camera)].joint >= 0) ||
+           std::any_of(model.lights.begin(), model.lights.end(), [](const auto& light) { return light.joint >= 0; });
+}
+
 // Cameras and lights that a clip moves follow its last frame.
 void Viewer::follow_model(Engine& engine) {
     const Model& model = shown_->model;
     if (followed_ && !is_same_pose(*followed_, engine.camera())) shown_->camera = -1;
     const Attached<Camera>* camera =
         shown_->camera >= 0 ? &model.cameras[static_cast<std::size_t>(shown_->camera)] : nullptr;
-    const bool any_moves =
-        (camera != nullptr && camera->joint >= 0) ||
-        std::any_of(model.lights.begin(), model.lights.end(), [](const auto& light) { return light.joint >= 0; });
-    const std::vector<Transform> joints = any_moves && frames_shown_ > 0
+    const std::vector<Transform> joints = follows_a_clip() && frames_shown_ > 0
                                               ? shown_->copies.joints().part(0, model.joint_count).read()
                                               : std::vector<Transform>();
     followed_.reset();

@@ -28,6 +28,8 @@ public:
     void draw_panel(heddle::Engine& engine);
 
     [[nodiscard]] bool is_loading() const { return load_ != nullptr; }
+    /// A clip moves the camera or a light, which is then right only from the second frame on.
+    [[nodiscard]] bool follows_a_clip() const;
     [[nodiscard]] bool has_replaced_scene() const { return has_replaced_scene_; }
     [[nodiscard]] heddle::Origin origin() const { return shown_ ? shown_->model.origin : heddle::Origin{}; }
     /// In each frame's callback.

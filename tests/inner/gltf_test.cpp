@@ -116,6 +116,14 @@ TEST_F(Gltf, ReadsSparseAccessorsAndStrips) {
     EXPECT_EQ(mesh.indices, (std::vector<unsigned>{0, 1, 2, 1, 3, 2}));
 }
 
+TEST_F(Gltf, TellsWhereAClipGoes) {
+    GltfFile file;
+    file.add_clip(0, "translation", "LINEAR", {0, 1}, {20, 0, 0, 50, 0, 0});
+    const Bounds swept = bake(load(file.glb()), progress).description.clips.at(0).bounds;
+    EXPECT_NEAR(swept.low.x, 20, 1);
+    EXPECT_NEAR(swept.high.x, 51, 1);
+}
+
 TEST_F(Gltf, ReadsEveryMode) {
     const std::vector<std::vector<unsigned>> expected{{0, 1, 2}, {0, 2}, {0, 1, 1, 2, 2, 0}, {0, 1, 1, 2}, {0, 1, 2}};
     for (std::size_t mode = 0; mode < expected.size(); ++mode) {

@@ -78,6 +78,31 @@ TEST_F(MeshFiles, ObjTakesItsMaterialsOrWarns) {
     EXPECT_NE(load(text).warnings.at(0).find("gone away.png"), std::string::npos);
 }
 
+TEST_F(MeshFiles, MapsAreFoundAsWindowsNamedThemAndMasksApply) {
+    scratch.write("mats/m.mtl", "newmtl a\nmap_Kd C:\\work\\maps\\H\xF6lz.PNG # colour\nmap_d mask.png\n");
+    std::filesystem::create_directories(scratch / "mats/maps");
+    save_png({{2, 1}, {{9, 9, 9, 255}, {9, 9, 9, 255}}}, scratch / "mats/maps/hölz.png");
+    save_png({{2, 1}, {{0, 0, 0, 255}, {200, 200, 200, 255}}}, scratch / "mats/mask.png");
+    const ModelData model = load("mtllib mats\\m.mtl\n" + triangle + "usemtl a\nf 1 2 3\nusemtl b\nf 3 2 1\n");
+    ASSERT_EQ(model.warnings.size(), 1U);
+    EXPECT_NE(model.warnings[0].find("material b"), std::string::npos);
+    const Image& image = *model.primitives.at(0).material.base_color_texture.image;
+    EXPECT_EQ(std::tuple(image.at(0, 0).x, image.at(0, 0).w, image.at(1, 0).w), std::tuple(9, 0, 200));
+}
+
+TEST_F(MeshFiles, PlyFacesTakeTheirOwnTextures) {
+    save_png({{1, 1}, {{1, 0, 0, 255}}}, scratch / "a.png");
+    save_png({{1, 1}, {{2, 0, 0, 255}}}, scratch / "b.png");
+    const ModelData model = load(ply("ascii", "comment TextureFile a.png\ncomment TextureFile b.png\n" + vertices("3") +
+                                                  "element face 2\nproperty list uchar int vertex_indices\nproperty "
+                                                  "list uchar float texcoord\nproperty int texnumber\n") +
+                                 "0 0 0\n1 0 0\n0 1 0\n3 0 1 2 6 0 0 1 0 0 1 1\n3 2 1 0 6 0 0 1 0 0 1 0\n");
+    for (const int i : {0, 1}) {
+        EXPECT_EQ(model.primitives.at(i).material.base_color_texture.image->at(0, 0).x, i + 1);
+        EXPECT_EQ(areas(model.primitives[i].mesh).first, 2 * i - 1);
+    }
+}
+
 TEST_F(MeshFiles, BrokenObjIsRefused) {
     EXPECT_REFUSED(load(triangle + "f 1 2 4\n"), "vertex 4");
     EXPECT_REFUSED(load(triangle + "f 1 2 0\n"), "line 4");
@@ -119,6 +144,7 @@ TEST_F(MeshFiles, BrokenPlyIsRefused) {
     EXPECT_REFUSED(load(ply("ascii", vertices("2")) + corners), "more numbers");
     EXPECT_REFUSED(load(ply("binary_little_endian", vertices("4000000000")) + corners), "cut short");
     EXPECT_REFUSED(load(ply("ascii", vertices("3", "quad")) + corners), "'quad'");
+    EXPECT_REFUSED(load(ply("binary_little_endian", vertices("1")) + corners), "6 more bytes");
     EXPECT_REFUSED(load("ply\nformat ascii 1.0\n"), "end_header");
 }
 

@@ -16,6 +16,7 @@ struct ModelLoadState;
 struct ClipInfo {
     std::string name;
     float duration_seconds = 0;
+    Bounds bounds{};  ///< Roughly where it takes the model.
 };
 
 struct NodeInfo {

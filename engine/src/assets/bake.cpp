@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "assets/clip_bounds.h"
 #include "assets/geometry.h"
 #include "assets/rig_builder.h"
 
@@ -38,6 +39,10 @@ public:
         }
         describe(rig);
         if (!deforming.empty() || !model_.clips.empty()) baked_.rig = rig.finish(still_bounds_);
+        for (std::size_t c = 0; c < model_.clips.size(); ++c) {
+            const Bounds swept = bounds_of_clip(*baked_.rig, c);
+            baked_.description.clips[c].bounds = swept.low.x <= swept.high.x ? swept : baked_.description.bounds;
+        }
         baked_.description.joint_count = baked_.rig ? baked_.rig->joints.size() : 0;
         baked_.sphere = sphere_around(baked_.description.bounds);
         if (!(baked_.sphere.w >= 0 && length(xyz(baked_.sphere)) + baked_.sphere.w < 1e19F))

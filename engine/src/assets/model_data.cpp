@@ -37,6 +37,18 @@ void ModelData::warn(const std::string& warning) {
         warnings.push_back(warning);
 }
 
+std::vector<std::size_t> parents_first(const std::vector<kernels::Node>& nodes) {
+    std::vector<std::size_t> order;
+    std::vector<bool> is_listed(nodes.size());
+    for (int start = 0; start < std::ssize(nodes); ++start) {
+        const auto listed = std::ssize(order);
+        for (int n = start; n >= 0 && !is_listed[static_cast<std::size_t>(n)]; n = nodes[order.back()].parent)
+            is_listed[order.emplace_back(n)] = true;
+        std::reverse(order.begin() + listed, order.end());
+    }
+    return order;
+}
+
 void validate(const Mesh& mesh) {
     const std::size_t count = mesh.positions.size();
     check_attribute(mesh.positions, count, "positions");

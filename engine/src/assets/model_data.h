@@ -104,6 +104,9 @@ struct ModelData {
     std::vector<std::string> warnings;
 };
 
+/// An order of the nodes in which each comes after its parent.
+std::vector<std::size_t> parents_first(const std::vector<kernels::Node>& nodes);
+
 /// Throws Invalid unless the arrays agree in size, the indices are in range and the numbers are finite.
 void validate(const Mesh& mesh);
 

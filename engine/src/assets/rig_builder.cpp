@@ -19,19 +19,11 @@ RestPose::RestPose(const ModelData& model) : world(model.nodes.size()), moves(mo
             if (channel.property != Property::weights) moves[channel.target] = true;
         }
     }
-    std::vector<bool> is_known(model.nodes.size());
-    std::vector<std::size_t> chain;
-    for (int start = 0; start < std::ssize(model.nodes); ++start) {
-        for (int n = start; n >= 0 && !is_known[static_cast<std::size_t>(n)]; n = model.nodes[chain.back()].parent)
-            chain.push_back(static_cast<std::size_t>(n));
-        for (; !chain.empty(); chain.pop_back()) {
-            const std::size_t n = chain.back();
-            const kernels::Node& node = model.nodes[n];
-            const auto parent = static_cast<std::size_t>(node.parent);
-            world[n] = node.parent < 0 ? node.rest : combine(world[parent], node.rest);
-            moves[n] = moves[n] || (node.parent >= 0 && moves[parent]);
-            is_known[n] = true;
-        }
+    for (const std::size_t n : parents_first(model.nodes)) {
+        const kernels::Node& node = model.nodes[n];
+        const auto parent = static_cast<std::size_t>(node.parent);
+        world[n] = node.parent < 0 ? node.rest : combine(world[parent], node.rest);
+        moves[n] = moves[n] || (node.parent >= 0 && moves[parent]);
     }
 }
 

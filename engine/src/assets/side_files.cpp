@@ -35,6 +35,22 @@ bool is_grey(const Image& image) {
                        [](uchar4 p) { return std::abs(p.x - p.z) < 8 && std::abs(p.y - p.z) < 8; });
 }
 
+/// A mask is its alpha, if it has any, and otherwise its red.
+Image apply_mask(const Image* color, const Image& mask) {
+    Image result =
+        color != nullptr ? *color : Image{mask.size, std::vector(mask.pixels.size(), uchar4{255, 255, 255, 255})};
+    const bool has_alpha = std::any_of(mask.pixels.begin(), mask.pixels.end(), [](uchar4 p) { return p.w < 255; });
+    auto pixel = result.pixels.begin();
+    for (int y = 0; y < result.size.height; ++y) {
+        for (int x = 0; x < result.size.width; ++x) {
+            const uchar4 cover =
+                mask.at(x * mask.size.width / result.size.width, y * mask.size.height / result.size.height);
+            pixel++->w = has_alpha ? cover.w : cover.x;
+        }
+    }
+    return result;
+}
+
 Image stand_in(ImageBatch::Use use) {
     if (use == ImageBatch::Use::color) return placeholder_image();
     return {{1, 1}, {use == ImageBatch::Use::factors ? uchar4{255, 255, 255, 255} : uchar4{128, 128, 255, 255}}};
@@ -42,21 +58,35 @@ Image stand_in(ImageBatch::Use use) {
 
 }  // namespace
 
-std::string read_side_file(const os::Path& folder, const std::string& name) {
+os::Path find_side_file(const os::Path& folder, const std::string& name) {
     if (core::contains(name, "://")) throw Invalid("it is a URL, and Heddle fetches nothing");
-    std::string slashed = name;
-    std::replace(slashed.begin(), slashed.end(), '\\', '/');
-    const os::Path path = slashed;
-    try {
-        for (const os::Path& candidate :
-             {folder / name, ignoring_case(folder, path), ignoring_case(folder, path.filename())}) {
-            if (std::error_code ignored; std::filesystem::is_regular_file(candidate, ignored))
-                return os::read_file(candidate);
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(folder / name, ignored)) return folder / name;
+    std::string from_latin1;
+    for (const char c : name) core::append_utf8(from_latin1, static_cast<unsigned char>(c));
+    for (std::string rest : {name, from_latin1}) {
+        std::replace(rest.begin(), rest.end(), '\\', '/');
+        for (std::size_t slash = 0; slash != std::string::npos && rest.size() < 4096; rest.erase(0, slash + 1)) {
+            if (os::Path found = ignoring_case(folder, rest); std::filesystem::is_regular_file(found, ignored))
+                return found;
+            slash = rest.find('/');
         }
+    }
+    throw Invalid("it is missing");
+}
+
+std::string read_side_file(const os::Path& folder, const std::string& name) {
+    try {
+        return os::read_file(find_side_file(folder, name));
     } catch (const Error& error) {
         throw Invalid(error.cause());
     }
-    throw Invalid("it is missing");
+}
+
+std::shared_ptr<const Image> ImageBatch::with_mask(const std::shared_ptr<const Image>& color,
+                                                   const std::shared_ptr<const Image>& mask) {
+    if (color == mask) return color;
+    return masked_.try_emplace({color, mask}, std::make_shared<Image>()).first->second;
 }
 
 std::shared_ptr<const Image> ImageBatch::add(const std::string& name, Use use,
@@ -99,6 +129,11 @@ void ImageBatch::decode(ModelData& model, Progress& progress) {
         *entry.image = stand_in(entry.use);
         model.warn(fmt::format("the image {} {}: {}", name,
                                entry.use == Use::color ? "shows as a chequerboard" : "is left out", entry.problem));
+    }
+    for (auto& [parts, image] : masked_) {
+        require_within(texels_ += (parts.first ? parts.first : parts.second)->pixels.size(), max_texels,
+                       "texels in its images");
+        *image = apply_mask(parts.first.get(), *parts.second);
     }
 }
 

@@ -7,8 +7,9 @@
 
 namespace heddle::assets {
 
-/// Reads `name` from `folder`. A file made on another system may be named with backslashes, in other letter case, or by
+/// Finds `name` in `folder`. A file made on another system may be named with backslashes, in other letter case, or by
 /// a path on its author's disk, so each of those is tried too. Throws Invalid, also for a URL: nothing is fetched.
+std::filesystem::path find_side_file(const std::filesystem::path& folder, const std::string& name);
 std::string read_side_file(const std::filesystem::path& folder, const std::string& name);
 
 /// Collects a model's images, and then decodes them on all cores.
@@ -20,6 +21,9 @@ public:
     /// The result is filled in by `decode`. `read` gives the encoded bytes or throws Invalid, and is called once for
     /// each name.
     std::shared_ptr<const Image> add(const std::string& name, Use use, const std::function<std::string()>& read);
+    /// `color`, or white if that is null, with `mask` as its alpha. Both come from `add`.
+    std::shared_ptr<const Image> with_mask(const std::shared_ptr<const Image>& color,
+                                           const std::shared_ptr<const Image>& mask);
     void decode(ModelData& model, Progress& progress);
 
 private:
@@ -30,6 +34,7 @@ private:
     };
 
     std::map<std::string, Entry> entries_;
+    std::map<std::pair<std::shared_ptr<const Image>, std::shared_ptr<const Image>>, std::shared_ptr<Image>> masked_;
     std::size_t texels_ = 0;
 };
 

@@ -127,7 +127,7 @@ std::size_t lanes_of(const Value& accessor) {
 
 template <class V>
 std::vector<V> read_vectors(Document& document, const Value& reference) {
-    return read<float, V>(document, reference, sizeof(V) / (sizeof(float)));
+    return read<float, V>(document, reference, sizeof(V) / 4);
 }
 template std::vector<float> read_vectors(Document&, const Value&);
 template std::vector<float2> read_vectors(Document&, const Value&);

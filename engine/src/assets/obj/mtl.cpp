@@ -34,7 +34,8 @@ public:
     void read(std::string_view text, std::map<std::string, Material>& materials) {
         Material* material = nullptr;
         while (!text.empty()) {
-            Words words(take_line(text));
+            const std::string_view line = take_line(text);
+            Words words(line.substr(0, line.find(" # ")));
             const std::string key = core::to_lower(words.next());
             if (key == "newmtl") {
                 material = &(materials[std::string(words.rest())] = plain_material());
@@ -45,6 +46,8 @@ public:
                 read_factor(key, words, *material);
             }
         }
+        for (const auto& [masked, mask] : masks_)
+            masked->base_color_texture.image = images_.with_mask(masked->base_color_texture.image, mask);
     }
 
 private:
@@ -101,6 +104,7 @@ private:
         } else if (key == "norm" || key.ends_with("bump")) {
             material.normal_texture = read_texture(words, Use::normals_or_heights, material.normal_scale);
         } else if (key == "map_d") {
+            masks_[&material] = read_texture(words, Use::factors, unused).image;
             material.alpha = Alpha::blend;
         } else if (key == "map_pr" || key == "map_pm" || key == "map_ns") {
             model_.warn("roughness and metal maps are read from glTF only");
@@ -110,6 +114,7 @@ private:
     std::filesystem::path folder_;
     ImageBatch& images_;
     ModelData& model_;
+    std::map<Material*, std::shared_ptr<const Image>> masks_;
     bool has_roughness_ = false, has_opacity_ = false;
 };
 
@@ -121,10 +126,7 @@ void read_mtl(std::string_view names, const std::filesystem::path& folder, std::
         std::erase(name, '"');
         try {
             const std::string text = core::normalise_text(read_side_file(folder, name));
-            std::error_code ignored;
-            const std::filesystem::path own_folder = (folder / name).parent_path();
-            MtlReader(std::filesystem::exists(folder / name, ignored) ? own_folder : folder, images, model)
-                .read(text, materials);
+            MtlReader(find_side_file(folder, name).parent_path(), images, model).read(text, materials);
             return "";
         } catch (const Invalid& invalid) {
             return invalid.what();
@@ -132,9 +134,9 @@ void read_mtl(std::string_view names, const std::filesystem::path& folder, std::
     };
     // It may be one name with spaces in it, or several names.
     const std::string problem = read_one(std::string(names));
-    bool is_read = problem.empty();
-    for (Words words(names); !problem.empty() && !words.peek().empty();)
-        is_read = read_one(std::string(words.next())).empty() || is_read;
+    if (problem.empty()) return;
+    bool is_read = false;
+    for (Words words(names); !words.peek().empty();) is_read = read_one(std::string(words.next())).empty() || is_read;
     if (!is_read) model.warn(fmt::format("the materials in {} are plain grey: {}", names.substr(0, 200), problem));
 }
 

@@ -207,7 +207,8 @@ private:
             mesh.normals = smooth_normals(mesh);
 
         const auto found = materials_.find(key.material);
-        if (found == materials_.end() && !materials_.empty() && !key.material.empty())
+        // A missing MTL has had its warning.
+        if (found == materials_.end() && (!materials_.empty() || model_.warnings.empty()) && !key.material.empty())
             model_.warn("the material " + key.material.substr(0, 200) + " is not defined, and is plain grey");
         Material material = found != materials_.end() ? found->second : plain_material();
         if (found == materials_.end() && !mesh.colors.empty()) material.base_color = {1, 1, 1, 1};

@@ -105,15 +105,17 @@ public:
                 throw Invalid(
                     fmt::format("a face or edge uses vertex {}, and the file has {}", index, mesh_.positions.size()));
         }
-        Material material = plain_material();
-        if (sizes_.empty())
-            make_cloud(material);
-        else
-            make_triangles();
-        if (!mesh_.colors.empty()) material.base_color = {1, 1, 1, 1};
-        if (!file_.texture.empty() && !mesh_.uvs.empty()) add_texture(folder, material);
-        model_.placements.push_back({0, model_.add_node(sizes_.empty() ? "points" : "mesh")});
-        model_.primitives.push_back({std::move(mesh_), std::move(material)});
+        const unsigned node = model_.add_node(sizes_.empty() ? "points" : "mesh");
+        const bool is_split = file_.textures.size() > 1 && !sizes_.empty() && face_textures_.size() == sizes_.size() &&
+                              corner_uvs_.size() == corners_.size();
+        if (is_split) {
+            for (unsigned texture = 0; texture < file_.textures.size(); ++texture)
+                add(node, make_triangles(texture), folder, texture);
+        } else {
+            add(node, sizes_.empty() ? make_cloud() : make_triangles(std::nullopt), folder, 0);
+        }
+        Progress unreported;
+        images_.decode(model_, unreported);
         return std::move(model_);
     }
 
@@ -167,7 +169,7 @@ private:
 
     void read_faces(const Element& element) {
         const std::optional<std::size_t> indices = element.find({"vertex_indices", "vertex_index"}),
-                                         uvs = element.find({"texcoord"});
+                                         uvs = element.find({"texcoord"}), texture = element.find({"texnumber"});
         if (element.count > 0 && !(indices && element.properties[*indices].count_type))
             throw Invalid("its faces have no list of vertex_indices");
         Colors colors(element);
@@ -185,6 +187,11 @@ private:
                 if (uvs) corner_uvs_.push_back({lane(0), 1 - lane(1)});
             }
             sizes_.push_back(static_cast<unsigned>(list.size()));
+            const double number = texture ? row.numbers[*texture] : 0;
+            if (file_.textures.size() > 1)
+                face_textures_.push_back(number >= 0 && number < static_cast<double>(file_.textures.size())
+                                             ? static_cast<unsigned>(number)
+                                             : 0);
             colors.add(row);
         });
         face_colors_ = colors.take();
@@ -219,29 +226,30 @@ private:
             model_.warn(fmt::format("{} of its points are NaN or infinite, and are left out", count - places_.size()));
     }
 
-    void make_cloud(Material& material) {
+    Mesh make_cloud() {
         mesh_.topology = edges_.empty() ? Topology::points : Topology::lines;
         mesh_.indices = std::move(edges_);
-        // A scan's colours already have the light in them.
-        material.unlit = !mesh_.colors.empty();
-        color_by_height(mesh_);
+        return std::move(mesh_);
     }
 
-    void make_triangles() {
+    /// Of all faces, or of those with that texture.
+    Mesh make_triangles(std::optional<unsigned> texture) {
         const bool has_uvs = corner_uvs_.size() == corners_.size(),
                    has_colors = face_colors_.size() == sizes_.size() && mesh_.colors.empty();
         if (has_uvs || has_colors)
             require_within(corners_.size(), max_vertices, "corners with their own colour or texture coordinates");
         Mesh own;  // With a vertex for each corner, if faces have colours or corners have texture coordinates.
         std::vector<unsigned> order;
-        mesh_.indices.reserve(corners_.size());
+        own.indices.reserve(texture ? 0 : corners_.size());
         for (std::size_t face = 0, first = 0; face < sizes_.size(); first += sizes_[face++]) {
             if (face % 65536 == 0) progress_.report(face, sizes_.size(), 0.8F, 0.85F);
+            if (texture && face_textures_[face] != *texture) continue;
             const std::span<const unsigned> polygon = std::span(corners_).subspan(first, sizes_[face]);
             order.clear();
             triangulate(polygon, mesh_.positions, order);
             for (const unsigned i : order)
-                mesh_.indices.push_back(has_uvs || has_colors ? static_cast<unsigned>(first + i) : polygon[i]);
+                own.indices.push_back(has_uvs || has_colors ? static_cast<unsigned>(own.positions.size() + i)
+                                                            : polygon[i]);
             for (std::size_t i = 0; (has_uvs || has_colors) && i < polygon.size(); ++i) {
                 own.positions.push_back(mesh_.positions[polygon[i]]);
                 if (!mesh_.normals.empty()) own.normals.push_back(mesh_.normals[polygon[i]]);
@@ -251,19 +259,28 @@ private:
                     own.colors.push_back(has_colors ? face_colors_[face] : mesh_.colors[polygon[i]]);
             }
         }
-        if (mesh_.indices.empty()) throw Invalid("none of its faces has three corners");
-        if (!has_uvs && !has_colors) return;
-        own.indices = std::move(mesh_.indices);
-        mesh_ = std::move(own);
+        if (own.indices.empty()) return texture ? Mesh() : throw Invalid("none of its faces has three corners");
+        if (has_uvs || has_colors) return own;
+        mesh_.indices = std::move(own.indices);
+        return std::move(mesh_);
     }
 
-    void add_texture(const std::filesystem::path& folder, Material& material) {
-        ImageBatch images;
-        material.base_color = {1, 1, 1, 1};
-        material.base_color_texture.image =
-            images.add(file_.texture, ImageBatch::Use::color, [&] { return read_side_file(folder, file_.texture); });
-        Progress unreported;
-        images.decode(model_, unreported);
+    void add(unsigned node, Mesh mesh, const std::filesystem::path& folder, unsigned texture) {
+        Material material = plain_material();
+        if (mesh.topology != Topology::triangles) {
+            // A scan's colours already have the light in them.
+            material.unlit = !mesh.colors.empty();
+            color_by_height(mesh);
+        }
+        const bool has_texture = texture < file_.textures.size() && !mesh.uvs.empty();
+        if (has_texture || !mesh.colors.empty()) material.base_color = {1, 1, 1, 1};
+        if (has_texture) {
+            const std::string& name = file_.textures[texture];
+            material.base_color_texture.image =
+                images_.add(name, ImageBatch::Use::color, [&] { return read_side_file(folder, name); });
+        }
+        model_.placements.push_back({static_cast<unsigned>(model_.primitives.size()), node});
+        model_.primitives.push_back({std::move(mesh), std::move(material)});
     }
 
     ply::File file_;
@@ -272,7 +289,8 @@ private:
     ModelData model_;
     Mesh mesh_;
     std::vector<Origin> places_;
-    std::vector<unsigned> corners_, sizes_, edges_;
+    ImageBatch images_;
+    std::vector<unsigned> corners_, sizes_, edges_, face_textures_;
     std::vector<float2> corner_uvs_;
     std::vector<float4> face_colors_;
 };

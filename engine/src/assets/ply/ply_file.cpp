@@ -72,8 +72,8 @@ void File::read_header_line(Words words) {
             first == "list" ? std::optional(read_type(words.next())) : std::nullopt;
         const Scalar type = read_type(count_type ? words.next() : first);
         elements.back().properties.push_back({core::to_lower(words.next()), type, count_type});
-    } else if (key == "comment" && core::to_lower(first) == "texturefile" && texture.empty()) {
-        texture = words.rest();
+    } else if (key == "comment" && core::to_lower(first) == "texturefile") {
+        textures.emplace_back(words.rest());
     }
 }
 
@@ -129,6 +129,10 @@ const File::Row& File::read_row(const Element& element) {
 
 void File::finish() {
     if (is_text_ && to_number<double>(words_.next())) throw Invalid("it has more numbers than its header declares");
+    // Some writers add a line end, or pad to a word.
+    if (!is_text_ && data_.size() >= 4 &&
+        data_.find_first_not_of(std::string_view("\0\r\n ", 4)) != std::string_view::npos)
+        throw Invalid(fmt::format("it has {} more bytes than its header declares", data_.size()));
 }
 
 }  // namespace heddle::assets::ply

@@ -40,7 +40,7 @@ public:
     [[nodiscard]] std::size_t bytes_left() const { return is_text_ ? words_.size() : data_.size(); }
 
     std::vector<Element> elements;
-    std::string texture;  ///< From MeshLab's comment, if there is one.
+    std::vector<std::string> textures;  ///< From MeshLab's comments.
 
 private:
     void read_header_line(Words words);
