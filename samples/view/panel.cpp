@@ -16,7 +16,8 @@ bool choose_row(int id, const std::string& name, const char* unnamed, bool is_ch
     ImGui::PushID(id);
     const float x = ImGui::GetCursorPosX();
     const bool clicked = ImGui::Selectable("##row", is_chosen);
-    ImGui::SameLine(x);
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(x);
     if (name.empty())
         ImGui::Text("%s %d", unnamed, id);
     else
