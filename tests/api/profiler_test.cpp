@@ -191,7 +191,7 @@ TEST_P(Profiling, TuningIsKeptForTheSameTextAndAChoiceOverridesIt) {
     options.tuning_file.reset();
     const auto restart = [&](const std::string& source) {
         engine = std::make_unique<Engine>(options);
-        const Kernel kernel = load(source, "slow");
+        Kernel kernel = load(source, "slow");
         step(kernel, counting(2000));
         return kernel;
     };

@@ -79,8 +79,8 @@ TEST(Compare, HoldsEachKindOfNumberToItsOwnStandard) {
 }
 
 TEST(Compare, TakesUnorderedOutputAsASet) {
-    std::vector<float2> expected;
-    for (int i = 0; i < 3000; ++i) expected.push_back({1 + i / 10 * 1.F, i % 10 * 1.F});
+    std::vector<float2> expected(3000);
+    for (int i = 0; i < 3000; ++i) expected[i] = {1 + std::floor(i / 10.F), i % 10 * 1.F};
     std::vector<float2> values = expected;
     std::mt19937 random(1);
     std::shuffle(values.begin(), values.end(), random);

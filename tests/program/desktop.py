@@ -64,6 +64,7 @@ class WindowTest(ProgramTest):
         uri = path.as_uri().encode() + b"\r\n"
         x11.XChangeProperty(display, word(requestor), word(where), word(target), 8, 0, uri, len(uri))
         send(struct.pack("iLiP5L", 31, 0, 1, 0, requestor, selection, target, where, when))
+        self.wait_for("the end of the drop", lambda: x11.XCheckTypedEvent(display, 33, event) and struct.unpack_from("iLiPLL", event)[-1] == atom("XdndFinished"))
         x11.XCloseDisplay(display)
 
     def pixels(self, x, y, width, height):

@@ -47,7 +47,7 @@ class View(ProgramTest):
         self.assertEqual(cloud(0), cloud(5243000))
 
     def test_recording_needs_ffmpeg_and_says_so_first(self):
-        done = self.heddle("view", "absent.glb", *SMALL, "--frames", 2, "--record", "a.mp4", status=2, PATH=str(self.folder))
+        done = self.heddle("view", "absent.glb", *SMALL, "--frames", 2, "--record", "a.mp4", status=1, PATH=str(self.folder))
         self.assertIn("ffmpeg", done.stderr)
         self.assertFalse((self.folder / "a.mp4").exists())
 

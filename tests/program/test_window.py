@@ -1,7 +1,7 @@
 from desktop import WindowTest
 from harness import ROOT, main
 
-SCENE = (430, 100, 260, 300)  # Clear of the overlay.
+SCENE = (430, 100, 170, 300)  # Clear of the overlay.
 
 
 class Window(WindowTest):
@@ -26,8 +26,8 @@ class Window(WindowTest):
         self.open("view", ROOT / "assets/creature.glb", "--clip", "Run", "--size", "900x500")
         self.xdotool("key", "space")
         for action in (lambda: self.xdotool("key", "period"),
-                       lambda: self.drag((700, 250), (800, 270)),
-                       lambda: self.drag((700, 250), (730, 270), button=3),
+                       lambda: self.drag((450, 250), (550, 270)),
+                       lambda: self.drag((450, 250), (480, 270), button=3),
                        lambda: self.xdotool("click", 4),
                        lambda: self.xdotool("key", "f", "keydown", "s", "sleep", 1, "keyup", "s")):
             before = self.settled(*SCENE)
