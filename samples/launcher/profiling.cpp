@@ -32,9 +32,14 @@ void measure_ceilings(Profiler& profiler) {
 
 void start_profiling(Engine& engine, const Request& request) {
     const Profiling& wanted = request.profiling;
-    for (const auto& [kernel, choice] : wanted.choices) engine.profiler().choose(kernel, choice);
+    for (const auto& [kernel, choice] : wanted.choices) engine.profiler().choose_ahead(kernel, choice);
     if (!wanted.trace.empty() || !request.report.empty())
         engine.profiler().record_timeline(wanted.trace.empty() ? 1 : Timing::capacity);
+}
+
+void require_names(Engine& engine, const Request& request) {
+    const Profiling& wanted = request.profiling;
+    for (const auto& [kernel, choice] : wanted.choices) engine.profiler().choose(kernel, choice);
     inspected_buffers(engine, wanted);
     for (const auto& dump : wanted.dumps) static_cast<void>(engine.inspector().buffer(dump.first));
 }

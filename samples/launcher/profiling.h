@@ -5,8 +5,10 @@
 
 namespace launcher {
 
-/// Applies --variant and --block, starts the timeline, and throws for a buffer that the scene does not have.
+/// Applies --variant and --block, and starts the timeline.
 void start_profiling(heddle::Engine& engine, const Request& request);
+/// Throws for a kernel or buffer that the scene does not have. Some exist only after the first frame.
+void require_names(heddle::Engine& engine, const Request& request);
 /// Before each frame, counted from 0: asks for the studies that are due.
 void request_studies(heddle::Engine& engine, const Request& request, std::uint64_t frame);
 /// Prints the timings and what else was asked for, and writes the report, the trace and any buffers.

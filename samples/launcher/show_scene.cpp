@@ -79,6 +79,7 @@ void run_frames(Engine& engine, const Request& request, const Engine::FrameCallb
     for (std::uint64_t frame = 0; !interrupted && !is_over(frame); ++frame) {
         request_studies(engine, request, frame);
         if (!engine.step(each_frame)) break;
+        if (frame == 0) require_names(engine, request);
         if (video) video->add(engine.screenshot());
         if (!request.orbit_seconds) continue;
         Camera& camera = engine.camera();

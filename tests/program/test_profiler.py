@@ -99,7 +99,16 @@ EACH_FRAME(fill, 100);
         self.assertEqual(len(comparisons), 8)
         self.assertTrue(all(side["ms"] > 0 for comparison in comparisons for side in comparison["sides"]))
 
-    def test_bad_flags_are_refused_before_the_run(self):
+    def test_flags_may_name_what_only_a_frame_brings_into_being(self):
+        run = ("run", "crowd", "--headless", "--size", "64x48", "--count", 4, "--frames", 1, "--raster", "compute")
+        for variant in ("rasterise", "rasterise_by_warp"):
+            report = self.report(*run, "--variant", f"rasterise={variant}", "--inspect", "nearest triangles")
+            launch, = (kernel["launch"] for kernel in report["kernels"] if kernel["name"] == "rasterise")
+            self.assertEqual((launch["variant"], launch["chosen_by"]), (variant, "user"))
+            self.assertEqual([buffer["name"] for buffer in report["buffers"]], ["nearest triangles"])
+        self.assert_refused((*run, "--variant", "rasterise=fast"), "no such variant")
+
+    def test_bad_flags_are_refused_by_the_first_frame(self):
         run = ("run", "ocean", *SMALL, "--count", 100)
         for flags, text in ((("--variant", "shape_surface=fast"), "no such variant"), (("--block", "nothing=64"), "shape_surface"),
                             (("--block", "shape_surface=33"), "multiple of 32"), (("--block", "64"), "KERNEL=THREADS"), (("--inspect", "sea"), "waves"),

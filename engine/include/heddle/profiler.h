@@ -69,6 +69,9 @@ public:
 
     /// Overrides any tuning, until it is called with `{}`. A launch that cannot take the block size keeps its own.
     void choose(std::string_view kernel, const Choice& choice);
+    /// The same, for a kernel that may not be loaded yet: the engine loads some only when a frame first needs them.
+    /// What such a kernel cannot take is ignored. To be told of that, call `choose` after the frame.
+    void choose_ahead(std::string_view kernel, const Choice& choice);
     /// Removes what tuning stored for the kernel's current text on this device.
     void forget_tuning(std::string_view kernel);
 

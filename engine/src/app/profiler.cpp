@@ -52,6 +52,11 @@ void Profiler::choose(std::string_view kernel, const Choice& choice) {
     engine_.kernels->choose(engine_.kernels->labelled(kernel), choice);
 }
 
+void Profiler::choose_ahead(std::string_view kernel, const Choice& choice) {
+    engine_.enter_between_frames("choose how a kernel runs");
+    engine_.kernels->choose_ahead(kernel, choice);
+}
+
 void Profiler::forget_tuning(std::string_view kernel) {
     engine_.enter_between_frames("forget tuning");
     compute::KernelState& found = engine_.kernels->labelled(kernel);

@@ -70,18 +70,25 @@ const std::shared_ptr<KernelState>& Kernels::find(KernelFile& file, const std::s
     const auto id = static_cast<unsigned>(kernels_.size() + 1);
     kernels_.push_back(std::make_shared<KernelState>(KernelState{
         this, id, file, name, profiler_.timing(label, TimingKind::kernel), device_.backend() == Backend::cuda}));
+    if (const auto awaited = awaited_choices_.extract(label)) kernels_.back()->chosen = awaited.mapped();
     bind(*kernels_.back());
     if (profiler_.frame < checked_until_frame_)
         Studies::request(*kernels_.back(), Study::check, static_cast<unsigned>(checked_until_frame_ - profiler_.frame));
     return kernels_.back();
 }
 
+KernelState* Kernels::find_labelled(std::string_view label) const {
+    for (const auto& kernel : kernels_) {
+        if (!kernel->forms.empty() && kernel->timing.name() == label) return kernel.get();
+    }
+    return nullptr;
+}
+
 KernelState& Kernels::labelled(std::string_view label) const {
+    if (KernelState* kernel = find_labelled(label)) return *kernel;
     std::vector<std::string> labels;
     for (const auto& kernel : kernels_) {
-        if (kernel->forms.empty()) continue;
-        if (kernel->timing.name() == label) return *kernel;
-        labels.push_back(kernel->timing.name());
+        if (!kernel->forms.empty()) labels.push_back(kernel->timing.name());
     }
     throw Error(Blame::input, fmt::format("find the kernel '{}'", label), "none of that name is in use",
                 labels.empty() ? "" : "Choose from: " + core::join(labels, ", "));
@@ -101,6 +108,13 @@ void Kernels::choose(KernelState& kernel, const Choice& choice) {
                     fmt::format("it takes a multiple of 32, up to {}", most));
     }
     if (std::exchange(kernel.chosen, choice) != choice) kernel.start_afresh(profiler_.frame);
+}
+
+void Kernels::choose_ahead(std::string_view label, const Choice& choice) {
+    if (KernelState* kernel = find_labelled(label))
+        choose(*kernel, choice);
+    else
+        awaited_choices_[std::string(label)] = choice;
 }
 
 void Kernels::require_launchable(const KernelState& kernel) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 
 #include "compute/launch_timer.h"
 #include "compute/study/cost_sampler.h"
@@ -38,6 +39,8 @@ public:
     void launch(KernelState& kernel, const Work& work, std::span<const detail::Argument> arguments);
     /// Throws for a variant or a block size that the kernel cannot have.
     void choose(KernelState& kernel, const Choice& choice);
+    /// For the kernel that has this label, or else for the next to get it.
+    void choose_ahead(std::string_view label, const Choice& choice);
     /// Has any kernel that is loaded within that many frames checked for the rest of them.
     void check_new_kernels(unsigned frames) { checked_until_frame_ = profiler_.frame + frames; }
     /// After a frame's last launch.
@@ -73,6 +76,7 @@ public:
     FaultGuard& guard() { return guard_; }
 
 private:
+    [[nodiscard]] KernelState* find_labelled(std::string_view label) const;
     void adopt_embedded(KernelFile& file, const detail::EmbeddedKernels& embedded);
     void build_embedded(KernelFile& file, BuildJob job);
     void start_build(KernelFile& file, bool forgiven = false);
@@ -98,6 +102,7 @@ private:
     Builder builder_;
     std::list<KernelFile> files_;
     std::deque<std::shared_ptr<KernelState>> kernels_;
+    std::map<std::string, Choice> awaited_choices_;  ///< By label.
     unsigned launches_ = 0;
     std::uint64_t reloads_ = 0, checked_until_frame_ = 0;
 };
