@@ -1,7 +1,9 @@
 // What layers draw over the picture.
 #include <heddle/layer.h>
+#include <heddle/live.h>
 
 #include "support/pictures.h"
+#include "support/private_home.h"
 
 namespace heddle {
 namespace {
@@ -48,6 +50,25 @@ TEST_P(Canvases, AKeptCanvasLooksTheSameInEveryFrame) {
         for (int frame = 0; frame < 3; ++frame) EXPECT_EQ(support::count_differences(first, draw(), 2), 0);
     }
     EXPECT_EQ(engine->counts().gl_errors, 0U);
+}
+
+TEST_P(Canvases, AKeptCanvasFollowsAnEditOfItsShader) {
+    const support::PrivateHome home;
+    const auto layer = std::make_shared<Sandwich>();
+    layer->keep(50);
+    engine->add_layer(layer);
+    engine->step();
+    EXPECT_NEAR(draw().at(60, 20).x, 128, 1);
+
+    Live& live = engine->live();
+    for (const LiveUnit* unit : live.units()) {
+        if (unit->files[0].filename() != "canvas.glsl") continue;
+        std::string text = live.open(unit->files[0]).text;
+        live.edit(unit->files[0], text.replace(text.find("result = color"), 14, "result = color.grba"));
+        live.apply(unit->files[0]);
+    }
+    live.settle();
+    EXPECT_NEAR(draw().at(60, 20).y, 128, 1);
 }
 
 }  // namespace

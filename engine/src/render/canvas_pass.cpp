@@ -90,7 +90,8 @@ void CanvasPass::draw_kept(const std::shared_ptr<const Canvas>& kept, Size size)
 }
 
 void CanvasPass::make_still(const std::shared_ptr<const Canvas>& kept, const gl::Object& framebuffer, Size size) {
-    if (!still_ || still_->size() != size) still_.emplace(gl_, shaders_, size);
+    const bool is_edited = std::exchange(shader_reloads_, shaders_.reloads()) != shaders_.reloads();
+    if (!still_ || still_->size() != size || is_edited) still_.emplace(gl_, shaders_, size);
     if (still_->shows(kept)) return;
     try {
         still_->begin(kept);

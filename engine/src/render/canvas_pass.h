@@ -47,6 +47,7 @@ private:
     /// The first kept canvas of a frame becomes a still when it is shown a second time.
     std::shared_ptr<const Canvas> first_kept_;
     std::optional<StillCanvas> still_;
+    std::uint64_t shader_reloads_ = 0;  ///< When the still was last drawn.
 };
 
 }  // namespace heddle::render
