@@ -82,7 +82,8 @@ Measured time_particles(const EngineOptions& options, const Trial& trial) {
     check_light(engine, particles, trial);
     double kernels_ms = 0;
     for (const Timing& timing : engine.timings()) {
-        if (timing.kind() == TimingKind::kernel && timing.last_frame() + 1 == engine.frames_drawn())
+        // One with a single sample only set the scene up.
+        if (timing.kind() == TimingKind::kernel && timing.size() > 1 && timing.is_current(engine.frames_drawn()))
             kernels_ms += timing.median_ms();
     }
     return {spread, kernels_ms};

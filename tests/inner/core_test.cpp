@@ -29,6 +29,14 @@ TEST(Timing, AddsLaunchesWithinAFrameAndRanksFrames) {
     EXPECT_EQ(timing.p99_ms(), 99);
 }
 
+TEST(Timing, IsCurrentUntilItsNextSampleIsOverdue) {
+    Timing timing("k", TimingKind::kernel);
+    EXPECT_FALSE(timing.is_current(0));
+    timing.add(100, 1);
+    EXPECT_TRUE(timing.is_current(100 + Timing::most_age_frames));
+    EXPECT_FALSE(timing.is_current(101 + Timing::most_age_frames));
+}
+
 TEST(Timing, KeepsTheNewestSamples) {
     Timing timing("k", TimingKind::kernel);
     for (int frame = 0; frame < 1000; ++frame) timing.add(frame, frame);

@@ -21,9 +21,7 @@ bool EngineState::step_if_due(const Engine::FrameCallback& callback, Engine& eng
     float on_device_ms = 0;
     for (const Timing& timing : profiler.timings) {
         const bool is_drawing = timing.kind() == TimingKind::pass || timing.kind() == TimingKind::map;
-        const std::uint64_t age_frames = profiler.frame - timing.last_frame();
-        if (is_drawing && age_frames <= core::ring_frames + core::TimingTurns::period_frames)
-            on_device_ms += timing.now_ms();
+        if (is_drawing && timing.is_current(profiler.frame)) on_device_ms += timing.now_ms();
     }
     pacer_->end_frame(std::max(core::elapsed_ms(start), on_device_ms));
     while (holds_the_loop() && clock.index == index) {

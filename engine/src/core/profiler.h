@@ -14,6 +14,7 @@ namespace heddle::core {
 /// At most two frames are in flight, so with four slots the one about to be reused has always finished.
 inline constexpr std::size_t frames_in_flight = 2;
 inline constexpr std::size_t ring_frames = 4;
+static_assert(ring_frames + TimingTurns::period_frames <= Timing::most_age_frames);
 
 /// Opens and closes a named range for an outside profiler.
 struct RangeHooks {

@@ -138,8 +138,10 @@ void KernelsPage::draw_choice(Profiler& profiler, const KernelProfile& kernel) {
         ImGui::SameLine();
     }
     if (kernel.chosen_by == KernelProfile::Chooser::user && ImGui::Button("Undo my choice")) choice = Choice{};
-    if (kernel.chosen_by == KernelProfile::Chooser::tuning && ImGui::Button("Forget the tuning"))
+    if (kernel.chosen_by == KernelProfile::Chooser::tuning && ImGui::Button("Forget the tuning")) {
         profiler.forget_tuning(kernel.timing->name());
+        refresh_.at_once();
+    }
     if (kernel.chosen_by == KernelProfile::Chooser::engine && (kernel.forms.size() > 1 || !kernel.block_sizes.empty()))
         ImGui::TextDisabled("not tuned");
     if (!choice) return;
@@ -194,8 +196,8 @@ bool KernelsPage::draw(Engine& engine) {
                                [&](const KernelProfile& k) { return k.timing->name() == selected; });
     if (kernel == kernels_.end()) {
         // The slowest of those that still run is the likeliest question.
-        const auto rank = [](const KernelProfile& k) {
-            return std::pair(k.timing->last_frame(), k.timing->median_ms());
+        const auto rank = [&](const KernelProfile& k) {
+            return std::tuple(k.timing->is_current(engine.frames_drawn()), k.timing->size() > 1, k.timing->median_ms());
         };
         kernel = std::max_element(kernels_.begin(), kernels_.end(),
                                   [&](const auto& a, const auto& b) { return rank(a) < rank(b); });

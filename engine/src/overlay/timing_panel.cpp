@@ -99,10 +99,10 @@ const Timing* draw_timings(const Engine& engine) {
     for (const Section& section : sections) {
         for (const Timing& timing : engine.timings()) {
             // What has stopped running leaves the table after a while, and sooner if it only set the scene up.
-            const bool stale =
-                !engine.paused() && engine.frames_drawn() > timing.last_frame() + (timing.size() < 10 ? 20 : 120);
-            if (timing.kind() == section.kind && timing.size() > 0 && !stale && draw_row(timing, section))
-                clicked = &timing;
+            const std::uint64_t lingers = std::min<std::uint64_t>(timing.size() < 10 ? 0 : 100, engine.frames_drawn());
+            const bool is_shown =
+                engine.paused() ? timing.size() > 0 : timing.is_current(engine.frames_drawn() - lingers);
+            if (timing.kind() == section.kind && is_shown && draw_row(timing, section)) clicked = &timing;
         }
     }
     ImGui::EndTable();
