@@ -4,7 +4,7 @@
 
 namespace heddle::kernels {
 
-/// Neighbouring triangles that are culled together and rasterised by one warp.
+/// Neighbouring triangles that are culled together and share their projected vertices.
 struct Cluster {
     /// Three vertices and four triangles for each lane. A square patch of 128 triangles has 81 vertices.
     static constexpr unsigned most_vertices = 96, most_triangles = 128;

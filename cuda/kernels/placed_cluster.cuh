@@ -1,4 +1,4 @@
-// One entry of the cluster list, made ready to draw: where its vertices come from, and where its pixels go.
+// One entry of the cluster list, made ready to draw: where its vertices come from, and which ids its triangles get.
 #pragma once
 
 #include "triangle.cuh"
@@ -6,6 +6,7 @@
 namespace heddle::kernels {
 
 struct PlacedCluster {
+    PlacedCluster() = default;
     __device__ PlacedCluster(const RasterArgs& a, unsigned index) : first_id(index * Cluster::most_triangles) {
         const ClusterEntry entry = a.entries[index];
         const DrawSource& source = a.scene.sources[entry.source_and_view / most_views];
@@ -34,16 +35,6 @@ struct PlacedCluster {
         const unsigned index = base_vertex + a.cluster_vertices[first_vertex + v];
         const Vertex& vertex = is_skinned ? a.skinned[index] : a.vertices[index];
         return through(to_lens, xyz(*reinterpret_cast<const float4*>(&vertex)));
-    }
-
-    /// Depths are not negative, so their bits have their order, and one atomic keeps the nearest with its triangle.
-    __device__ void plot(const RasterArgs& a, unsigned triangle, int x, int y, float depth) const {
-        const int2 size = a.lenses[view].size;
-        const unsigned bits = __float_as_uint(__saturatef(depth));
-        if (view == 0)
-            atomicMax(&a.nearest[y * size.x + x], 1ULL * bits << 32U | (first_id + triangle));
-        else
-            atomicMax(&a.shadows[(static_cast<int>(view - 1) * size.y + y) * size.x + x], bits);
     }
 
     /// GL gets the corners as they were snapped here, so the two agree on an edge that they share.
@@ -87,9 +78,10 @@ struct PlacedCluster {
     Transform to_lens;
     unsigned first_id, view;
     Facing facing;
-    unsigned first_vertex, vertex_count, first_triangle, triangle_count;
-    unsigned base_vertex;
+    unsigned first_vertex, first_triangle, base_vertex;
+    unsigned short vertex_count, triangle_count;
     bool is_skinned;
 };
+static_assert(sizeof(PlacedCluster) == 80, "at this stride, lanes that read different ones use different banks");
 
 }  // namespace heddle::kernels

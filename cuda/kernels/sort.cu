@@ -4,6 +4,7 @@
 #include <heddle/kernel.cuh>
 
 #include "sort_args.h"
+#include "warp.cuh"
 
 using kernels::SortArgs;
 
@@ -42,14 +43,10 @@ extern "C" __global__ void scan_tiles(SortArgs a) {
 COST(scan_tiles, .bytes = 2 * sizeof(unsigned) * tile_bins, .operations = tile_bins);
 
 // The sum of `value` over the threads before this one in its block, and in `total` over all of them. Each warp adds up
-// by shuffles, in five rounds that double the reach, and only the warps' sums pass through shared memory.
+// by shuffles, and only the warps' sums pass through shared memory.
 __device__ unsigned scan_block(unsigned value, unsigned& total) {
     __shared__ unsigned warp_sums[block_threads / 32];
-    unsigned sum = value;
-    for (unsigned reach = 1; reach < 32; reach *= 2) {
-        const unsigned earlier = __shfl_up_sync(~0U, sum, reach);
-        if (threadIdx.x % 32 >= reach) sum += earlier;
-    }
+    unsigned sum = kernels::sum_so_far(value);
     __syncthreads();
     if (threadIdx.x % 32 == 31) warp_sums[threadIdx.x / 32] = sum;
     __syncthreads();

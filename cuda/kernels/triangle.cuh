@@ -68,6 +68,7 @@ __device__ inline Triangle classify(const Lens& lens, Facing facing, int most_pi
 
 /// Twice the area between an edge and the centre of a pixel of the box. It is positive inside.
 struct Edge {
+    Edge() = default;
     __device__ Edge(ScreenVertex from, ScreenVertex to, int2 first)
         : per_column((from.y - to.y) * pixel_steps),
           per_row((to.x - from.x) * pixel_steps),
@@ -84,6 +85,7 @@ struct Edge {
 };
 
 struct Coverage {
+    Coverage() = default;
     __device__ explicit Coverage(const Triangle& t)
         : bc(t.b, t.c, t.first), ca(t.c, t.a, t.first), ab(t.a, t.b, t.first), depth(t.a.depth) {
         const float share = __fdividef(1, static_cast<float>(bc.at_first + ca.at_first + ab.at_first));

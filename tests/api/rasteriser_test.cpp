@@ -98,6 +98,29 @@ TEST_P(Rasteriser, AgreesWithGlOnTexturesShadowsSkinAndClipping) {
     EXPECT_GT(std::count_if(who.pixels.begin(), who.pixels.end(), [](uchar4 p) { return p.x > p.z + 40; }), 2000);
 }
 
+// There are more of them than warps are launched, so a warp takes several, of different sizes.
+TEST_P(Rasteriser, ManySmallClustersAreDrawnAsThePlainKernelDrawsThem) {
+    engine->set_lod(false);
+    engine->tunables().set("picture.shadows", 0);
+    Random random(5);
+    for (const auto& [cells, count] : {std::pair{1U, 30'000U}, {3U, 3'000U}, {8U, 3'000U}}) {
+        std::vector<Transform> transforms(count);
+        for (Transform& each : transforms) each = make_transform(random.direction() * 4.0F);
+        add({sheet(cells, cells,
+                   [](float u, float v) {
+                       return float3{u, v, 0} / 16.0F;
+                   }),
+             glowing({1, static_cast<float>(cells) / 8, 0})},
+            transforms);
+    }
+    draw_by(Raster::compute);
+    engine->profiler().choose("rasterise", {"rasterise"});
+    const Image plain = draw();
+    EXPECT_GT(counts_now(*engine).clusters_rasterised, 35'000U);
+    engine->profiler().choose("rasterise", {"rasterise_by_warp"});
+    EXPECT_EQ(count_differences(plain, draw(), 8), 0);
+}
+
 TEST_P(Rasteriser, ItsDepthHidesParticlesAndGlass) {
     add({sheet(30, 30, [](float u, float v) { return float3{-6 * (1 - u), 6 * v - 3, 0}; }), glowing({0, 1, 0})});
     add(support::square({.base_color = {1, 0, 0, 0.9F}, .alpha = Alpha::blend, .unlit = true}),

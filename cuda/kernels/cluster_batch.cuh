@@ -1,0 +1,56 @@
+// The clusters that one warp draws at a time, in shared memory.
+#pragma once
+
+#include "placed_cluster.cuh"
+#include "warp.cuh"
+
+namespace heddle::kernels {
+
+/// Their vertices are numbered from one cluster on into the next, and so are their triangles, so that lanes can take
+/// them in turn whatever the clusters' sizes. Only a run of the clusters has its vertices projected at any time.
+struct ClusterBatch {
+    static constexpr unsigned most_clusters = 32, most_vertices = 128;
+    static_assert(most_clusters <= 32 && most_vertices >= Cluster::most_vertices);
+
+    struct alignas(4) Start {
+        unsigned short vertex, triangle;
+    };
+
+    /// Each lane places one entry, if it has one, so that their chains of loads overlap.
+    __device__ void place(const RasterArgs& a, unsigned lane, bool has_entry, unsigned entry) {
+        unsigned counts = 0;
+        if (has_entry) {
+            const PlacedCluster cluster(a, entry);
+            clusters[lane] = cluster;
+            counts = cluster.triangle_count * 0x10000U + cluster.vertex_count;
+        }
+        counts = sum_so_far(counts);
+        if (lane == 0) starts[0] = {0, 0};
+        starts[lane + 1] = {static_cast<unsigned short>(counts), static_cast<unsigned short>(counts >> 16U)};
+        __syncwarp();
+    }
+
+    /// Projects the vertices of as many clusters from `first` on as fit. Returns the cluster after their last.
+    __device__ unsigned project(const RasterArgs& a, unsigned lane, unsigned first) {
+        const unsigned base = starts[first].vertex;
+        const unsigned fitting = __ballot_sync(~0U, starts[lane + 1].vertex <= base + most_vertices);
+        const unsigned end = static_cast<unsigned>(__popc(fitting)), count = starts[end].vertex - base;
+        unsigned owner = first;
+#pragma unroll
+        for (unsigned k = 0; k < most_vertices / 32; ++k) {
+            const unsigned v = 32 * k + lane;
+            if (v >= count) break;
+            while (base + v >= starts[owner + 1].vertex) ++owner;
+            const PlacedCluster& cluster = clusters[owner];
+            screen[v] = snap(a.lenses[cluster.view], cluster.seen(a, base + v - starts[owner].vertex));
+        }
+        __syncwarp();
+        return end;
+    }
+
+    PlacedCluster clusters[most_clusters];
+    Start starts[33];
+    ScreenVertex screen[most_vertices];
+};
+
+}  // namespace heddle::kernels

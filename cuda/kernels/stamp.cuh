@@ -1,0 +1,58 @@
+// A triangle made ready to fill.
+#pragma once
+
+#include "triangle.cuh"
+
+namespace heddle::kernels {
+
+/// All that it takes to plot any pixel of a triangle's box, in few enough words to hand to another thread.
+struct Stamp {
+    Stamp() = default;
+    __device__ Stamp(const RasterArgs& a, unsigned view, unsigned triangle_id, const Triangle& t)
+        : coverage(t), width(t.size.x), pixels(t.size.x * t.size.y), id(triangle_id) {
+        const int2 size = a.lenses[view].size;
+        pitch = size.x;
+        first = static_cast<unsigned>(t.first.y * pitch + t.first.x);
+        if (view > 0) first += a.nearest.size + (view - 1) * static_cast<unsigned>(size.y * pitch);
+    }
+
+    /// Depths are not negative, so their bits have their order, and one atomic keeps the nearest with its triangle.
+    __device__ void plot(const RasterArgs& a, int column, int row) const {
+        coverage.test(column, row, [&](float depth) {
+            const unsigned bits = __float_as_uint(__saturatef(depth));
+            const unsigned at = first + static_cast<unsigned>(row * pitch + column);
+            if (first < a.nearest.size)
+                atomicMax(&a.nearest[at], 1ULL * bits << 32U | id);
+            else
+                atomicMax(&a.shadows[at - a.nearest.size], bits);
+        });
+    }
+
+    /// It is one loop and not two, so a warp takes as long as its largest box, and not its tallest times its widest.
+    __device__ void fill(const RasterArgs& a) const {
+#pragma unroll 1
+        for (int pixel = 0, column = 0, row = 0; pixel < pixels; ++pixel) {
+            plot(a, column, row);
+            if (++column < width) continue;
+            column = 0;
+            ++row;
+        }
+    }
+
+    /// Every lane of a warp takes some of the box.
+    __device__ void fill_together(const RasterArgs& a, int lane) const {
+        const float rows_per_pixel = __fdividef(1, static_cast<float>(width));
+#pragma unroll 1
+        for (int pixel = lane; pixel < pixels; pixel += 32) {
+            const int row = static_cast<int>((static_cast<float>(pixel) + 0.5F) * rows_per_pixel);
+            plot(a, pixel - row * width, row);
+        }
+    }
+
+    Coverage coverage;
+    int width, pixels, pitch;
+    unsigned first;  ///< The cascades' texels are counted after the camera's pixels.
+    unsigned id;
+};
+
+}  // namespace heddle::kernels
