@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "core/fields.h"
@@ -17,6 +16,11 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 bool is_floating(Scalar scalar) {
     return scalar == Scalar::float32 || scalar == Scalar::float64 || scalar == Scalar::word;
+}
+
+/// Whether sorting looks at the field, among the floats or else among the integers.
+bool orders(const Field& field, bool floats) {
+    return is_floating(field.scalar) == floats && field.scalar != Scalar::frame;
 }
 
 /// The vector that a field is a lane of, or else the field. A w often holds something else, such as an age, but in
@@ -169,7 +173,7 @@ private:
     [[nodiscard]] bool precedes(const char* a, const char* b) const {
         for (const bool floats : {false, true}) {
             for (const Field& field : fields_) {
-                if (is_floating(field.scalar) != floats || field.scalar == Scalar::frame) continue;
+                if (!orders(field, floats)) continue;
                 const double x = core::value_of(a, field), y = core::value_of(b, field);
                 if (x != y && !(std::isnan(x) && std::isnan(y))) return x < y || std::isnan(y);
             }
@@ -178,10 +182,20 @@ private:
     }
 
     [[nodiscard]] std::vector<std::size_t> sorted(std::string_view bytes, std::size_t first, std::size_t end) const {
-        std::vector<std::size_t> order(end - first);
-        std::iota(order.begin(), order.end(), first);
-        std::sort(order.begin(), order.end(),
-                  [&](std::size_t a, std::size_t b) { return precedes(at(bytes, a), at(bytes, b)); });
+        // The field that decides most comparisons is read once, and moves with its index.
+        auto leading = std::find_if(fields_.begin(), fields_.end(), [](const Field& f) { return orders(f, false); });
+        if (leading == fields_.end())
+            leading = std::find_if(fields_.begin(), fields_.end(), [](const Field& f) { return orders(f, true); });
+        std::vector<std::pair<double, std::size_t>> keyed;
+        keyed.reserve(end - first);
+        for (std::size_t i = first; i < end; ++i)
+            keyed.emplace_back(leading == fields_.end() ? 0 : core::value_of(at(bytes, i), *leading), i);
+        std::sort(keyed.begin(), keyed.end(), [&](const auto& a, const auto& b) {
+            if (std::islessgreater(a.first, b.first)) return a.first < b.first;
+            return precedes(at(bytes, a.second), at(bytes, b.second));
+        });
+        std::vector<std::size_t> order(keyed.size());
+        std::transform(keyed.begin(), keyed.end(), order.begin(), [](const auto& each) { return each.second; });
         return order;
     }
 
