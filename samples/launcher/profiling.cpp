@@ -39,7 +39,10 @@ void start_profiling(Engine& engine, const Request& request) {
 
 void require_names(Engine& engine, const Request& request) {
     const Profiling& wanted = request.profiling;
-    for (const auto& [kernel, choice] : wanted.choices) engine.profiler().choose(kernel, choice);
+    for (const auto& [kernel, choice] : wanted.choices) {
+        // In a run of one frame, tuning has already replaced the choice.
+        if (!wanted.tune || request.frames != 1U) engine.profiler().choose(kernel, choice);
+    }
     inspected_buffers(engine, wanted);
     for (const auto& dump : wanted.dumps) static_cast<void>(engine.inspector().buffer(dump.first));
 }

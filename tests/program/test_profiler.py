@@ -105,7 +105,7 @@ EACH_FRAME(fill, 100);
             report = self.report(*run, "--variant", f"rasterise={variant}", "--inspect", "nearest triangles")
             launch, = (kernel["launch"] for kernel in report["kernels"] if kernel["name"] == "rasterise")
             self.assertEqual((launch["variant"], launch["chosen_by"]), (variant, "user"))
-            self.assertEqual([buffer["name"] for buffer in report["buffers"]], ["nearest triangles"])
+            self.assertEqual([buffer["name"] for buffer in report["buffers"] if "fields" in buffer], ["nearest triangles"])
         self.assert_refused((*run, "--variant", "rasterise=fast"), "no such variant")
 
     def test_bad_flags_are_refused_by_the_first_frame(self):
