@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -36,7 +37,8 @@ class Play(ProgramTest):
         self.assertEqual(self.report("run", "ocean", *SMALL, "--frames", 2, "--count", 121)["counts"]["triangles_drawn"], 200)
 
     def test_a_fault_names_the_kernel_and_is_not_repeated_unasked(self):
-        play = ("play", "s.cu", *SMALL, "--frames", 9)
+        # A fault on a GPU can stall every other process that uses it.
+        play = ("play", "s.cu", *SMALL, "--frames", 9, "--backend", "auto" if "HEDDLE_GPU_FAULT" in os.environ else "cpu")
         (self.folder / "s.cu").write_text(SCENE % "if (frame == 3) ((int*)(size_t)data[0])[4] = 1;" + "BUFFER(float4, dots, 1); DRAW_POINTS(dots);")
         self.assert_refused(play, "cannot finish the kernel wild", "s.cu")
         self.assertIn("the last time this text ran, the kernel wild faulted", self.heddle(*play, status=2).stderr)
