@@ -9,8 +9,8 @@ namespace heddle::kernels {
 /// Their vertices are numbered from one cluster on into the next, and so are their triangles, so that lanes can take
 /// them in turn whatever the clusters' sizes. Only a run of the clusters has its vertices projected at any time.
 struct ClusterBatch {
-    static constexpr unsigned most_clusters = 32, most_vertices = 128;
-    static_assert(most_clusters <= 32 && most_vertices >= Cluster::most_vertices);
+    /// Room for more vertices would save runs, but fewer warps would fit on a multiprocessor.
+    static constexpr unsigned most_clusters = 32, most_vertices = Cluster::most_vertices;
 
     struct alignas(4) Start {
         unsigned short vertex, triangle;
@@ -49,7 +49,7 @@ struct ClusterBatch {
     }
 
     PlacedCluster clusters[most_clusters];
-    Start starts[33];
+    Start starts[most_clusters + 1];
     ScreenVertex screen[most_vertices];
 };
 

@@ -84,8 +84,8 @@ extern "C" __global__ void __launch_bounds__(32 * block_warps, 8) rasterise_by_w
     ClusterBatch& batch = batches[warp];
     for (unsigned i = blockIdx.x * block_warps + warp; i < count; i += ClusterBatch::most_clusters * warps) {
         const unsigned own = i + lane * warps;
-        batch.place(a, lane, lane < ClusterBatch::most_clusters && own < count, a.scene.totals[0].first_entry + own);
-        for (unsigned first = 0; first < 32;) {
+        batch.place(a, lane, own < count, a.scene.totals[0].first_entry + own);
+        for (unsigned first = 0; first < ClusterBatch::most_clusters;) {
             const unsigned end = batch.project(a, lane, first);
             draw(a, batch, lane, first, end);
             first = end;
