@@ -26,7 +26,7 @@ class ProgramTest(unittest.TestCase):
     def heddle(self, *arguments, status=0, **environment):
         done = subprocess.run([HEDDLE, *map(str, arguments)], cwd=self.folder, env=self.environment | environment,
                               capture_output=True, text=True, errors="replace", timeout=300)
-        self.assertEqual(done.returncode, status, f"{arguments}\n{done.stderr}")
+        self.assertEqual(done.returncode, status, f"{arguments}\n{done.stdout[-20000:]}{done.stderr}")
         return done
 
     def assert_refused(self, arguments, *texts):
