@@ -1,4 +1,7 @@
+#include <heddle/neighbours.h>
+#include <heddle/particle_step.h>
 #include <heddle/vertex.h>
+#include <heddle/work_queue.h>
 
 #include <numeric>
 #include <random>
@@ -38,6 +41,24 @@ TEST(Fields, FollowTheRulesOfLayout) {
     EXPECT_EQ(spelled(fields("Pair", 8, text)), "a@0 b@4 ");
     for (const char* unreadable : {"Bits", "Both", "Loop", "Missing", "glm::vec<1, float>", ""})
         EXPECT_TRUE(fields(unreadable, 4, text).empty()) << unreadable;
+}
+
+TEST(Fields, FollowNamedSizesAndNestedTypes) {
+    const std::string text =
+        R"(constexpr unsigned rows = 1U; __device__ int f() { constexpr int twice = 7; return twice; }
+        struct Table { static constexpr int columns = 2, twice = 1; enum class Kind : unsigned { a, b };
+                       struct Cell { short s; }; Kind kind; Cell cells[columns]; float* by_row[rows]; };
+        struct Unsure { int v[twice]; }; using Collider = heddle::Collider;)";
+    EXPECT_EQ(spelled(fields("Table", 16, text)), "kind@0 cells[0].s@4 cells[1].s@6 by_row[0]@8 ");
+    EXPECT_EQ(spelled(fields("Unsure", 4, text)), "v[0]@0 ");
+    EXPECT_EQ(fields("Collider", sizeof(Collider), text).size(), 14U);
+}
+
+TEST(Fields, AreKnownForThePreludesArguments) {
+    const auto last = [](const std::vector<Field>& all) { return all.at(all.size() - 1).offset_bytes; };
+    EXPECT_EQ(last(fields("ParticleStep", sizeof(ParticleStep))), offsetof(ParticleStep, height_columns));
+    EXPECT_EQ(last(fields("Neighbours", sizeof(Neighbours))), offsetof(Neighbours, cells.z));
+    EXPECT_EQ(spelled(fields("WorkQueue", sizeof(WorkQueue))), "taken@0 taken.size@8 count@16 ");
 }
 
 template <class T>

@@ -42,6 +42,32 @@ bool is_data(Tokens member) {
            !has("operator");
 }
 
+/// As opposed to `struct Pair { ... } pair`, which is also a member.
+bool only_defines_type(Tokens member) {
+    return member.size() > 3 && (member[0] == "struct" || member[0] == "class" || member[0] == "enum") &&
+           member[1] != "{" && member.back() == "}" && closing(member, find(member, "{"), "}") + 1 == member.size();
+}
+
+/// What each semicolon ends within a struct, without the functions' bodies.
+std::vector<Tokens> members_of(Tokens tokens) {
+    std::vector<Tokens> members;
+    const std::size_t open = find(tokens, "{"), end = closing(tokens, open, "}");
+    for (std::size_t first = open + 1, i = first; i < end; ++i) {
+        const Tokens member = tokens.subspan(first, i - first);
+        if (tokens[i] == "{") {
+            i = closing(tokens, i, "}");
+            if (!is_data(member)) first = i + 1;
+        } else if (tokens[i] == ";") {
+            members.push_back(member);
+            first = i + 1;
+        } else if (tokens[i] == ":" && member.size() == 1 &&
+                   (member[0] == "public" || member[0] == "private" || member[0] == "protected")) {
+            first = i + 1;
+        }
+    }
+    return members;
+}
+
 }  // namespace
 
 std::size_t find(Tokens tokens, std::string_view text) {
@@ -111,21 +137,16 @@ std::optional<std::vector<Parameter>> read_type(Tokens tokens, std::size_t name)
         return std::nullopt;
 
     std::vector<Parameter> fields;
-    const std::size_t end = closing(tokens, open, "}");
-    for (std::size_t first = open + 1, i = first; i < end; ++i) {
-        const Tokens member = tokens.subspan(first, i - first);
-        if (tokens[i] == "{") {
-            i = closing(tokens, i, "}");
-            if (!is_data(member)) first = i + 1;
-        } else if (tokens[i] == ";") {
-            if (is_data(member)) read_member(member, fields);
-            first = i + 1;
-        } else if (tokens[i] == ":" && member.size() == 1 &&
-                   (member[0] == "public" || member[0] == "private" || member[0] == "protected")) {
-            first = i + 1;
-        }
+    for (const Tokens member : members_of(tokens)) {
+        if (is_data(member) && !only_defines_type(member)) read_member(member, fields);
     }
     return fields;
+}
+
+std::vector<Tokens> nested_types(Tokens tokens) {
+    std::vector<Tokens> members = members_of(tokens);
+    std::erase_if(members, [](Tokens member) { return !only_defines_type(member); });
+    return members;
 }
 
 }  // namespace heddle::source

@@ -28,5 +28,7 @@ std::size_t declared_name(Tokens tokens);
 std::vector<Parameter> read_parameters(Tokens tokens);
 /// The data members of a struct, or for an alias one field with what it stands for. Nothing for anything else.
 std::optional<std::vector<Parameter>> read_type(Tokens tokens, std::size_t name);
+/// The definitions of the structs and enums directly within a struct.
+std::vector<Tokens> nested_types(Tokens tokens);
 
 }  // namespace heddle::source

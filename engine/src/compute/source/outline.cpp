@@ -41,6 +41,18 @@ void find_special_forms(Tokens tokens, std::size_t offset, Outline& outline) {
     }
 }
 
+void find_constants(Tokens tokens, Outline& outline) {
+    bool is_constant = false;
+    for (std::size_t i = 0; i + 3 < tokens.size(); ++i) {
+        if (tokens[i] == "constexpr") is_constant = true;
+        if (tokens[i] == ";" || tokens[i] == "(" || tokens[i] == "{") is_constant = false;
+        if (!is_constant || tokens[i + 1] != "=") continue;
+        const std::string_view value = tokens[i + 3] == ";" || tokens[i + 3] == "," ? tokens[i + 2].text : "";
+        std::string& known = outline.constants.emplace(tokens[i].text, value).first->second;
+        if (known != value) known.clear();
+    }
+}
+
 class Reader {
 public:
     explicit Reader(std::string_view text) : text_(text) {}
@@ -50,6 +62,7 @@ public:
         int depth = 0;
         const std::vector<Token> tokens = tokenise(text_);
         find_special_forms(tokens, 0, outline_);
+        find_constants(tokens, outline_);
         for (const Token& token : tokens) {
             if (token.kind == Token::Kind::directive) {
                 read_directive(token, depth == 0 && open_scopes_ == 0);
@@ -115,8 +128,11 @@ private:
         const std::size_t name =
             tokens[0] == "typedef" && tokens.size() > 2 ? tokens.size() - 2 : declared_name(tokens);
         if (name == tokens.size()) return;
-        note_uses(tokens[name].text, tokens);
-        if (auto fields = read_type(tokens, name)) outline_.types.emplace(tokens[name].text, std::move(*fields));
+        if (define(tokens, name)) {
+            for (const Tokens nested : nested_types(tokens)) {
+                if (const std::size_t inner = declared_name(nested); inner < nested.size()) define(nested, inner);
+            }
+        }
         if (find(tokens, "__global__") < name && tokens[name + 1] == "(") read_kernel(tokens, name);
         const auto has = [&](std::string_view word) { return find(tokens, word) < name; };
         if ((has("__device__") || has("__managed__")) && tokens[name + 1] != "(" && !has("operator") && !has("const") &&
@@ -124,6 +140,14 @@ private:
             outline_.variables.emplace_back(tokens[name].text);
         if (tokens[name + 1] == "(" && has_static_variable(tokens.subspan(name)))
             outline_.variables.emplace_back(tokens[name].text);
+    }
+
+    /// Returns whether it is a struct or an alias.
+    bool define(Tokens tokens, std::size_t name) {
+        note_uses(tokens[name].text, tokens);
+        auto fields = read_type(tokens, name);
+        if (fields) outline_.types.emplace(tokens[name].text, std::move(*fields));
+        return fields.has_value();
     }
 
     static bool has_static_variable(Tokens function) {

@@ -82,6 +82,7 @@ struct Outline {
     std::vector<Extent> host_launches;   ///< Each `<<<`.
     std::vector<std::string> instances;  ///< Template kernels that a scene launches, as in "sum<256>".
     std::map<std::string, std::vector<Parameter>> types;
+    std::map<std::string, std::string> constants;              ///< By constexpr name: its value, if that is one token.
     std::vector<Extent> prints, asserts, assembly, noinlines;  ///< The words themselves.
     std::vector<DynamicShared> dynamic_shared;
     std::vector<Extent> c_blocks;  ///< The `extern "C"` of each `extern "C" { ... }`.

@@ -71,9 +71,14 @@ std::string base_name(Tokens tokens) {
     return last != tokens.rend() ? std::string(last->text) : "?";
 }
 
+/// As `using Kind = Cue::Kind` does, which leaves the definition to another place.
+bool imports(const std::string& name, const std::vector<Parameter>& members) {
+    return members.size() == 1 && members[0].name.empty() && members[0].type.ends_with("::" + name + ";");
+}
+
 class Reader {
 public:
-    /// `guess` stands for any array size that is not a plain number.
+    /// `guess` stands for any array size that is neither a number nor a constexpr of one.
     Reader(const std::vector<const Outline*>& outlines, std::size_t guess) : outlines_(outlines), guess_(guess) {}
 
     std::optional<Layout> read(const std::string& type, int depth = 0) {
@@ -90,8 +95,18 @@ public:
     bool is_aligned = false;  ///< The outermost struct states an alignment, whose value is not read.
 
 private:
+    [[nodiscard]] std::optional<double> value_of(std::string text) const {
+        for (const Outline* outline : outlines_) {
+            if (const auto found = outline->constants.find(text); found != outline->constants.end()) {
+                text = found->second;
+                break;
+            }
+        }
+        return core::parse_number(text.substr(0, text.find_last_not_of("uUlL") + 1));
+    }
+
     std::optional<Layout> repeat(const Layout& element, Tokens size) {
-        const auto number = size.size() > 1 && size[1] == "]" ? core::parse_number(size[0].text) : std::nullopt;
+        const auto number = size.size() > 1 && size[1] == "]" ? value_of(std::string(size[0].text)) : std::nullopt;
         guessed = guessed || !number;
         const double count = number.value_or(static_cast<double>(guess_));
         if (count * static_cast<double>(element.fields.size()) > max_fields) return std::nullopt;
@@ -112,7 +127,8 @@ private:
         for (const Outline* outline : outlines_) {
             const auto uses = outline->uses.find(name);
             if (uses == outline->uses.end()) continue;
-            if (const auto type = outline->types.find(name); type != outline->types.end())
+            if (const auto type = outline->types.find(name);
+                type != outline->types.end() && !imports(name, type->second))
                 return read_struct(name, type->second, uses->second, depth);
             if (uses->second.contains("enum")) return single(Scalar::int32);
         }

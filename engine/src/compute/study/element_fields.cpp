@@ -8,7 +8,8 @@ std::optional<std::vector<Field>> find_fields(const std::string& type, std::size
                                               const source::SourceSet& sources) {
     static const source::Outline prelude = [] {
         std::string text = "using Color = float3; using Colour = float3;\n";
-        for (const char* header : {"playback.h", "transform.h", "vertex.h", "detail/scene_item.h"})
+        for (const char* header : {"neighbours.h", "particle_step.h", "playback.h", "transform.h", "vertex.h",
+                                   "work_queue.h", "detail/scene_item.h"})
             text += core::find_resource(std::string("cuda/include/heddle/") + header).value_or("");
         return source::outline(text);
     }();
