@@ -1,5 +1,6 @@
 #include <heddle/report.h>
 
+#include <cstring>
 #include <numeric>
 
 #include "support/engines.h"
@@ -145,6 +146,26 @@ TEST_P(Profiling, WhatAReplayCouldDamageIsLeftOut) {
     engine->step([&](Frame& frame) { frame.launch(foreign, 1, Args{0, &own}); });
     EXPECT_NE(engine->profiler().kernel("foreign").sweep.left_out.at(0).find("not one of the engine's buffers"),
               std::string::npos);
+}
+
+TEST_P(Profiling, AReplayLeavesAloneANumberThatReadsAsAnAddressWithItsPadding) {
+    const Kernel kernel = load(R"(struct Args { Span<float> out; unsigned not_low, spare, low; };
+        __global__ void halves(Args a) { assert(a.low == ~a.not_low); a.out[0] += 1; })",
+                               "halves");
+    struct Args {
+        Span<float> out;
+        unsigned not_low, spare, low;
+    };
+    const Buffer<float> one = counting(1);
+    engine->profiler().request(Study::check);
+    engine->step([&](Frame& frame) {
+        Args args{frame.span(one), 0, 0, 0};
+        std::memcpy(reinterpret_cast<char*>(&args) + offsetof(Args, low), &args.out.data, sizeof(void*));
+        args.not_low = ~args.low;
+        frame.launch(kernel, LaunchShape{}, args);
+    });
+    EXPECT_EQ(engine->profiler().kernel("halves").check.result.value().at(0).problem, "");
+    EXPECT_EQ(one.read()[0], 1);
 }
 
 TEST_P(Profiling, ACostFollowsArgumentsAndTunablesAndNoneIsGuessed) {

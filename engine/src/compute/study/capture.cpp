@@ -28,6 +28,14 @@ void require_no_variables(const KernelState& kernel) {
     }
 }
 
+/// Any place could, in a struct whose fields are unknown. Moving a number that only looks like one would change it.
+bool may_hold_address(const std::vector<Field>& fields, std::size_t offset_bytes) {
+    return fields.empty() || std::any_of(fields.begin(), fields.end(), [&](const Field& field) {
+               return field.offset_bytes == offset_bytes && core::size_of(field.scalar) == sizeof(void*) &&
+                      field.scalar != Scalar::float64;
+           });
+}
+
 }  // namespace
 
 std::optional<std::size_t> find_holder(const std::vector<MappedBuffer>& buffers, const void* pointer) {
@@ -46,8 +54,9 @@ Capture::Capture(const KernelState& launched, const Work& asked, std::span<const
     : kernel(launched), work(asked), arguments(given) {
     require_no_variables(kernel);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-        find_pointers(i, mapped);
-        examine_pointers(i);
+        const std::vector<Field> fields = parameter_fields(kernel, i);
+        find_pointers(i, fields, mapped);
+        examine_pointers(i, fields);
     }
     // Trials may blank a writable buffer, and an index that was read from one could then be out of range.
     for (std::size_t i = 0; i < buffers.size(); ++i)
@@ -63,12 +72,13 @@ Capture::Capture(const KernelState& launched, const Work& asked, std::span<const
     }
 }
 
-// A struct may be of a type that Heddle cannot read, so every place in it that could hold a pointer is tried.
-void Capture::find_pointers(std::size_t argument, const std::vector<MappedBuffer>& mapped) {
+void Capture::find_pointers(std::size_t argument, const std::vector<Field>& fields,
+                            const std::vector<MappedBuffer>& mapped) {
     const detail::Argument& given = arguments[argument];
     if (given.info.kind == detail::ValueKind::integer || given.info.kind == detail::ValueKind::floating) return;
     const std::size_t end = given.info.kind == detail::ValueKind::structure ? given.info.size_bytes : sizeof(void*);
     for (std::size_t offset = 0; offset + sizeof(void*) <= end; offset += sizeof(void*)) {
+        if (!may_hold_address(fields, offset)) continue;
         const auto* pointer = core::load<const char*>(static_cast<const char*>(given.data) + offset);
         const std::optional<std::size_t> holder = find_holder(mapped, pointer);
         if (!holder) continue;
@@ -81,9 +91,9 @@ void Capture::find_pointers(std::size_t argument, const std::vector<MappedBuffer
     }
 }
 
-void Capture::examine_pointers(std::size_t argument) {
+void Capture::examine_pointers(std::size_t argument, const std::vector<Field>& fields) {
     const detail::Argument& given = arguments[argument];
-    for (const Field& field : parameter_fields(kernel, argument)) {
+    for (const Field& field : fields) {
         if (field.scalar != Scalar::pointer) continue;
         const auto found = std::find_if(pointers.begin(), pointers.end(), [&](const Pointer& p) {
             return p.argument == argument && p.offset_bytes == field.offset_bytes;

@@ -32,9 +32,9 @@ struct Capture {
     std::vector<Pointer> pointers;
 
 private:
-    void find_pointers(std::size_t argument, const std::vector<MappedBuffer>& mapped);
+    void find_pointers(std::size_t argument, const std::vector<Field>& fields, const std::vector<MappedBuffer>& mapped);
     /// Notes which are to const, and throws for one that leads elsewhere.
-    void examine_pointers(std::size_t argument);
+    void examine_pointers(std::size_t argument, const std::vector<Field>& fields);
 };
 
 /// An empty Span may point just past a buffer's end.
