@@ -57,6 +57,7 @@ public:
                 {support::square(), support::square({.base_color_texture = {image}, .alpha = Alpha::blend})});
         });
         retry([&] { engine->add_instances(*model, 300); });
+        static const ModelLoad creature{"builtin:creature.glb"};
         retry([&] { model = engine->load_model(creature); });
         retry([&] { engine->add_instances(*model, 2); });
         retry([&] { engine->add_points({4, {.style = PointStyle::blended}}); });
@@ -83,8 +84,6 @@ private:
             action();
         }
     }
-
-    static inline const ModelLoad creature{"builtin:creature.glb"};
 };
 
 // In parts, so that they can run side by side. HEDDLE_EVERY_FAILURE=1 takes every one, and otherwise every eighth is.
