@@ -46,6 +46,40 @@ TEST(Outline, FollowsHelpersMacrosAndIncludesToAKernelsStyle) {
     EXPECT_EQ(set.tunables().at(0).help, "Metres a second");
 }
 
+TEST(Outline, TakesAnAliasForAUseButNotAListOfUsingDeclarations) {
+    const SourceSet set = set_of({{"/k/main.cu", R"cu(
+        namespace parts {
+        struct Block { __device__ void wait() { __syncthreads(); } };
+        struct Point { float x; };
+        }
+        using parts::Block, parts::Point;
+        using Team = Block;
+        __global__ void plain(Span<Point> s) { for (auto i : items(s.size)) s[i].x = 0; }
+        __global__ void direct() { Block().wait(); }
+        __global__ void aliased() { Team().wait(); }
+    )cu"}});
+    EXPECT_EQ(set.style_of("plain"), detail::KernelStyle::items);
+    EXPECT_EQ(set.style_of("direct"), detail::KernelStyle::cooperative);
+    EXPECT_EQ(set.style_of("aliased"), detail::KernelStyle::cooperative);
+}
+
+// A plain form is what the CPU runs and what speed-ups are measured against. As fibers it is right, but far slower.
+TEST(Outline, SendsNoBuiltInPlainFormToFibers) {
+    const os::Path folder = HEDDLE_ROOT "/cuda/kernels";
+    if (!std::filesystem::exists(folder)) GTEST_SKIP() << "the sources are not here";
+    int plain_forms = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+        if (entry.path().extension() != ".cu") continue;
+        const SourceSet set = collect(entry.path(), {}, [](const os::Path& path) { return os::try_read_file(path); });
+        for (const std::string& kernel : set.kernel_names()) {
+            if (set.variants_of(kernel).empty()) continue;
+            ++plain_forms;
+            EXPECT_NE(set.style_of(kernel), detail::KernelStyle::cooperative) << kernel;
+        }
+    }
+    EXPECT_GE(plain_forms, 8);
+}
+
 TEST(Outline, ReadsEveryPrefixAndSuffixOfAFile) {
     const std::string text =
         "#include \"a\nTUNABLE(int, n, 1);/**/template<int N> extern \"C\" __global__ void k(int a[2], R\"(x)\" '\\'') "

@@ -125,6 +125,8 @@ private:
         if (tokens[0] == "TUNABLE") return read_tunable(tokens);
         if (is_annotation(tokens[0])) return add_annotation(tokens);
         if (is_declaring_macro(tokens[0])) return read_scene_item(tokens);
+        // `using a::B, a::C;` defines nothing, so C does not use B.
+        if (tokens[0] == "using" && find(tokens, "=") == tokens.size()) return;
         const std::size_t name =
             tokens[0] == "typedef" && tokens.size() > 2 ? tokens.size() - 2 : declared_name(tokens);
         if (name == tokens.size()) return;
