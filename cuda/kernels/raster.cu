@@ -20,6 +20,12 @@ __device__ Triangle set_up(const RasterArgs& a, const PlacedCluster& cluster, co
                     screen[corners.x], screen[corners.y], screen[corners.z]);
 }
 
+__device__ void fill_by_rows(const RasterArgs& a, const Stamp& stamp, int2 size) {
+    for (int row = 0; row < size.y; ++row) {
+        for (int column = 0; column < size.x; ++column) stamp.plot(a, column, row);
+    }
+}
+
 // One thread for each cluster.
 extern "C" __global__ void rasterise(RasterArgs a) {
     for (auto i : items(entries_to_draw(a))) {
@@ -30,7 +36,7 @@ extern "C" __global__ void rasterise(RasterArgs a) {
         for (unsigned index = 0; index < cluster.triangle_count; ++index) {
             const uchar4 corners = a.cluster_triangles[cluster.first_triangle + index];
             const Triangle t = set_up(a, cluster, screen, corners);
-            if (t.fate == Fate::filled) Stamp(a, cluster.view, cluster.first_id + index, t).fill(a);
+            if (t.fate == Fate::filled) fill_by_rows(a, Stamp(a, cluster.view, cluster.first_id + index, t), t.size);
             if (t.fate == Fate::left_to_gl) cluster.leave_to_gl(a, index, corners);
         }
     }
