@@ -126,7 +126,6 @@ std::pair<Spread, std::size_t> time_posing(EngineOptions options, std::size_t co
 
 double crowd_host_ms(const Setup& setup, std::size_t count) {
     Engine engine(setup.options);
-    engine.set_raster(Raster::compute);  // Otherwise two herds could differ in their passes as well as in size.
     const Engine::FrameCallback callback = samples::crowd(engine, {.count = count});
     engine.camera().eye = engine.camera().target + float3{0, 25, 1};
     engine.lighting().shadow_distance = 35;

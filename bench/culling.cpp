@@ -132,7 +132,6 @@ Result city(const Setup& setup) {
     if (setup.info.mode != Mode::shared) return result;
     for (const std::size_t objects : {10'000U, 100'000U, 1'000'000U, 10'000'000U}) {
         Engine engine(setup.options);
-        engine.set_raster(Raster::compute);
         result.baselines.push_back({fmt::format("the host's time in a frame, with {}", objects),
                                     host_ms(engine, samples::city(engine, {.count = objects})), "ms"});
     }

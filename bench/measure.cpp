@@ -40,6 +40,7 @@ Spread time_frames(heddle::Engine& engine, const heddle::Engine::FrameCallback& 
 }
 
 double host_ms(heddle::Engine& engine, const heddle::Engine::FrameCallback& callback) {
+    engine.set_raster(heddle::Raster::compute);  // Otherwise two sizes of a scene could differ in their passes too.
     std::vector<double> samples;
     for (int frame = 0; frame < 100; ++frame) {
         samples.push_back(time_ms([&] { engine.step(callback); }));
