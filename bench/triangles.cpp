@@ -105,8 +105,14 @@ Result raster(const Setup& setup) {
     result.baselines.push_back({"`rasterise` alone", kernel_ms(engine, "rasterise").value, "ms"});
     add("by GL alone", Raster::gl);
     if (setup.is_quick || !setup.has_gpu()) return result;
-    engine.profiler().choose("rasterise", {"rasterise"});
-    add("the plain kernel", Raster::compute);
+    const auto add_form = [&](const char* name, const Choice& choice) {
+        engine.profiler().choose("rasterise", choice);
+        add(name, Raster::compute);
+    };
+    add_form("the plain kernel", {"rasterise"});
+    // A large block leaves room for fewer threads at once, and those find more in the caches.
+    add_form("the plain kernel in blocks of 512", {"rasterise", 512});
+    add_form("with an array of vertices for each thread", {"rasterise_from_array"});
     Engine on_cpu(setup.with(Backend::cpu));
     add_urchins(on_cpu, rows);
     on_cpu.set_raster(Raster::compute);

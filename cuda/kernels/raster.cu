@@ -1,5 +1,5 @@
-// Rasterises small triangles, which a GPU's own rasteriser is at its worst on. For one cluster: project its vertices
-// once each, drop the triangles that cover no pixel's centre, and keep each pixel's nearest with an atomic. Large and
+// Rasterises small triangles, which a GPU's own rasteriser is at its worst on. For one cluster: project its
+// vertices, drop the triangles that cover no pixel's centre, and keep each pixel's nearest with an atomic. Large and
 // clipped triangles go into a vertex buffer for GL. shaders/resolve.glsl then shades whichever won each pixel.
 #include "cluster_batch.cuh"
 #include "stamp.cuh"
@@ -14,39 +14,53 @@ __device__ unsigned entries_to_draw(const RasterArgs& a) {
     return min(totals.entries, a.entries.size) - min(totals.first_entry, a.entries.size);
 }
 
-__device__ Triangle set_up(const RasterArgs& a, const PlacedCluster& cluster, const ScreenVertex* screen,
-                           uchar4 corners) {
-    return classify(a.lenses[cluster.view], cluster.facing, min(largest_box, kernels::most_box_pixels),
-                    screen[corners.x], screen[corners.y], screen[corners.z]);
+__device__ Triangle set_up(const RasterArgs& a, const PlacedCluster& cluster, ScreenVertex p, ScreenVertex q,
+                           ScreenVertex r) {
+    return classify(a.lenses[cluster.view], cluster.facing, min(largest_box, kernels::most_box_pixels), p, q, r);
 }
 
-__device__ void fill_by_rows(const RasterArgs& a, const Stamp& stamp, int2 size) {
-    for (int row = 0; row < size.y; ++row) {
-        for (int column = 0; column < size.x; ++column) stamp.plot(a, column, row);
-    }
-}
-
-// One thread for each cluster.
-extern "C" __global__ void rasterise(RasterArgs a) {
-    for (auto i : items(entries_to_draw(a))) {
-        const PlacedCluster cluster(a, a.scene.totals[0].first_entry + i);
-        ScreenVertex screen[Cluster::most_vertices];
-        for (unsigned v = 0; v < cluster.vertex_count; ++v)
-            screen[v] = snap(a.lenses[cluster.view], cluster.seen(a, v));
-        for (unsigned index = 0; index < cluster.triangle_count; ++index) {
-            const uchar4 corners = a.cluster_triangles[cluster.first_triangle + index];
-            const Triangle t = set_up(a, cluster, screen, corners);
-            if (t.fate == Fate::filled) fill_by_rows(a, Stamp(a, cluster.view, cluster.first_id + index, t), t.size);
-            if (t.fate == Fate::left_to_gl) cluster.leave_to_gl(a, index, corners);
+// `on_screen` says where one of the cluster's vertices is.
+template <class OnScreen>
+__device__ void draw_alone(const RasterArgs& a, const PlacedCluster& cluster, OnScreen on_screen) {
+    for (unsigned index = 0; index < cluster.triangle_count; ++index) {
+        const uchar4 corners = a.cluster_triangles[cluster.first_triangle + index];
+        const Triangle t = set_up(a, cluster, on_screen(corners.x), on_screen(corners.y), on_screen(corners.z));
+        if (t.fate == Fate::left_to_gl) cluster.leave_to_gl(a, index, corners);
+        if (t.fate != Fate::filled) continue;
+        const Stamp stamp(a, cluster.view, cluster.first_id + index, t);
+        for (int row = 0; row < t.size.y; ++row) {
+            for (int column = 0; column < t.size.x; ++column) stamp.plot(a, column, row);
         }
     }
 }
-// For a full cluster that covers few pixels. Meshes are read many times over, from the cache.
+
+// One thread for each cluster. It projects a vertex again for every triangle that has it.
+extern "C" __global__ void rasterise(RasterArgs a) {
+    for (auto i : items(entries_to_draw(a))) {
+        const PlacedCluster cluster(a, a.scene.totals[0].first_entry + i);
+        draw_alone(a, cluster, [&](unsigned v) { return snap(a.lenses[cluster.view], cluster.seen(a, v)); });
+    }
+}
+// For a full cluster that covers few pixels, with each vertex projected once. Meshes are read many times over, from the
+// cache.
 COST(rasterise, .items = entries_to_draw(a), .bytes = sizeof(kernels::ClusterEntry),
      .operations = 30 * Cluster::most_vertices + 25 * Cluster::most_triangles);
 // Rounding can move a corner by a step, and so a pixel to the next triangle.
 COMPARE(rasterise, within(a.nearest, 1e-4, 0.002), within(a.shadows, 1e-4, 0.002), within(a.scene.totals, 1e-2),
         ignored(a.corners[0]), ignored(a.corners[1]), ignored(a.corners[2]), ignored(a.corners[3]));
+
+// Projecting each vertex once pays on a CPU. A GPU runs so many threads that their arrays do not fit its caches, and
+// there this is slower, the more so the higher its occupancy.
+extern "C" __global__ void rasterise_from_array(RasterArgs a) {
+    for (auto i : items(entries_to_draw(a))) {
+        const PlacedCluster cluster(a, a.scene.totals[0].first_entry + i);
+        ScreenVertex screen[Cluster::most_vertices];
+        for (unsigned v = 0; v < cluster.vertex_count; ++v)
+            screen[v] = snap(a.lenses[cluster.view], cluster.seen(a, v));
+        draw_alone(a, cluster, [&](unsigned v) { return screen[v]; });
+    }
+}
+VARIANT(rasterise_from_array, rasterise, cpu);
 
 // A warp takes as long as its largest triangle, so one that would keep the others waiting is shared among them. The
 // more lanes have work, the longer it pays to wait.
@@ -69,7 +83,8 @@ __device__ void draw(const RasterArgs& a, const ClusterBatch& batch, unsigned la
         const ClusterBatch::Start start = batch.starts[owner];
         const unsigned index = number - start.triangle;
         const uchar4 corners = a.cluster_triangles[cluster.first_triangle + index];
-        const Triangle t = set_up(a, cluster, batch.screen + (start.vertex - base), corners);
+        const ScreenVertex* screen = batch.screen + (start.vertex - base);
+        const Triangle t = set_up(a, cluster, screen[corners.x], screen[corners.y], screen[corners.z]);
         const Fate fate = next + lane < end_triangle ? t.fate : Fate::dropped;
         if (!__any_sync(~0U, fate != Fate::dropped)) continue;
         if (fate == Fate::left_to_gl) cluster.leave_to_gl(a, index, corners);

@@ -89,7 +89,7 @@ TEST_P(Rasteriser, AgreesWithGlOnTexturesShadowsSkinAndClipping) {
     const Image by_gl = draw_by(Raster::gl);
     EXPECT_EQ(counts_now(*engine).clusters_rasterised, 0U);
     EXPECT_LT(count_differences(by_gl, draw_by(Raster::compute), 8), 160 * 120 / 100);
-    for (const char* variant : {"rasterise", "rasterise_by_warp"}) {
+    for (const char* variant : {"rasterise", "rasterise_from_array", "rasterise_by_warp"}) {
         engine->profiler().choose("rasterise", {variant});
         EXPECT_LT(count_differences(by_gl, draw(), 8), 160 * 120 / 100) << variant;
     }
