@@ -12,7 +12,7 @@
 #error "heddle/kernel.cuh is for kernel files. A header shared with host code includes heddle/shared.h."
 #endif
 
-#if defined(__CUDACC_RTC__) && defined(HEDDLE_CHECKED)
+#if defined(__CUDACC_RTC__) && defined(HEDDLE_QUICK_BUILD)
 #include <heddle/detail/nvrtc_outlined.cuh>
 #endif
 

@@ -16,11 +16,8 @@ concept same_type = requires(Tag<A>* a, Tag<B>* b) {
     a = b;
 };
 
-#ifdef HEDDLE_CHECKED
-/// Reports the access, and gives zeroed memory that belongs to no buffer. It is in reporting.cuh.
-template <unsigned size_bytes>
-HEDDLE_DEVICE HEDDLE_COLD void* divert_bad_access(unsigned buffer, unsigned size, long long index);
-#endif
+/// A checked build adds this to the address of an element outside its Span, so that the guards refuse the access.
+inline constexpr unsigned long long outside_span = 1ULL << 62U;
 }  // namespace detail
 
 /// A buffer as a kernel sees it: a device pointer and a size. `Frame::span` makes one. It is valid only until that
@@ -35,11 +32,11 @@ struct Span {
     template <class Index>
     HEDDLE_FN T& operator[](Index index) const {
 #ifdef HEDDLE_CHECKED
-        if (static_cast<unsigned long long>(index) >= size) [[unlikely]] {
-            return *static_cast<T*>(detail::divert_bad_access<sizeof(T)>(buffer, size, static_cast<long long>(index)));
-        }
-#endif
+        const unsigned long long mark = static_cast<unsigned long long>(index) < size ? 0 : detail::outside_span;
+        return *(T*)((const char*)(data + index) + mark);
+#else
         return data[index];
+#endif
     }
 
     template <class Const>

@@ -18,6 +18,7 @@ struct BuildJob {
     /// from the disk when the build comes to it.
     std::map<os::Path, std::optional<std::string>> texts = {};
     BuildMode mode = BuildMode::checked;
+    bool is_quick = false;  ///< For a checked build that is wanted soon, however slowly it runs.
 };
 
 struct Compiled {

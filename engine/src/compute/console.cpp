@@ -25,7 +25,7 @@ void Console::end_frame() {
     if (!launched_) return;
     collect();
     if (!readback_->request(address())) return;
-    device_.clear(address(), offsetof(KernelLog, accesses));
+    device_.clear(address(), offsetof(KernelLog, lines));
     launched_ = false;
 }
 
@@ -39,14 +39,10 @@ void Console::collect() {
 }
 
 void Console::take(const KernelLog& entries) {
-    for (const detail::BadAccess& access :
-         std::span(entries.accesses).first(std::min(entries.access_count, KernelLog::max_accesses))) {
-        const std::string buffer = name_buffer(access.buffer);
-        add_problem(name_kernel(access.launch & 0xFFFFU), buffer,
-                    fmt::format("index {} is outside {}, which has {} elements (thread {},{},{} of block {},{},{}). "
-                                "The access was skipped",
-                                access.index, buffer, access.size, access.thread.x, access.thread.y, access.thread.z,
-                                access.block.x, access.block.y, access.block.z));
+    for (const detail::GuardFinding& finding : entries.findings) {
+        if (finding.kind != detail::FindingKind::none)
+            add_problem(name_kernel(finding.launch & 0xFFFFU), std::to_string(finding.site),
+                        fmt::format("kind {} at site {}", static_cast<unsigned>(finding.kind), finding.site));
     }
     const unsigned shown = std::min({entries.line_count, KernelLog::max_lines, lines_per_second - shown_this_second_});
     for (const detail::PrintedLine& line : std::span(entries.lines).first(shown))

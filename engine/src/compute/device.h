@@ -7,6 +7,7 @@
 #include <span>
 
 #include "compute/compiler.h"
+#include "compute/guard_context.h"
 #include "compute/module.h"
 #include "profile/memory_tracker.h"
 #include "profile/profiler.h"
@@ -92,6 +93,12 @@ public:
     [[nodiscard]] virtual Stream stream() const = 0;
     /// Whether kernels can read that memory, which may be the program's own.
     [[nodiscard]] virtual bool reaches(const void* address, std::size_t size_bytes) const = 0;
+    /// The program's own allocation that `address` is in, if the device can tell.
+    [[nodiscard]] virtual std::optional<MemoryRange> allocation_of(const void* /*address*/) const {
+        return std::nullopt;
+    }
+    /// The longest deadline that a display's watchdog leaves room for, if there is one.
+    [[nodiscard]] virtual std::optional<float> max_deadline_seconds() const { return std::nullopt; }
 
     /// Allocates zeroed memory. `size_bytes` must not be zero, and `what` names the memory in errors.
     virtual Memory allocate(std::size_t size_bytes, const std::string& what) = 0;
@@ -122,6 +129,7 @@ public:
     virtual std::unique_ptr<Module> load(const ModuleImage& image) = 0;
 
     profile::MemoryTracker memory_tracker;
+    GuardContext guards;
 };
 
 /// Throws an input error if `needed_bytes` would leave too little of `free_bytes` for the display and other programs.

@@ -5,10 +5,12 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "compute/guard_context.h"
 #include "compute/source/manifest.h"
 #include "core/handle.h"
 #include "core/type.h"
@@ -42,6 +44,8 @@ public:
     [[nodiscard]] virtual unsigned max_block_threads() const = 0;
     /// The shape and arguments have been validated.
     virtual void launch(const LaunchShape& shape, void** arguments) = 0;
+    /// Once its guards have stopped a launch, later ones end at once, until this is called.
+    virtual void resume() {}
     /// Describes a non-fatal error in the last launch, such as a divergent barrier. It is usually empty.
     virtual std::string take_problem() { return {}; }
     /// The most dynamic shared memory that a block can have.
@@ -77,8 +81,12 @@ public:
 
     /// Takes effect for later launches.
     virtual void set_tunable(std::size_t index, const TunableBytes& value) = 0;
-    /// Sets the log that its kernels write printf output and bad indices to.
+    /// Sets the log that its kernels write printf output and findings to.
     virtual void set_log(detail::KernelLog* address) = 0;
+
+    /// Its writable `__device__`, `__constant__` and static variables, without the tunables and Heddle's own. The key
+    /// is the mangled name, which is the same in every build of one text. Only live builds list them.
+    [[nodiscard]] virtual std::map<std::string, MemoryRange> variables() const { return {}; }
 
     /// As `Manifest::find`.
     [[nodiscard]] Function* find(std::string_view name) const;

@@ -1,16 +1,31 @@
-// Where kernels leave printed lines and bad accesses. The engine reads and empties it each frame. The arrays are the
-// rate limit: what does not fit is only counted.
+// Where kernels leave printed lines and their guards' findings. The engine reads and empties it each frame. The
+// arrays are the rate limit: what does not fit is only counted.
 #pragma once
 
 #include <heddle/vector_types.h>
 
 namespace heddle::detail {
 
-struct BadAccess {
+enum class FindingKind : unsigned {
+    none,
+    out_of_range,  ///< A null pointer too. The access was skipped, like the next.
+    misaligned,
+    stack_overflow,  ///< The thread was ended, like the next.
+    trap,
+    assertion,  ///< One of a library's ends the thread. The file's own goes on.
+    deadline,   ///< The launch was stopped, like the next.
+    interrupted,
+    unknown_memory,  ///< No mistake: the access went unchecked to memory that Heddle does not know.
+};
+
+/// What a guard caught.
+struct GuardFinding {
+    FindingKind kind;
     unsigned launch;
-    unsigned buffer;
-    unsigned size;
-    long long index;
+    unsigned site;  ///< An index into the manifest's sites.
+    unsigned long long address;
+    /// The buffer or variable that the address should be in, in the same address space. Both are zero if unknown.
+    unsigned long long start, size_bytes;
     uint3 thread, block;
 };
 
@@ -28,13 +43,15 @@ struct PrintedLine {
 };
 
 struct KernelLog {
-    static constexpr unsigned max_accesses = 16, max_lines = 32;
+    static constexpr unsigned max_findings = 32, max_lines = 32;
 
-    unsigned launch;           ///< Set by the engine before each launch.
-    unsigned reported_launch;  ///< The last to have reported a bad access: each reports one.
-    unsigned access_count;
+    unsigned launch;  ///< Set by the engine before each launch.
+    /// Set by a guarded kernel whose effects could not be undone by restoring its arguments' buffers and its module's
+    /// variables: it wrote elsewhere, used the heap, or called through a pointer.
+    unsigned strayed;
     unsigned line_count;
-    BadAccess accesses[max_accesses];
+    /// A hash table. The first thread to claim a slot's `kind` fills it, so each site has one finding at most.
+    GuardFinding findings[max_findings];
     PrintedLine lines[max_lines];
 };
 

@@ -1,5 +1,5 @@
 // Each sinf or cosf inlines a long path for huge angles, and compiling those takes half of a typical live build.
-// A checked build calls one copy of each instead, with the same results.
+// A quick build calls one copy of each instead, with the same results.
 #pragma once
 
 __device__ __noinline__ inline float heddle_sinf(float x) {

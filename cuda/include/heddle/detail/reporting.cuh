@@ -13,38 +13,6 @@ inline thread_local heddle::detail::KernelLog* heddle_log;
 
 namespace heddle::detail {
 
-#ifdef HEDDLE_CHECKED
-__device__ HEDDLE_COLD inline void report_bad_access(unsigned buffer, unsigned size, long long index) {
-    KernelLog& log = *heddle_log;
-    const unsigned launch = log.launch;
-    if (*static_cast<volatile unsigned*>(&log.reported_launch) == launch ||
-        atomicExch(&log.reported_launch, launch) == launch)
-        return;
-    const unsigned slot = atomicAdd(&log.access_count, 1U);
-    if (slot < KernelLog::max_accesses) log.accesses[slot] = {launch, buffer, size, index, threadIdx, blockIdx};
-}
-
-template <unsigned size_bytes>
-struct alignas(128) Spare {
-    unsigned char bytes[size_bytes];
-};
-template <unsigned size_bytes>
-#ifdef HEDDLE_GPU_BUILD
-__device__
-#else
-thread_local
-#endif
-    Spare<size_bytes>
-        spare;
-
-template <unsigned size_bytes>
-__device__ void* divert_bad_access(unsigned buffer, unsigned size, long long index) {
-    report_bad_access(buffer, size, index);
-    spare<size_bytes> = {};
-    return &spare<size_bytes>;
-}
-#endif
-
 class LineWriter {
 public:
     __device__ LineWriter(PrintedLine& line, const char* format) : line_(line) {
@@ -103,5 +71,15 @@ namespace std {
 using ::heddle_printf;
 }
 
+// The guards turn this mark into a finding.
+#if defined(HEDDLE_CHECKED) && defined(HEDDLE_GPU_BUILD)
+#define HEDDLE_MARK_ASSERTION ({ asm volatile("// heddle assertion"); })
+#elif defined(HEDDLE_CHECKED)
+#define HEDDLE_MARK_ASSERTION ({ __asm__ volatile("# heddle assertion"); })
+#else
+#define HEDDLE_MARK_ASSERTION void()
+#endif
+
 // CUDA's own assert would end the context, and with it the scene.
-#define HEDDLE_ASSERT(...) ((__VA_ARGS__) ? 0 : heddle_printf("line %d: assertion failed: %s", __LINE__, #__VA_ARGS__))
+#define HEDDLE_ASSERT(...) \
+    ((__VA_ARGS__) ? 0 : (HEDDLE_MARK_ASSERTION, heddle_printf("line %d: assertion failed: %s", __LINE__, #__VA_ARGS__)))

@@ -83,7 +83,7 @@ void Replay::restore(std::span<const std::size_t> zeroed) {
         if (capture.buffers[i].writable) copy_input(i);
     }
     for (const std::size_t i : zeroed) device_.clear(address_of(i), capture.buffers[i].size_bytes);
-    device_.clear(log(), offsetof(detail::KernelLog, accesses));
+    device_.clear(log(), offsetof(detail::KernelLog, lines));
     device_.store(&log()->launch, 1);
 }
 
@@ -116,9 +116,6 @@ std::string Replay::find_overrun() {
 std::string Replay::read_log() {
     const auto entries = std::make_unique<detail::KernelLog>();
     device_.download(entries.get(), log(), sizeof(detail::KernelLog));
-    if (entries->access_count > 0)
-        return fmt::format("it used index {} of a Span of {} elements", entries->accesses[0].index,
-                           entries->accesses[0].size);
     for (const auto& line : std::span(entries->lines, std::min(entries->line_count, detail::KernelLog::max_lines))) {
         if (std::string_view(line.text).starts_with("line %d: assertion failed"))
             return fmt::format("the assertion on line {} failed", line.values[0]);

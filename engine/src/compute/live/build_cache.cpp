@@ -98,6 +98,7 @@ void BuildCache::compile(const BuildJob& job, const source::Unit& unit, const st
                          Build& build) {
     core::Hash key;
     key.add(compiler_->identity()).add(prelude_hash_).add(to_string(job.mode)).add(unit.manifest.encode());
+    key.add(job.is_quick ? "quick" : "full");
     for (const os::Path& folder : job.request.include_folders) key.add(folder.string());
     for (const source::GeneratedFile& file : unit.files) key.add(file.text);
     const os::Path list = folder_ / (key.hex() + ".headers");
@@ -142,6 +143,7 @@ Build BuildCache::build(const BuildJob& job, const std::atomic<bool>& cancelled)
     source::Request request = job.request;
     request.defines.emplace_back("HEDDLE_LIVE_BUILD");
     if (job.mode != BuildMode::fast) request.defines.emplace_back("HEDDLE_CHECKED");
+    if (job.is_quick) request.defines.emplace_back("HEDDLE_QUICK_BUILD");
 
     Build build;
     const auto read = [&](const os::Path& path) {

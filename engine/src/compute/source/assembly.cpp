@@ -47,9 +47,7 @@ CodeFacts facts_of(std::string_view kernel, const SymbolGraph& graph, const Prel
     std::vector<std::string_view> open{kernel};
     if (!graph.contains(kernel)) throw Error(Blame::input, "find the kernel " + std::string(kernel), "it has no code");
     const auto reach = [&](std::string_view name) {
-        // The report of a bad index reads threadIdx and the log, but that is no part of the kernel's work.
-        if (graph.contains(name) && !core::contains(name, "_bad_access") && reached.insert(name).second)
-            open.push_back(name);
+        if (graph.contains(name) && reached.insert(name).second) open.push_back(name);
     };
     while (!open.empty()) {
         const std::string_view name = open.back();

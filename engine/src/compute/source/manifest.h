@@ -45,6 +45,7 @@ struct KernelEntry {
     Kind kind = Kind::definition;
     std::string symbol = {};
     CodeFacts facts = {};
+    std::string unguarded = {};  ///< In a guarded build: what in this kernel cannot be guarded, if anything.
 
     [[nodiscard]] bool is_companion() const { return kind == Kind::companion; }
 };
@@ -67,6 +68,16 @@ struct ItemEntry {
     std::string mistake = {};  ///< The error, if `kernel` could not be resolved.
 };
 
+/// A place in the code at which a guard can make a finding: an access, a loop, a call or a trap.
+struct GuardSite {
+    enum class Action { none, read, write, atomic };
+
+    Place place;  ///< In the user's files. For a library's code, it is where that was inlined. Line 0 is unknown.
+    Action action = Action::none;
+    unsigned size_bytes = 0;
+    std::string object = {};  ///< If the compiled code tells, as in "the __shared__ array tile" or "a local array".
+};
+
 /// Kernels, tunables and items are in the order of the module's tables.
 struct Manifest {
     std::vector<std::string> files;  ///< What a Place refers to.
@@ -75,6 +86,8 @@ struct Manifest {
     std::vector<TunableEntry> tunables;
     std::vector<ItemEntry> items;
     std::vector<std::string> instances;  ///< Of templates, as the file and the host name them.
+    bool is_guarded = false;
+    std::vector<GuardSite> sites = {};
 
     /// By its name or its qualified name. Null if there is none.
     [[nodiscard]] const KernelEntry* find(std::string_view name) const;
