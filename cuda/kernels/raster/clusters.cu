@@ -65,8 +65,9 @@ __device__ bool is_drawn_now(const ClusterArgs& a, const DrawSource& source, con
     const float4 sphere = transform_sphere(placed, cluster.sphere);
     if (!intersects(views.all[view].frustum, sphere)) return false;
     if (source.facing != kernels::Facing::both && faces_away(views.all[view].projection, placed, cluster)) return false;
-    const bool is_postponed = object_is_late || was_hidden(views, view, kernels::bounds_of(sphere));
-    return is_postponed == views.is_late && !(is_postponed && is_hidden(views, view, kernels::bounds_of(sphere)));
+    const bool is_postponed = object_is_late || was_hidden(views, views.all[view], kernels::bounds_of(sphere));
+    return is_postponed == views.is_late &&
+           !(is_postponed && is_hidden(views, views.all[view], kernels::bounds_of(sphere)));
 }
 
 // One thread culls one cluster of one instance. The late pass repeats the early pass's jobs, for the clusters that were

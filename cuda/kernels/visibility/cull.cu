@@ -3,7 +3,7 @@
 // frame (Haar and Aaltonen, "GPU-Driven Rendering Pipelines", 2015). lists.cu turns the results into indirect draws.
 #include "cull_object.cuh"
 
-using kernels::CullArgs, kernels::District, kernels::Lists, kernels::CullResult, kernels::Visit;
+using kernels::CullArgs, kernels::District, kernels::Lists, kernels::CullResult, kernels::CullView, kernels::Visit;
 
 TUNABLE(float, margin, 0.F, -20.F, 20.F);  // Metres added around the view. Below zero, you can watch objects go
 
@@ -18,12 +18,13 @@ extern "C" __global__ void cull_districts(CullArgs a) {
         if (district.present == 0 || (view > 0 && group.casts_shadows == 0)) continue;
 
         const kernels::Bounds box{district.centre, district.half_size, 0};
+        const CullView& seen = a.views.all[view];
         bool is_outside = false;
-        for (const float4& plane : a.views.all[view].frustum.planes)
+        for (const float4& plane : seen.frustum.planes)
             is_outside |= a.tests_districts && dot(xyz(plane), box.centre) + plane.w < -box.reach(xyz(plane)) - margin;
         const bool is_postponed =
-            a.tests_districts && !is_outside && group.has_points == 0 && was_hidden(a.views, view, box, span);
-        if (!is_outside && !(is_postponed && (!a.views.is_late || is_hidden(a.views, view, box, span)))) {
+            a.tests_districts && !is_outside && group.has_points == 0 && was_hidden(a.views, seen, box, span);
+        if (!is_outside && !(is_postponed && (!a.views.is_late || is_hidden(a.views, seen, box, span)))) {
             lists.visits[append(lists.visit_count())] = {index, view, is_postponed ? 1U : 0U, 0};
         } else if (view == 0 && lists.is_last) {
             add_up(is_outside ? lists.totals[0].in_outside_districts : lists.totals[0].in_hidden_districts,
@@ -42,7 +43,8 @@ extern "C" __global__ void cull(CullArgs a) {
         const District& district = lists.districts[visit.district];
         if (i % District::max_objects >= district.count) continue;
         const unsigned slot = district.first_slot + i % District::max_objects;
-        const unsigned result = cull_object(a, visit, a.groups[district.group], a.spheres[slot], margin);
+        const unsigned result =
+            cull_object(a, visit, a.views.all[visit.view], a.groups[district.group], a.spheres[slot], margin);
         const unsigned rank = append(lists.counters[lists.first_counter(visit.view, district.group) + result]);
         lists.places[visit.view * lists.slot_count + slot] = rank * CullResult::count + result;
         if (result < CullResult::list_count) atomicExch(&visit.keeps_any, 1U);
@@ -61,8 +63,8 @@ extern "C" __global__ void cull_by_thread(CullArgs a) {
         const District district = lists.districts[visit.district];
         unsigned counts[CullResult::count]{}, places[District::max_objects], kept = 0;
         for (unsigned k = 0; k < district.count; ++k) {
-            const unsigned result =
-                cull_object(a, visit, a.groups[district.group], a.spheres[district.first_slot + k], margin);
+            const unsigned result = cull_object(a, visit, a.views.all[visit.view], a.groups[district.group],
+                                                a.spheres[district.first_slot + k], margin);
             places[k] = counts[result]++ * CullResult::count + result;
             kept |= result < CullResult::list_count ? 1U : 0U;
         }
@@ -80,11 +82,12 @@ VARIANT(cull_by_thread, cull, cpu);
 
 constexpr unsigned block_warps = 8, each_lane = District::max_objects / 32;
 
-// Does the same with a warp for each district, and with its counts in shared memory. Loads now coalesce, and each lane
-// has eight in flight before it needs the first.
+// Does the same with a warp for each district, and with its view and counts in shared memory. Loads now coalesce, and
+// each lane has eight in flight before it needs the first.
 extern "C" __global__ void __launch_bounds__(32 * block_warps) cull_by_warp(CullArgs a) {
     __shared__ unsigned all_counts[block_warps][CullResult::count];
     __shared__ float4 all_spheres[block_warps][District::max_objects];
+    __shared__ CullView views[block_warps];
     const Lists& lists = a.lists;
     const unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32;
     unsigned* counts = all_counts[warp];
@@ -96,13 +99,15 @@ extern "C" __global__ void __launch_bounds__(32 * block_warps) cull_by_warp(Cull
         for (unsigned k = 0; k < each_lane; ++k)
             spheres[32 * k + lane] = __ldcs(&a.spheres[district.first_slot + min(32 * k + lane, district.count - 1)]);
         for (unsigned v = lane; v < CullResult::count; v += 32) counts[v] = 0;
+        for (unsigned k = lane; k < sizeof(CullView) / sizeof(float4); k += 32)
+            reinterpret_cast<float4*>(&views[warp])[k] = reinterpret_cast<const float4*>(&a.views.all[visit.view])[k];
         __syncwarp();
 
         // Each object's rank and result overwrite its sphere's x.
         bool keeps = false;
 #pragma unroll 1
         for (unsigned k = lane; k < district.count; k += 32) {
-            const unsigned result = cull_object(a, visit, a.groups[district.group], spheres[k], margin);
+            const unsigned result = cull_object(a, visit, views[warp], a.groups[district.group], spheres[k], margin);
             spheres[k].x = __uint_as_float(atomicAdd(&counts[result], 1U) * CullResult::count + result);
             keeps |= result < CullResult::list_count;
         }

@@ -32,9 +32,8 @@ __device__ inline unsigned select_shared_lod(const CullViews& views, const Group
 }
 
 /// Returns a CullResult. `stored` is the sphere that `bound_objects` wrote. `margin` widens the frustum, in metres.
-__device__ inline unsigned cull_object(const CullArgs& a, const Visit& visit, const Group& group, float4 stored,
-                                       float margin) {
-    const CullView& view = a.views.all[visit.view];
+__device__ inline unsigned cull_object(const CullArgs& a, const Visit& visit, const CullView& view, const Group& group,
+                                       float4 stored, float margin) {
     const float4 sphere = with_w(xyz(stored), fabsf(stored.w));
     if (!intersects(view.frustum, sphere + float4{0, 0, 0, margin}))
         return dot(sphere, sphere) >= 0 ? CullResult::outside : CullResult::passed_over;
@@ -45,9 +44,9 @@ __device__ inline unsigned cull_object(const CullArgs& a, const Visit& visit, co
         return CullResult::too_small;
 
     const bool is_postponed =
-        visit.was_hidden != 0 || (group.has_points == 0 && was_hidden(a.views, visit.view, bounds_of(sphere)));
+        visit.was_hidden != 0 || (group.has_points == 0 && was_hidden(a.views, view, bounds_of(sphere)));
     if (is_postponed != a.views.is_late) return is_postponed ? CullResult::hidden : CullResult::passed_over;
-    if (is_postponed && is_hidden(a.views, visit.view, bounds_of(sphere))) return CullResult::hidden;
+    if (is_postponed && is_hidden(a.views, view, bounds_of(sphere))) return CullResult::hidden;
 
     const unsigned lod =
         group.is_skinned != 0 ? select_shared_lod(a.views, group, sphere) % max_lods : select_lod(view, group, sphere);

@@ -74,14 +74,13 @@ __device__ inline bool is_occluded(Span<const float> pyramid, const CullView& cu
 }
 
 /// Tests against the last frame's pyramid. The result only decides whether the early or the late pass handles it.
-__device__ inline bool was_hidden(const CullViews& views, unsigned view, const Bounds& bounds, int span = 5) {
-    const CullView& v = views.all[view];
-    return v.has_earlier && is_occluded(views.earlier_depths, v, project_bounds(v.earlier, bounds), span);
+__device__ inline bool was_hidden(const CullViews& views, const CullView& view, const Bounds& bounds, int span = 5) {
+    return view.has_earlier && is_occluded(views.earlier_depths, view, project_bounds(view.earlier, bounds), span);
 }
 
 /// Tests against this frame's pyramid, which exists only in the late pass.
-__device__ inline bool is_hidden(const CullViews& views, unsigned view, const Bounds& bounds, int span = 5) {
-    return is_occluded(views.depths, views.all[view], project_bounds(views.all[view].projection, bounds), span);
+__device__ inline bool is_hidden(const CullViews& views, const CullView& view, const Bounds& bounds, int span = 5) {
+    return is_occluded(views.depths, view, project_bounds(view.projection, bounds), span);
 }
 
 }  // namespace heddle::kernels
