@@ -156,7 +156,11 @@ void add_scene_flags(CLI::App& command, Request& request) {
         request.engine.build_mode = read_choice<BuildMode>(
             given, {{"checked", BuildMode::checked}, {"fast", BuildMode::fast}, {"debug", BuildMode::debug}});
     });
-    command.add_flag("--retry", request.engine.retry_faults, "Run a kernel that faulted last time");
+    add(command, "--deadline", "SECONDS", "Stop a guarded launch that takes longer; 5 by default, and 0 for no limit",
+        [&](const FlagValue& given) {
+            request.engine.deadline_seconds = static_cast<float>(read_seconds(given, true));
+        });
+    command.add_flag("--retry", request.engine.retry_faults, "Run a kernel that faulted last time without guards");
     command.add_flag_callback(
         "--no-overlay", [&] { request.overlay = false; }, "Show the scene alone");
     add_file(command, "--screenshot", "F.png", "Save the last frame", request.screenshot);

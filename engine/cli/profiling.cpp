@@ -90,7 +90,7 @@ bool checks_passed(const Engine& engine) {
             compared = true;
         }
     }
-    return compared;
+    return compared && engine.counts().kernel_problems == 0;
 }
 
 }  // namespace cli

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <memory>
 #include <utility>
 
 #include "outputs.h"
@@ -16,6 +17,7 @@ namespace {
 using namespace heddle;
 
 std::atomic<bool> interrupted = false;
+std::atomic<Engine*> running_engine = nullptr;
 
 /// The first Ctrl+C ends the run cleanly. A second kills the process, unless it comes within half a second: `timeout`,
 /// for one, sends each signal twice.
@@ -24,6 +26,7 @@ void on_interrupt(int signal) {
     const auto now = std::chrono::steady_clock::now();
     std::chrono::steady_clock::time_point before;
     interrupted = true;
+    if (Engine* engine = running_engine) engine->interrupt();
     if (first.compare_exchange_strong(before, now) || now - before < std::chrono::milliseconds(500)) return;
     std::signal(signal, SIG_DFL);
     std::raise(signal);
@@ -61,6 +64,11 @@ bool apply_settings(Tunables& tunables, const std::vector<std::string>& settings
 
 void run_frames(Engine& engine, const Request& request, const Engine::FrameCallback& callback,
                 std::optional<VideoWriter>& video) {
+    // A scripted run reports real times from its first frame, so it waits for the builds that give them.
+    if (request.command != Command::check && (request.frames || engine.info().display != Display::window))
+        engine.live().settle();
+    const std::unique_ptr<Engine, void (*)(Engine*)> listening(running_engine = &engine,
+                                                               [](Engine*) { running_engine = nullptr; });
     std::signal(SIGINT, on_interrupt);
     std::signal(SIGTERM, on_interrupt);
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);

@@ -26,7 +26,7 @@ template <class T>
 struct Span {
     T* data;
     unsigned size;    ///< In elements.
-    unsigned buffer;  ///< Identifies the buffer and the callback. Zero for memory that is not the engine's.
+    unsigned buffer;  ///< Identifies the callback that made it, so that a stale one is refused. Otherwise zero.
 
     /// A checked build does bounds checking: a bad index is reported, a read gives zeros and a write is discarded.
     template <class Index>

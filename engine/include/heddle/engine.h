@@ -66,6 +66,8 @@ public:
     void run(const FrameCallback& callback = {});
     /// May be called from any thread or a signal handler.
     void stop() noexcept;
+    /// For Ctrl+C. It is `stop`, and also ends a guarded launch that is taking unusually long, with its work half done.
+    void interrupt() noexcept;
     /// Waits for the GPU, which brings `timings` and `counts` up to date.
     void finish();
 

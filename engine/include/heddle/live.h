@@ -28,7 +28,7 @@ struct LiveUnit {
         built_in,  ///< The build inside the program is running.
         building,
         live,    ///< A build of the current text is running.
-        failed,  ///< The current text did not build or was refused. Any last good build is running.
+        failed,  ///< The current text did not build, was refused or was stopped. Any last good build is running.
     };
     struct KernelPlace {
         std::string name;
@@ -57,7 +57,7 @@ struct Document {
 struct ConsoleLine {
     std::string kernel;
     std::string text;
-    bool is_problem = false;  ///< A bad access or a missed barrier, rather than printf.
+    bool is_problem = false;  ///< A guard's finding or a missed barrier, rather than printf.
 };
 
 /// Use it on the engine's thread, between frames, as from a Layer. References stay valid for the engine's life.
@@ -85,7 +85,17 @@ public:
     /// Rebuilds the kernels that the new mode affects.
     void set_mode(BuildMode mode);
 
-    /// Looks for changed files now, waits for their builds and swaps them in. Frames do this without waiting.
+    /// See EngineOptions::deadline_seconds. Setting it lets any text whose launch was stopped run again.
+    [[nodiscard]] float deadline_seconds() const;
+    void set_deadline(float seconds);
+
+    /// Puts back what the last edited file's kernels can write, as it was just before the edit first ran. After several
+    /// edits in a row that the guards found fault with, it is before the first. It throws unless there are such copies.
+    void restore_buffers();
+    [[nodiscard]] bool can_restore_buffers() const;
+
+    /// Looks for changed files now, waits for their builds and swaps them in. That includes the optimised builds, so
+    /// later times are not provisional. Frames do this without waiting.
     void settle();
 
     /// The last thousand lines, oldest first.

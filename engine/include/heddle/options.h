@@ -34,9 +34,9 @@ enum class Display {
 
 /// How edited kernels are built.
 enum class BuildMode {
-    checked,  ///< Every Span index is checked, which costs time.
-    fast,     ///< Unchecked, like the built-in kernels.
-    debug,    ///< Checked, unoptimised and with symbols, for gdb and cuda-gdb. It applies to unedited kernels too.
+    checked,  ///< Guarded against bad accesses and endless loops. The times shown are those without the guards.
+    fast,     ///< Unguarded, like the built-in kernels.
+    debug,    ///< Guarded, unoptimised and with symbols, for gdb and cuda-gdb. It applies to unedited kernels too.
 };
 
 /// For a kernel file that is built while the program runs.
@@ -47,7 +47,7 @@ struct KernelOptions {
 
 enum class LogLevel { info, warning, error };
 
-/// Called on the engine's thread, except to say that a kernel has not returned.
+/// Called on the engine's thread, except to say that an unguarded kernel has not returned.
 using LogCallback = std::function<void(LogLevel, std::string_view)>;
 
 struct Size {
@@ -94,9 +94,11 @@ struct EngineOptions {
 
     bool watch_files = true;  ///< Whether kernels and shaders are reloaded when their files change.
     BuildMode build_mode = BuildMode::checked;
-    bool retry_faults = false;  ///< Runs a kernel file even if the same text has faulted before.
+    bool retry_faults = false;  ///< Runs a kernel file unguarded even if the same text has faulted before.
     /// Where tuning is kept. By default it is in the user's data folder; an empty path reads and stores nothing.
     std::optional<std::filesystem::path> tuning_file = {};
+    /// A guarded launch that takes longer is stopped. Zero is no limit. A display's watchdog may allow less.
+    float deadline_seconds = 5;
 };
 
 HEDDLE_API const char* to_string(BuildMode mode);

@@ -22,12 +22,20 @@ enum class TimingKind {
 
 /// The recent times of one kernel or pass, in milliseconds. Launches within one frame are added together.
 /// A frame's times arrive a few frames late, so that measuring never waits for the GPU. In frames with many
-/// launches, short work has a sample only every few frames: see docs/profiler.md.
+/// launches, short work has a sample only every few frames, and a guarded kernel has a few a second: see
+/// docs/profiler.md.
 class HEDDLE_API Timing {
 public:
     static constexpr std::size_t capacity = 600;
-    /// While the work runs in every frame, its newest sample is at most this many frames old.
+    /// Work counts as running until this many frames after its last launch or sample.
     static constexpr std::uint64_t max_age_frames = 20;
+
+    /// What a kernel's samples are times of.
+    enum class Basis {
+        real,         ///< The fully optimised code, without guards.
+        provisional,  ///< The guarded code, until the real time is known.
+        checked,      ///< The guarded code, since the real time cannot be had.
+    };
 
     Timing(std::string name, TimingKind kind) : name_(std::move(name)), kind_(kind) {}
 
@@ -39,7 +47,7 @@ public:
     [[nodiscard]] std::uint64_t last_frame() const { return last_frame_; }
     /// Whether it still runs, given `Engine::frames_drawn()`.
     [[nodiscard]] bool is_current(std::uint64_t frames_drawn) const {
-        return total_ > 0 && frames_drawn <= last_frame_ + max_age_frames;
+        return total_ > 0 && frames_drawn <= last_run_ + max_age_frames;
     }
 
     [[nodiscard]] std::size_t size() const { return total_ < capacity ? total_ : capacity; }
@@ -52,9 +60,11 @@ public:
     /// Uses the nearest-rank method.
     [[nodiscard]] float percentile_ms(float percent) const;
 
-    /// Whether the kernel's build checks its indices, and so is slower than it could be.
-    [[nodiscard]] bool checked() const { return checked_; }
-    /// The median before the kernel was last reloaded, or given another variant or block size.
+    [[nodiscard]] Basis basis() const { return basis_; }
+    /// Whether the times include guards, and so are longer than the kernel needs. If so, `why_checked` says why.
+    [[nodiscard]] bool checked() const { return basis_ != Basis::real; }
+    [[nodiscard]] const std::string& why_checked() const { return why_checked_; }
+    /// The median before the kernel was last reloaded, or given another variant or block size. It is never provisional.
     struct Earlier {
         float median_ms;
         bool checked;
@@ -62,7 +72,10 @@ public:
     [[nodiscard]] const std::optional<Earlier>& before_edit() const { return before_edit_; }
 
     /// Discards the samples. Those from before `frame` that have yet to arrive are dropped too.
-    void start_new_build(std::uint64_t frame, bool checked);
+    void start_new_build(std::uint64_t frame);
+    /// If the basis changes, this discards the samples likewise.
+    void set_basis(std::uint64_t frame, Basis basis, std::string why = {});
+    void note_run(std::uint64_t frame) { last_run_ = frame > last_run_ ? frame : last_run_; }
     void add(std::uint64_t frame, float elapsed_ms, std::uint64_t items = 0);
     void clear() { total_ = 0; }
 
@@ -71,10 +84,11 @@ private:
     TimingKind kind_;
     std::array<float, capacity> samples_{};
     std::size_t total_ = 0;
-    std::uint64_t last_frame_ = 0;
+    std::uint64_t last_frame_ = 0, last_run_ = 0;
     std::uint64_t items_ = 0;
     std::uint64_t first_frame_ = 0;
-    bool checked_ = false;
+    Basis basis_ = Basis::real;
+    std::string why_checked_;
     std::optional<Earlier> before_edit_;
 };
 
@@ -104,7 +118,7 @@ struct Counts {
     std::uint64_t lists_grown = 0;           ///< How often a list of the rasteriser's overflowed in this scene.
     std::uint64_t host_bytes_per_frame = 0;  ///< Buffer contents that passed through the host.
     std::uint64_t reloads = 0;
-    /// Launches caught in a bad access or a missed barrier, since the engine was made.
+    /// The guards' findings and missed barriers since the engine was made. Each place counts once a frame.
     std::uint64_t kernel_problems = 0;
     std::uint64_t gl_errors = 0;  ///< Since the engine was made. With Display::host they go to the program instead.
 };

@@ -41,6 +41,11 @@ void Engine::stop() noexcept {
     state_->loop.stopped = true;
 }
 
+void Engine::interrupt() noexcept {
+    stop();
+    state_->kernels->guards.is_run_interrupted = true;
+}
+
 void Engine::finish() {
     state().enter_between_frames("finish a frame");
     state().blaming_faults([&] { state().loop.finish(); });
@@ -190,7 +195,7 @@ Counts Engine::counts() const {
     state_->scene.add_to(counts);
     state_->loop.add_to(counts);
     const std::optional<render::Renderer>& renderer = state_->display.renderer;
-    counts.reloads = state_->kernels->reloader.reloads() + (renderer ? renderer->context.shaders.reloads() : 0);
+    counts.reloads = state_->kernels->swapper.reloads() + (renderer ? renderer->context.shaders.reloads() : 0);
     counts.kernel_problems = state_->kernels->console.problem_count;
     counts.gl_errors = state_->context ? state_->context->drain_errors() : 0;
     return counts;

@@ -34,8 +34,7 @@ Stream Frame::stream() const {
 Span<char> Frame::address(const detail::BufferBytes& bytes, bool writes) {
     interop::Storage& storage = interop::storage_of(bytes);
     enter(engine_);
-    return {engine_.buffers->address(storage, interop::range_of(bytes), writes), 0,
-            (storage.id & interop::BufferManager::id_mask) | engine_.callback_stamp};
+    return {engine_.buffers->address(storage, interop::range_of(bytes), writes), 0, engine_.callback_stamp};
 }
 
 void Frame::submit(const Kernel& kernel, const LaunchShape* shape, std::size_t count,

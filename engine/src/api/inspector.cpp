@@ -46,7 +46,7 @@ core::TypePtr layout_of(const detail::EngineState& engine, const interop::Storag
     if (storage.layout) return storage.layout;
     std::vector<const compute::Module*> modules;
     for (const compute::KernelFile& file : engine.kernels->library.files) {
-        if (file.module) modules.push_back(file.module.get());
+        if (file.running.module) modules.push_back(file.running.module.get());
     }
     return compute::find_layout(storage.host_type(), modules);
 }

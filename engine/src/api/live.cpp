@@ -57,6 +57,29 @@ void Live::set_mode(BuildMode mode) {
     engine_.kernels->reloader.set_mode(mode);
 }
 
+float Live::deadline_seconds() const {
+    engine_.require_thread();
+    return engine_.kernels->guards.deadline_seconds();
+}
+
+void Live::set_deadline(float seconds) {
+    engine_.enter_between_frames("set the kernels' deadline");
+    engine_.kernels->guards.set_deadline(seconds);
+    engine_.kernels->reloader.retry_stopped();
+}
+
+bool Live::can_restore_buffers() const {
+    engine_.require_thread();
+    return !engine_.kernels->checkpoint.copies().empty();
+}
+
+void Live::restore_buffers() {
+    engine_.enter_between_frames("restore the buffers");
+    if (!can_restore_buffers())
+        throw Error(Blame::input, "restore the buffers", "no edit has run, or there was no room to keep them");
+    engine_.restore_checkpoint();
+}
+
 void Live::settle() {
     engine_.enter_between_frames("wait for builds");
     engine_.blaming_faults([&] { engine_.loop.reload(true); });

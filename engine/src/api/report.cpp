@@ -56,6 +56,8 @@ void add_timings(Json& report, const Engine& engine) {
         if (timing.kind() != TimingKind::kernel) continue;
         entry["items"] = timing.items();
         entry["checked"] = timing.checked();
+        entry["provisional"] = timing.basis() == Timing::Basis::provisional;
+        if (timing.checked()) entry["why_checked"] = timing.why_checked();
         if (const auto& before = timing.before_edit())
             entry["before_edit"] = {{"median_ms", before->median_ms}, {"checked", before->checked}};
         for (const KernelProfile& profile : profiles) {

@@ -62,7 +62,9 @@ std::string timing_table(const Engine& engine) {
     for (const auto& [kind, label] : sections) {
         for (const Timing& timing : engine.timings()) {
             if (timing.kind() != kind || timing.size() == 0) continue;
-            const std::string items = fmt::format("{:>13}{}", timing.items(), timing.checked() ? "  checked" : "");
+            std::string items = fmt::format("{:>13}", timing.items());
+            if (timing.basis() == Timing::Basis::provisional) items += "  provisional";
+            if (timing.basis() == Timing::Basis::checked) items += "  checked: " + timing.why_checked();
             table += fmt::format("{:<8}{:<22}{:>10.3f}{:>10.3f}{}\n", label, timing.name(), timing.median_ms(),
                                  timing.p99_ms(), kind == TimingKind::kernel ? items : "");
         }

@@ -17,7 +17,7 @@ KernelLog* Console::address() {
 }
 
 void Console::begin_launch(unsigned launch) {
-    device_.store(&address()->launch, launch);
+    device_.store(&address()->launch, launch_ = launch);
     launched_ = true;
 }
 
@@ -38,12 +38,23 @@ void Console::collect() {
     if (dropped_ > 0) add({"printf", fmt::format("{} more lines were left out", std::exchange(dropped_, 0))});
 }
 
+void Console::flush() {
+    device_.finish();
+    end_frame();
+    device_.finish();
+    collect();
+}
+
+void Console::flush_within_launch() {
+    flush();
+    begin_launch(launch_);
+}
+
 void Console::take(const KernelLog& entries) {
     for (const detail::GuardFinding& finding : entries.findings) {
-        if (finding.kind != detail::FindingKind::none)
-            add_problem(name_kernel(finding.launch & 0xFFFFU), std::to_string(finding.site),
-                        fmt::format("kind {} at site {}", static_cast<unsigned>(finding.kind), finding.site));
+        if (finding.kind != detail::FindingKind::none) take_finding(finding);
     }
+    stray_count += entries.strayed != 0 ? 1 : 0;
     const unsigned shown = std::min({entries.line_count, KernelLog::max_lines, lines_per_second - shown_this_second_});
     for (const detail::PrintedLine& line : std::span(entries.lines).first(shown))
         add({name_kernel(line.launch & 0xFFFFU), format_printed(line)});
@@ -51,9 +62,15 @@ void Console::take(const KernelLog& entries) {
     dropped_ += entries.line_count - shown;
 }
 
-void Console::add_problem(const std::string& kernel, const std::string& topic, const std::string& text) {
+bool Console::add_problem(const std::string& kernel, const std::string& topic, const std::string& text) {
     ++problem_count;
-    if (topics_.insert(kernel + '\n' + topic).second) add({kernel, text, true});
+    const bool is_new = topics_.insert(kernel + '\n' + topic).second;
+    if (is_new) add({kernel, text, true});
+    return is_new;
+}
+
+void Console::add_notice(const std::string& kernel, const std::string& topic, const std::string& text) {
+    if (topics_.insert(kernel + '\n' + topic).second) add({kernel, text});
 }
 
 void Console::add(ConsoleLine line) {

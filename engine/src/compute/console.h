@@ -7,8 +7,8 @@
 
 namespace heddle::compute {
 
-/// The host's side of kernel printf and bounds checks. It reads the device's log back each frame, and turns the entries
-/// into lines for the overlay and the engine's log.
+/// The host's side of kernel printf and of the guards' findings. It reads the device's log back each frame, and turns
+/// the entries into lines for the overlay and the engine's log.
 class Console {
 public:
     static constexpr std::size_t max_lines = 1000;
@@ -24,14 +24,22 @@ public:
     void end_frame();
     /// Takes in the entries that have arrived.
     void collect();
+    /// Waits for the device, and takes in every entry so far.
+    void flush();
+    /// The same, after which the launch that was begun may write more.
+    void flush_within_launch();
 
-    /// Reports a problem. Each kernel and `topic` is shown only once, until `forget_problems`.
-    void add_problem(const std::string& kernel, const std::string& topic, const std::string& text);
+    /// Reports a problem. Each kernel and `topic` is shown only once, until `forget_problems`. Returns whether it was.
+    bool add_problem(const std::string& kernel, const std::string& topic, const std::string& text);
+    /// The same for something that the user should know, and that is no mistake.
+    void add_notice(const std::string& kernel, const std::string& topic, const std::string& text);
     void forget_problems() { topics_.clear(); }
 
-    std::function<std::string(unsigned)> name_kernel, name_buffer;
+    std::function<std::string(unsigned)> name_kernel;
+    std::function<void(const detail::GuardFinding&)> take_finding;
     std::deque<ConsoleLine> lines;
     std::uint64_t problem_count = 0;  ///< Includes the repeats that are not shown.
+    std::uint64_t stray_count = 0;    ///< How many logs had `strayed` set.
 
 private:
     void take(const detail::KernelLog& entries);
@@ -41,6 +49,7 @@ private:
     const core::Log& log_;
     Device::Memory memory_;
     std::optional<Readback<detail::KernelLog>> readback_;
+    unsigned launch_ = 0;
     bool launched_ = false;
     std::set<std::string> topics_;
     core::Clock::time_point second_start_;

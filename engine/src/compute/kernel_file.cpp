@@ -40,10 +40,10 @@ TunableBytes to_bytes(const Tunable& tunable) {
 
 }  // namespace
 
-void KernelFile::install(std::unique_ptr<Module> built, source::SourceSet from, Tunables& tunables) {
+LoadedBuild KernelFile::install(LoadedBuild built, Tunables& tunables) {
     retire_tunables(tunables);
-    module = std::move(built);
-    sources = std::move(from);
+    std::swap(running, built);
+    const Module* module = running.module.get();
     for (const Module::Variable& variable : module->tunables)
         links_.push_back({&tunables.declare(to_tunable(name, variable)), {}});
 
@@ -53,6 +53,7 @@ void KernelFile::install(std::unique_ptr<Module> built, source::SourceSet from, 
         if (!kernel.is_companion())
             unit.kernels.push_back({kernel.name, module->manifest.files[kernel.place.file], kernel.place.line});
     }
+    return built;
 }
 
 void KernelFile::retire_tunables(Tunables& tunables) {
@@ -72,8 +73,9 @@ Error KernelFile::load_error() const {
 }
 
 const Tunable& KernelFile::tunable(const std::string& own_name) const {
-    const auto found = std::ranges::find(module->tunables, own_name, &Module::Variable::name);
-    return *links_.at(static_cast<std::size_t>(found - module->tunables.begin())).tunable;
+    const std::vector<Module::Variable>& all = running.module->tunables;
+    const auto found = std::ranges::find(all, own_name, &Module::Variable::name);
+    return *links_.at(static_cast<std::size_t>(found - all.begin())).tunable;
 }
 
 void KernelFile::copy_tunables(Module& other) const {
@@ -85,14 +87,17 @@ void KernelFile::copy_tunables(Module& other) const {
     }
 }
 
-void KernelFile::send_tunables(const Tunables& tunables) {
-    if (revision_sent_ == tunables.revision()) return;
+bool KernelFile::send_tunables(const Tunables& tunables) {
+    if (revision_sent_ == tunables.revision()) return false;
+    bool has_changed = false;
     for (std::size_t i = 0; i < links_.size(); ++i) {
         if (links_[i].sent == links_[i].tunable->value) continue;
-        module->set_tunable(i, to_bytes(*links_[i].tunable));
+        running.module->set_tunable(i, to_bytes(*links_[i].tunable));
+        has_changed = has_changed || links_[i].sent.has_value();
         links_[i].sent = links_[i].tunable->value;
     }
     revision_sent_ = tunables.revision();
+    return has_changed;
 }
 
 }  // namespace heddle::compute

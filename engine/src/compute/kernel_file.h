@@ -22,18 +22,39 @@ public:
     [[nodiscard]] virtual std::vector<std::string> kernel_names() const = 0;
 };
 
+/// One text of a kernel file, built and loaded.
+struct LoadedBuild {
+    [[nodiscard]] bool is_guarded() const { return module && module->manifest.is_guarded; }
+
+    std::unique_ptr<Module> module;
+    source::SourceSet sources = {};
+    std::string job = {};                ///< A hash of the texts that were known before the build.
+    std::string hash = {};               ///< A hash of all that the build read. It keys stored tuning and faults.
+    std::optional<BuildMode> mode = {};  ///< None for the embedded build.
+    bool writes_to_log = false;
+
+    // A checked build is followed by others of the same text. See FullBuilds.
+    std::optional<BuildJob> request = {};
+    bool is_quick = false;
+    bool awaits_unguarded = false;
+    std::unique_ptr<Module> unguarded = {};
+
+    // How it has fared.
+    bool has_findings = false;
+    bool was_retuned = false;  ///< One of its tunables has changed since it first ran.
+};
+
 /// One .cu file within one engine: its sources, the build that is running, and the state of its hot reload.
 struct KernelFile : core::NonCopyable {
-    /// Makes `built` the running module, and declares its tunables.
-    void install(std::unique_ptr<Module> built, source::SourceSet from, Tunables& tunables);
-    /// Sends the module any tunables that have changed.
-    void send_tunables(const Tunables& tunables);
+    /// Makes `built` the running build, and declares its tunables. Returns the one that it replaces.
+    LoadedBuild install(LoadedBuild built, Tunables& tunables);
+    /// Sends the module any tunables that have changed. Returns whether it had other values for them.
+    bool send_tunables(const Tunables& tunables);
     /// Gives another build of the same text the values that the running one has.
     void copy_tunables(Module& other) const;
     void retire_tunables(Tunables& tunables);
     /// A job in which `texts` take the place of the files on disk.
     [[nodiscard]] BuildJob job_for(const source::SourceSet& texts, BuildMode mode) const;
-    [[nodiscard]] bool is_checked() const { return live_mode && live_mode != BuildMode::fast; }
     /// The error to throw when it has no build that runs.
     [[nodiscard]] Error load_error() const;
     /// Finds one of the running module's tunables by its name in the source. It must exist.
@@ -54,15 +75,12 @@ struct KernelFile : core::NonCopyable {
     ModuleImage embedded_image;
     std::string embedded_binary;  ///< The code of `embedded_image`, if the program had none for the GPU.
     BuildListener* listener = nullptr;
+    bool is_engines = false;  ///< One of cuda/kernels.
     bool closed = false;
 
-    // What is running.
-    std::unique_ptr<Module> module;
-    source::SourceSet sources;
-    std::string running_job;             ///< A hash of the texts that were known before the build.
-    std::string running_hash;            ///< A hash of all that the build read. It keys stored tuning and faults.
-    std::optional<BuildMode> live_mode;  ///< None for the embedded build.
-    bool writes_to_log = false;
+    LoadedBuild running;
+    LoadedBuild last_good;  ///< The last one before it that the guards found no fault with, if any.
+    bool last_edit_was_bad = false;
 
     // The hot reload in progress.
     LiveUnit unit;
@@ -72,6 +90,7 @@ struct KernelFile : core::NonCopyable {
     core::Clock::time_point task_start;
     bool is_retry = false;  ///< The task's text may run even if it has faulted before.
     HeaderWatch libraries;
+    std::shared_ptr<Builder::Task> full_task, unguarded_task;  ///< For the running text.
 
 private:
     struct Link {

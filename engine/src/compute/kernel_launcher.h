@@ -1,24 +1,28 @@
 #pragma once
 
 #include "compute/analysis/cost_sampler.h"
-#include "compute/analysis/studies.h"
-#include "compute/launch_timer.h"
+#include "compute/live/full_builds.h"
+#include "compute/live/guards.h"
+#include "compute/live/unguarded_timer.h"
 
 namespace heddle::compute {
 
 /// Validates and launches kernels. Every launch goes through here, so this is also where pending studies, the timer,
-/// the cost sampler and the fault guard see it.
+/// the cost sampler, the guards and the checkpoint see it.
 class KernelLauncher : core::NonCopyable {
 public:
     KernelLauncher(Device& device, const Tunables& tunables, profile::Profiler& profiler, const KernelLibrary& library,
-                   LaunchTimer& timer, Console& console, FaultGuard& guard, Studies& studies);
+                   LaunchTimer& timer, Console& console, Guards& guards, FaultGuard& faults, Checkpoint& checkpoint,
+                   Studies& studies, BuildSwapper& swapper, FullBuilds& full_builds);
 
     /// Throws if the kernel is another engine's, or if its scene no longer has it.
     void require_launchable(const KernelState& kernel) const;
     /// Checks the arguments' types and launches. With no items, or an empty grid, nothing runs.
     void launch(KernelState& kernel, const Work& work, std::span<const detail::Argument> arguments);
-    /// Skips the type check, for arguments that were built from the kernel's own parameter list.
-    void launch_matched(KernelState& kernel, const Work& work, Arguments arguments);
+    /// Skips the type check, for arguments that a scene file made from the kernel's own parameter list.
+    void launch_matched(KernelState& kernel, const Work& work, Arguments arguments) {
+        submit(kernel, work, arguments, true);
+    }
 
     /// Call it after a frame's last launch. It starts the readback of that frame's messages and costs.
     void end_frame();
@@ -26,13 +30,21 @@ public:
     void collect(std::uint64_t oldest_in_flight);
 
 private:
+    void submit(KernelState& kernel, const Work& work, Arguments arguments, bool is_scenes);
+
+    Device& device_;
     const Tunables& tunables_;
     profile::Profiler& profiler_;
     const KernelLibrary& library_;
     LaunchTimer& timer_;
     Console& console_;
-    FaultGuard& guard_;
+    Guards& guards_;
+    FaultGuard& faults_;
+    Checkpoint& checkpoint_;
     Studies& studies_;
+    BuildSwapper& swapper_;
+    FullBuilds& full_builds_;
+    UnguardedTimer unguarded_timer_;
     CostSampler costs_;
     unsigned launches_ = 0;
 };

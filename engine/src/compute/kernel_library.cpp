@@ -7,7 +7,7 @@
 namespace heddle::compute {
 
 const std::shared_ptr<KernelState>& KernelLibrary::add(KernelFile& file, const std::string& name) {
-    if (file.module->find(name) == nullptr) {
+    if (file.running.module->find(name) == nullptr) {
         std::vector<std::string> names;
         for (const LiveUnit::KernelPlace& kernel : file.unit.kernels) names.push_back(kernel.name);
         throw Error(Blame::input, fmt::format("load the kernel '{}'", name),

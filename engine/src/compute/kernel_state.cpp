@@ -23,7 +23,15 @@ detail::KernelState::Running detail::KernelState::running(const compute::Work& w
     return {*variant, block, variant == by_tuning ? Chooser::tuning : Chooser::engine};
 }
 
+const compute::KernelVariant& detail::KernelState::unguarded(const compute::KernelVariant& variant) const {
+    for (const compute::KernelVariant& other : unguarded_variants) {
+        if (other.function->name() == variant.function->name()) return other;
+    }
+    return variant;
+}
+
 void detail::KernelState::note_launch(std::uint64_t frame, const compute::Work& work) {
+    timing.note_run(frame);
     if (launches.frame != frame) {
         launches = {.frame = frame, .largest_before = launches.largest.items};
         ++frames_run;
@@ -34,7 +42,13 @@ void detail::KernelState::note_launch(std::uint64_t frame, const compute::Work& 
 }
 
 void detail::KernelState::start_afresh(std::uint64_t frame) {
-    timing.start_new_build(frame, file.is_checked());
+    timing.start_new_build(frame);
+    if (file.running.awaits_unguarded || file.running.unguarded)
+        timing.set_basis(frame, Timing::Basis::provisional, "the optimised build has not been timed yet");
+    else if (file.running.is_guarded())
+        timing.set_basis(frame, Timing::Basis::checked,
+                         file.running.mode == BuildMode::debug ? "it is a debug build" : "its optimised build failed");
+    sampling = {};
     first_frame = frame;
     frames_run = launches.frame == frame ? 1 : 0;
     cost.reset();

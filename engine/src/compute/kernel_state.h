@@ -17,6 +17,15 @@ struct KernelState {
         compute::Work largest = {};
         std::uint64_t largest_before = 0;  ///< The items of the largest launch in the frame before that.
     };
+    /// When and how its unguarded build was last timed. See UnguardedTimer.
+    struct Sampling {
+        std::uint64_t frame = ~std::uint64_t{0};
+        unsigned samples = 0;
+        core::Clock::time_point time = {};
+        float cost_ms = 0;  ///< What that frame's measuring took.
+        double ms = 0, items = 0;
+        std::uint64_t tunables_revision = 0;
+    };
     struct Running {
         const compute::KernelVariant& variant;
         unsigned block;
@@ -26,6 +35,8 @@ struct KernelState {
     /// Picks the variant and block size for `work`: the user's choice, or else the autotuner's, or else the default.
     [[nodiscard]] Running running(const compute::Work& work) const;
     [[nodiscard]] const compute::KernelVariant* find_variant(const std::string& variant_name) const;
+    /// The same variant in the unguarded build, if there is one beside the guarded. Otherwise `variant` itself.
+    [[nodiscard]] const compute::KernelVariant& unguarded(const compute::KernelVariant& variant) const;
     void note_launch(std::uint64_t frame, const compute::Work& work);
     /// Drops the times and costs so far. Call it when the code or the block size changes.
     void start_afresh(std::uint64_t frame);
@@ -38,6 +49,11 @@ struct KernelState {
     bool on_gpu;
 
     std::vector<compute::KernelVariant> variants = {};  ///< Empty if a scene no longer has it.
+    std::vector<compute::KernelVariant> unguarded_variants = {};
+    bool may_fault = false;  ///< It is a live kernel, and not all that it does is guarded.
+    /// Why its guards stopped a launch. While this is set the kernel is held: its launches are left out.
+    std::optional<Diagnostic> stopped = {};
+    Sampling sampling = {};
     /// The argument and offset of each Span among its parameters, once they have been looked for.
     std::optional<std::vector<std::pair<std::size_t, std::size_t>>> spans = {};
     Choice chosen = {}, tuned = {};

@@ -12,16 +12,23 @@ struct Kernels : core::NonCopyable {
         : library(device, profiler),
           timer(device, profiler),
           console(device, log),
-          guard(device, log),
-          studies(device, profiler, library, console, guard, log, options),
-          reloader(device, tunables, profiler, workspace, log, library, console, guard, studies, options),
-          launcher(device, tunables, profiler, library, timer, console, guard, studies) {
+          guards(device, profiler, workspace, library, console, options.deadline_seconds),
+          faults(device, log),
+          checkpoint(device),
+          studies(device, profiler, library, console, guards, faults, log, options),
+          swapper(device, tunables, profiler, workspace, log, library, console, faults, checkpoint, studies),
+          full_builds(device, log, swapper),
+          reloader(device, workspace, library, console, guards, swapper, full_builds, options),
+          launcher(device, tunables, profiler, library, timer, console, guards, faults, checkpoint, studies, swapper,
+                   full_builds) {
         console.name_kernel = [this](unsigned id) { return library.label_of(id); };
     }
 
     /// Loads a kernel from one of the engine's own files, by its path within cuda/kernels.
     KernelState& load_own(const std::string& file, std::string_view name) {
-        return *reloader.load("cuda/kernels/" + file, name);
+        KernelState& kernel = *reloader.load("cuda/kernels/" + file, name);
+        kernel.file.is_engines = true;
+        return kernel;
     }
 
     /// Launches a kernel that takes one struct of arguments.
@@ -38,8 +45,12 @@ struct Kernels : core::NonCopyable {
     KernelLibrary library;
     LaunchTimer timer;
     Console console;
-    FaultGuard guard;
+    Guards guards;
+    FaultGuard faults;
+    Checkpoint checkpoint;
     Studies studies;
+    BuildSwapper swapper;
+    FullBuilds full_builds;
     KernelReloader reloader;
     KernelLauncher launcher;
 };

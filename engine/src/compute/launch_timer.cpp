@@ -10,6 +10,7 @@ LaunchTimer::Interval LaunchTimer::begin(Timing& timing, std::uint64_t items) {
     spare_.pop_back();
     interval.timing = &timing;
     interval.items = items;
+    interval.is_sample = true;
     interval.start->record();
     return interval;
 }
@@ -25,7 +26,7 @@ void LaunchTimer::end(Interval interval) {
 
 void LaunchTimer::publish(Slot& slot) {
     for (const Interval& each : slot.intervals) {
-        each.timing->add(slot.frame, each.end->ms_since(*each.start), each.items);
+        if (each.is_sample) each.timing->add(slot.frame, each.end->ms_since(*each.start), each.items);
         if (profiler_.timeline.records(slot.frame))
             profiler_.timeline.add(slot.frame, Track::kernels, each.timing->name().c_str(), each.start->when(),
                                    each.end->when());

@@ -11,6 +11,7 @@ public:
         std::unique_ptr<Marker> start, end;
         Timing* timing = nullptr;
         std::uint64_t items = 0;
+        bool is_sample = true;
     };
 
     LaunchTimer(Device& device, profile::Profiler& profiler) : device_(device), profiler_(profiler) {}
@@ -23,6 +24,17 @@ public:
         const profile::Range range(profiler_, timing.name().c_str());
         if (!profiler_.is_due(timing)) return work();
         Interval interval = begin(timing, items);
+        work();
+        end(std::move(interval));
+    }
+
+    /// Only puts the work on the timeline, under the timing's name.
+    template <class Work>
+    void trace(Timing& timing, const Work& work) {
+        const profile::Range range(profiler_, timing.name().c_str());
+        if (!profiler_.enabled || !profiler_.timeline.records(profiler_.frame)) return work();
+        Interval interval = begin(timing, 0);
+        interval.is_sample = false;
         work();
         end(std::move(interval));
     }

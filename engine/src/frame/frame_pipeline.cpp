@@ -90,7 +90,7 @@ void FramePipeline::redraw(Scene& scene, const FramePlan& trial) {
             kernels.splat_solids();
             kernels.splat_glow();
         });
-        services_.kernels->guard.await_launches();
+        services_.kernels->faults.await_launches();
         draw.shadow_maps(pass);
         draw.gbuffer(pass);
         if (trial.is_last(pass)) break;

@@ -51,8 +51,8 @@ void Scene::add_file(const os::Path& path, const SceneFileOptions& options) {
                           scene_file::SceneFile::Stage{camera, lighting, clock.restart_wanted}, path, build)
             .file();
     const bool ignored_options = file.unit.state == LiveUnit::State::failed && !build.defines.empty();
-    if (!options.wait_for_fix && (!file.module || ignored_options)) throw file.load_error();
-    if (options.count && file.module && !file.sources.mentions("count_or"))
+    if (!options.wait_for_fix && (!file.running.module || ignored_options)) throw file.load_error();
+    if (options.count && file.running.module && !file.running.sources.mentions("count_or"))
         throw Error(Blame::input, "give " + path.string() + " a count", "it takes none",
                     "Size its buffers with count_or(N).");
     files_.splice(files_.end(), added);

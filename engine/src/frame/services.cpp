@@ -24,7 +24,7 @@ std::vector<compute::MappedBuffer> mapped_buffers(const interop::BufferManager& 
     for (const auto& s : buffers.all()) {
         if (s->address != nullptr)
             all.push_back({s->name, s->host_type(), s->layout, s->address, s->allocation->size_bytes, s->used_bytes,
-                           s->element_bytes, s->touched.begin() != s->touched.end()});
+                           s->element_bytes, s->touched.begin() != s->touched.end(), s->id});
     }
     return all;
 }
@@ -45,8 +45,14 @@ Services::Services(const EngineOptions& engine_options)
     buffers.emplace(*device, gl, info.mode, profiler);
     buffers->enter = [this] { enter(); };
     kernels.emplace(*device, tunables, profiler, workspace, log, options);
-    kernels->console.name_buffer = [this](unsigned id) { return buffers->name_of(id); };
-    kernels->studies.list_buffers = [this] { return mapped_buffers(*buffers); };
+    kernels->guards.list_buffers = [this] { return mapped_buffers(*buffers); };
+    kernels->guards.list_ranges = [this](std::vector<compute::MemoryRange>& ranges) {
+        for (const auto& s : buffers->all()) {
+            if (s->address != nullptr)
+                ranges.push_back({reinterpret_cast<std::uintptr_t>(s->address), s->allocation->size_bytes});
+        }
+    };
+    if (context) kernels->guards.is_window_closed = [this] { return context->surface().is_closed(); };
     if (info.display == Display::window && info.backend == Backend::cuda && options.watch_files)
         kernels->reloader.warm_up();
 }
@@ -74,8 +80,24 @@ void Services::enter_between_frames(const std::string& attempt) {
 }
 
 void Services::await_live_kernels() {
-    if (kernels->guard.has_launches())
-        profile::trace(profiler, "wait for live kernels", [&] { kernels->guard.await_launches(); });
+    if (kernels->faults.has_launches())
+        profile::trace(profiler, "wait for live kernels", [&] { kernels->faults.await_launches(); });
+}
+
+void Services::restore_checkpoint() {
+    const auto put_back = [&] {
+        const std::vector<compute::Checkpoint::Copy>& copies = kernels->checkpoint.copies();
+        for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
+            for (const auto& storage : buffers->all()) {
+                if (storage->id != copy->buffer || storage->used_bytes < copy->used_bytes) continue;
+                const auto [source, size_bytes] = copy->memory.get();
+                device->copy(buffers->address(*storage, {copy->offset_bytes, copy->offset_bytes + size_bytes}, true),
+                             source, size_bytes);
+            }
+        }
+    };
+    const auto guard = guard_gl_state();
+    buffers->phase(put_back);
 }
 
 }  // namespace heddle::frame

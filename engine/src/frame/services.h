@@ -26,8 +26,10 @@ public:
     [[nodiscard]] profile::MemoryTracker::Owner own(std::string name) const {
         return {device->memory_tracker, std::move(name)};
     }
-    /// Call it between kernels and GL. An edited kernel may fault, and a GL call behind it would then never return.
+    /// Call it between kernels and GL. An unguarded live kernel may fault, and a GL call behind it would never return.
     void await_live_kernels();
+    /// Between frames: puts back the buffers as they were before the last edit first ran.
+    void restore_checkpoint();
 
     /// Runs `work`. If the device throws because a live kernel faulted, the error names that kernel instead.
     template <class Work>
@@ -41,7 +43,7 @@ public:
                 kernels->console.end_frame();
                 kernels->console.collect();
             }
-            kernels->guard.blame_any_fault();
+            kernels->faults.blame_any_fault();
             throw;
         }
     }

@@ -207,12 +207,6 @@ char* BufferManager::address(Storage& storage, Range range, bool writes) {
     return storage.address + range.begin;
 }
 
-std::string BufferManager::name_of(unsigned id) const {
-    const auto found = std::find_if(all_.rbegin(), all_.rend(),
-                                    [&](const auto& storage) { return ((storage->id ^ id) & id_mask) == 0; });
-    return found != all_.rend() ? "the buffer '" + (*found)->name + "'" : "a Span";
-}
-
 void BufferManager::collect() {
     if (map_timer_) map_timer_->collect();
     const auto unused = [](const std::shared_ptr<Storage>& storage) { return storage.use_count() == 1; };

@@ -66,7 +66,7 @@ public:
     template <class T>
     Span<T> span(Storage& storage, Range range) {
         return {reinterpret_cast<T*>(address(storage, range, !std::is_const_v<T>)),
-                static_cast<unsigned>(range.size() / sizeof(T)), storage.id & id_mask};
+                static_cast<unsigned>(range.size() / sizeof(T)), 0};
     }
     char* address(Storage& storage, Range range, bool writes);
 
@@ -88,10 +88,6 @@ public:
 
     [[nodiscard]] compute::Device& device() const { return device_; }
     [[nodiscard]] const std::vector<std::shared_ptr<Storage>>& all() const { return all_; }
-    /// A Span holds this much of its buffer's id. The other bits are for Frame.
-    static constexpr unsigned id_mask = 0xFFFF;
-    /// Names the buffer of a Span, for messages.
-    [[nodiscard]] std::string name_of(unsigned id) const;
 
 private:
     std::unique_ptr<Allocation> allocate(const std::string& name, std::size_t size_bytes, Role role);

@@ -28,6 +28,12 @@ const Diagnostic* draw_failures(const Live& live) {
     return clicked;
 }
 
+void draw_restore_button(Live& live) {
+    if (!live.can_restore_buffers()) return;
+    if (ImGui::Button("Restore buffers")) live.restore_buffers();
+    tooltip("Puts the buffers back as they were before the last edit first ran, or the first of several bad edits");
+}
+
 void draw_console(Live& live) {
     const std::deque<ConsoleLine>& lines = live.console();
     if (lines.empty()) return;

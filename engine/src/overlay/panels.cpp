@@ -42,6 +42,7 @@ struct Panels::Windows {
             overlay::draw_status(engine);
             if (const Diagnostic* error = overlay::draw_failures(engine.live()))
                 editor.show(engine, error->file, error->line);
+            overlay::draw_restore_button(engine.live());
             if (ImGui::CollapsingHeader("Tunables", ImGuiTreeNodeFlags_DefaultOpen)) {
                 overlay::draw_tunables(engine.tunables(), "");
                 presets.draw(engine);

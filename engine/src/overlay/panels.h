@@ -22,6 +22,8 @@ void draw_culling(Engine& engine);
 /// Shows what is building, and the first error of each file that failed. Returns the error clicked, if any.
 const Diagnostic* draw_failures(const Live& live);
 /// The window of kernels' printf output and problems. It is hidden while empty.
+/// Draws nothing unless there are buffers to restore.
+void draw_restore_button(Live& live);
 void draw_console(Live& live);
 
 /// The window of the program's Comparisons, if there are any. Returns the side that was clicked, if any.

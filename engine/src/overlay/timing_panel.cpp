@@ -73,10 +73,8 @@ bool draw_row(const Timing& timing, const Section& section) {
     }
     ImGui::TableNextColumn();
     if (timing.checked()) {
-        ImGui::TextColored(warning_color, "checked");
-        tooltip(
-            "This build checks every Span index, so it is slower than it could be. The editor's `fast` switch builds "
-            "at full speed");
+        ImGui::TextColored(warning_color, timing.basis() == Timing::Basis::provisional ? "provisional" : "checked");
+        tooltip(("This time includes the guards, and so is too long: " + timing.why_checked()).c_str());
         ImGui::SameLine(0, 3);
     }
     plot_history(timing, p99_ms, section.color);
@@ -99,7 +97,7 @@ const Timing* draw_timings(const Engine& engine) {
     for (const Section& section : sections) {
         for (const Timing& timing : engine.timings()) {
             // Work that has stopped leaves the table after a while, and sooner if it only set the scene up.
-            const std::uint64_t lingers = std::min<std::uint64_t>(timing.size() < 10 ? 0 : 100, engine.frames_drawn());
+            const std::uint64_t lingers = std::min<std::uint64_t>(timing.size() < 5 ? 0 : 100, engine.frames_drawn());
             const bool is_shown =
                 engine.paused() ? timing.size() > 0 : timing.is_current(engine.frames_drawn() - lingers);
             if (timing.kind() == section.kind && is_shown && draw_row(timing, section)) clicked = &timing;

@@ -26,6 +26,8 @@ public:
 
     /// Appends what the user did. Returns false once the window is closed.
     virtual bool poll(Input& /*input*/) { return true; }
+    /// Handles the window system's events, and keeps the user's input for the next `poll`.
+    virtual bool is_closed() { return false; }
     virtual void swap() {}
     virtual void stop_waiting_for_vsync() {}
     [[nodiscard]] virtual float interface_scale() const { return 1; }

@@ -88,13 +88,18 @@ public:
     bool poll(Input& input) override {
         // Vsync does not throttle a minimised window.
         if (glfw().glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) != 0) glfw().glfwWaitEventsTimeout(0.05);
-        glfw().glfwPollEvents();
+        const bool is_open = !is_closed();
         measure();
         input.events.insert(input.events.end(), events_.begin(), events_.end());
         input.dropped.swap(dropped_);
         dropped_.clear();
         events_.clear();
-        return glfw().glfwWindowShouldClose(window_.get()) == 0;
+        return is_open;
+    }
+
+    bool is_closed() override {
+        glfw().glfwPollEvents();
+        return glfw().glfwWindowShouldClose(window_.get()) != 0;
     }
 
     [[nodiscard]] float interface_scale() const override {

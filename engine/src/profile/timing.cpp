@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace heddle {
 
@@ -15,15 +16,24 @@ float Timing::percentile_ms(float percent) const {
     return *wanted;
 }
 
-void Timing::start_new_build(std::uint64_t frame, bool checked) {
-    if (total_ > 0) before_edit_ = {median_ms(), checked_};
+void Timing::start_new_build(std::uint64_t frame) {
+    if (total_ > 0)
+        before_edit_ = basis_ == Basis::provisional ? std::nullopt : std::optional(Earlier{median_ms(), checked()});
     total_ = 0;
     first_frame_ = frame;
-    checked_ = checked;
+    set_basis(frame, Basis::real);
+}
+
+void Timing::set_basis(std::uint64_t frame, Basis basis, std::string why) {
+    why_checked_ = std::move(why);
+    if (std::exchange(basis_, basis) == basis) return;
+    total_ = 0;
+    first_frame_ = frame;
 }
 
 void Timing::add(std::uint64_t frame, float elapsed_ms, std::uint64_t items) {
     if (frame < first_frame_) return;
+    note_run(frame);
     if (total_ == 0 || frame != last_frame_) {
         samples_[total_++ % capacity] = 0;
         items_ = 0;

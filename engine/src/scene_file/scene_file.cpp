@@ -35,7 +35,7 @@ Argument number_argument(double value, const core::Type& type) {
 Argument buffer_argument(interop::Storage& storage, const core::Type& type) {
     const std::size_t size_bytes = storage.allocation->size_bytes;
     return argument_of(Span<char>{storage.manager->address(storage, {0, size_bytes}, !type.is_read_only),
-                                  static_cast<unsigned>(size_bytes / storage.element_bytes), storage.id});
+                                  static_cast<unsigned>(size_bytes / storage.element_bytes), 0});
 }
 
 Argument tunable_argument(const Tunable& tunable, const core::Type& type) {
@@ -190,7 +190,7 @@ void SceneFile::launch(const PlannedLaunch& launch, const SceneInputs& inputs) {
                                                 : number_argument(number_from(source, launch, inputs), *type);
         arguments[i] = values[i].bytes.data();
     }
-    compute::KernelState& kernel = *kernels_.reloader.kernel_in(*file_, launch.kernel);
+    compute::KernelState& kernel = *kernels_.swapper.kernel_in(*file_, launch.kernel);
     kernels_.launcher.launch_matched(kernel, launch.work, std::span(arguments).first(launch.bindings.size()));
 }
 

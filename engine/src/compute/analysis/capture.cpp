@@ -7,7 +7,6 @@
 
 #include "compute/embedded.h"
 #include "compute/launch_checks.h"
-#include "core/fields.h"
 #include "core/type_fields.h"
 
 namespace heddle::compute {
@@ -19,17 +18,6 @@ Error refusal(const std::string& cause, const char* remedy) {
 
 }  // namespace
 
-std::optional<std::size_t> find_buffer(const std::vector<MappedBuffer>& buffers, const void* pointer) {
-    for (const std::size_t slack : {0U, 1U}) {
-        for (std::size_t i = 0; i < buffers.size(); ++i) {
-            const auto offset =
-                reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(buffers[i].address);
-            if (offset < buffers[i].size_bytes + slack) return i;
-        }
-    }
-    return std::nullopt;
-}
-
 Capture::Capture(const KernelState& launched, const Work& asked, Arguments given,
                  const std::vector<MappedBuffer>& mapped)
     : kernel(launched), work(asked), arguments(given) {
@@ -39,13 +27,13 @@ Capture::Capture(const KernelState& launched, const Work& asked, Arguments given
             throw refusal("a replay could change the __device__ or static variable " + variables[0],
                           "Make that a buffer, or const.");
     }
-    for (std::size_t i = 0; i < arguments.size(); ++i) find_pointers(i, mapped);
+    find_pointers(mapped);
     // Trials may zero a writable buffer, and an index that was read from one could then be out of range.
     for (std::size_t i = 0; i < buffers.size(); ++i)
         buffers[i].writable &=
             std::ranges::any_of(pointers, [&](const Pointer& p) { return p.buffer == i && !p.is_read_only; });
     for (MappedBuffer& buffer : buffers) {
-        if (!buffer.type) buffer.type = find_layout(buffer.host_type, {kernel.file.module.get()});
+        if (!buffer.type) buffer.type = find_layout(buffer.host_type, {kernel.file.running.module.get()});
         buffer.fields = core::fields_of(*buffer.type);
         if (std::ranges::count(buffer.fields, Scalar::pointer, &Field::scalar) > 0)
             throw refusal("the buffer " + buffer.name + " holds pointers, which would lead out of the copy",
@@ -53,16 +41,16 @@ Capture::Capture(const KernelState& launched, const Work& asked, Arguments given
     }
 }
 
-void Capture::find_pointers(std::size_t argument, const std::vector<MappedBuffer>& mapped) {
-    for (const core::PointerPlace& place : core::pointers_in(*kernel.variants[0].function->parameters()[argument])) {
-        const auto* pointer =
-            core::load<const char*>(static_cast<const char*>(arguments[argument]) + place.offset_bytes);
+void Capture::find_pointers(const std::vector<MappedBuffer>& mapped) {
+    for (const PointerArgument& place : pointers_among(*kernel.variants[0].function, arguments)) {
+        const std::size_t argument = place.argument;
+        const char* pointer = place.address;
         const std::optional<std::size_t> holder = find_buffer(mapped, pointer);
         if (holder && !place.is_certain)
             throw refusal(
                 fmt::format("byte {} of argument {} may be a pointer or a number", place.offset_bytes, argument + 1),
                 "Keep pointers out of unions, and out of a library's classes.");
-        if (!holder && place.is_certain && pointer != nullptr)
+        if (!holder && place.is_certain)
             throw refusal(
                 fmt::format("argument {} points to memory that is not one of the engine's buffers", argument + 1),
                 "Use Engine::make_buffer.");

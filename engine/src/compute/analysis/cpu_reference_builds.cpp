@@ -22,11 +22,11 @@ auto buffer_sizes(const Module& module) {
 CpuReferenceBuilds::CpuReferenceBuilds() : device_(open_cpu()) {}
 
 void CpuReferenceBuilds::build(const KernelFile& file, Entry& entry) {
-    if (!file.live_mode && !file.sources.mentions("count_or")) {
+    if (!file.running.mode && !file.running.sources.mentions("count_or")) {
         entry.module = device_->load(image_of(*file.embedded, *device_));
         return;
     }
-    BuildJob job = file.job_for(file.sources, BuildMode::checked);
+    BuildJob job = file.job_for(file.running.sources, BuildMode::checked);
     job.request.defines.emplace_back("HEDDLE_GPU_COUNTS");
     if (!cache_) cache_.emplace(make_host_compiler());
     const Build built = cache_->build(job, std::atomic(false));
@@ -36,17 +36,17 @@ void CpuReferenceBuilds::build(const KernelFile& file, Entry& entry) {
         return;
     }
     entry.module = device_->load({{}, nullptr, built.file, built.manifest});
-    if (buffer_sizes(*entry.module) != buffer_sizes(*file.module))
+    if (buffer_sizes(*entry.module) != buffer_sizes(*file.running.module))
         entry.errors =
             "its file has other buffers there. For a smaller scene on the CPU, use count_or(GPU, CPU) and not #if";
 }
 
 Module& CpuReferenceBuilds::module_for(const KernelFile& file) {
     Entry& entry = entries_[&file];
-    if (entry.hash != file.running_hash) {
+    if (entry.hash != file.running.hash) {
         entry = {};
         build(file, entry);
-        entry.hash = file.running_hash;
+        entry.hash = file.running.hash;
     }
     if (!entry.errors.empty()) throw Error(Blame::input, "run it on the CPU", entry.errors);
     file.copy_tunables(*entry.module);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 #include <heddle/error.h>
 
+#include <algorithm>
 #include <cstring>
 
+#include "compute/live/findings.h"
 #include "core/os/machine.h"
 
 namespace heddle::compute {
@@ -45,9 +47,22 @@ Replay::Replay(const Capture& captured, Device& origin, Device& device, Module& 
     }
     log_ = device.allocate(sizeof(detail::KernelLog), "a replay's log");
     if (console_log_ != nullptr || &device != &origin) module.set_log(log());
+    if (Module* unguarded = capture.kernel.file.running.unguarded.get(); unguarded != nullptr && &device == &origin) {
+        capture.kernel.file.copy_tunables(*unguarded);
+        if (unguarded->manifest.prints()) unguarded->set_log(log());
+    }
+
+    std::vector<MemoryRange> ranges;
+    for (const MappedBuffer& copy : moved_buffers())
+        ranges.push_back({reinterpret_cast<std::uintptr_t>(copy.address), copy.size_bytes});
+    std::ranges::sort(ranges, {}, &MemoryRange::start);
+    real_ranges_ = std::exchange(device.guards.buffers, ranges);
+    // Capture has made sure that the arguments lead to nothing else.
+    if (&device != &origin) device.guards.knows_all_memory = true;
 }
 
 Replay::~Replay() {
+    device_.guards.buffers = std::move(real_ranges_);
     try {
         if (console_log_ != nullptr) module_.set_log(console_log_);
         device_.finish();
@@ -58,6 +73,12 @@ Replay::~Replay() {
 
 char* Replay::address_of(std::size_t buffer) const {
     return static_cast<char*>(copies_[buffer].get().address) + redzone_bytes;
+}
+
+std::vector<MappedBuffer> Replay::moved_buffers() const {
+    std::vector<MappedBuffer> moved = capture.buffers;
+    for (std::size_t i = 0; i < moved.size(); ++i) moved[i].address = address_of(i);
+    return moved;
 }
 
 std::array<char*, 2> Replay::redzones_of(std::size_t buffer) const {
@@ -113,9 +134,15 @@ std::string Replay::find_overrun() {
     return problem;
 }
 
-std::string Replay::read_log() {
+std::string Replay::read_log(const KernelVariant& variant) {
     const auto entries = std::make_unique<detail::KernelLog>();
     device_.download(entries.get(), log(), sizeof(detail::KernelLog));
+    for (const detail::GuardFinding& finding : entries->findings) {
+        if (finding.kind == detail::FindingKind::none || finding.kind == detail::FindingKind::unknown_memory) continue;
+        variant.function->resume();
+        return with_place(describe(finding, module_.manifest, variant.function->entry().place, moved_buffers(),
+                                   device_.guards.deadline_seconds));
+    }
     for (const auto& line : std::span(entries->lines, std::min(entries->line_count, detail::KernelLog::max_lines))) {
         if (std::string_view(line.text).starts_with("line %d: assertion failed"))
             return fmt::format("the assertion on line {} failed", line.values[0]);
@@ -134,10 +161,18 @@ std::string Replay::run_checked(const KernelVariant& variant, unsigned block) {
         if (guard_ != nullptr) guard_->leave();
         return *fault;
     }
-    for (const std::string& problem : {read_log(), variant.function->take_problem(), find_overrun()}) {
+    for (const std::string& problem : {read_log(variant), variant.function->take_problem(), find_overrun()}) {
         if (!problem.empty()) return problem;
     }
     return {};
+}
+
+void Replay::clear_for_measuring(const KernelVariant& variant, unsigned block) {
+    if (!module_.manifest.is_guarded || cleared_.contains({variant.function, block})) return;
+    restore();
+    if (const std::string problem = run_checked(variant, block); !problem.empty())
+        throw Error(Blame::input, "measure it", "it cannot run without its guards: " + problem);
+    cleared_.emplace(variant.function, block);
 }
 
 std::string Replay::read(std::size_t buffer) const {
@@ -157,8 +192,7 @@ std::vector<detail::Rule> Replay::rules() {
     detail::Rules declared;
     device_.download(&declared, address, sizeof(declared));
 
-    std::vector<MappedBuffer> moved = capture.buffers;
-    for (std::size_t i = 0; i < moved.size(); ++i) moved[i].address = address_of(i);
+    const std::vector<MappedBuffer> moved = moved_buffers();
     std::vector<detail::Rule> rules;
     for (detail::Rule rule : declared.all) {
         const std::optional<std::size_t> holder = find_buffer(moved, rule.first);

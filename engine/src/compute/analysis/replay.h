@@ -2,6 +2,8 @@
 // It happens just before the real launch, so the real buffers are the snapshot that each run starts from.
 #pragma once
 
+#include <set>
+
 #include "compute/analysis/capture.h"
 #include "compute/live/fault_guard.h"
 
@@ -20,8 +22,11 @@ public:
     /// Runs the variant once. If `around` is given, it gets the launch to call, so that it can measure it.
     void run(const KernelVariant& variant, unsigned block,
              const std::function<void(const std::function<void()>&)>& around = {});
-    /// Runs it, and describes any fault, bad index, failed assertion or overrun. The result is usually empty.
+    /// Runs it, and describes any fault, finding, failed assertion or overrun. The result is usually empty.
     std::string run_checked(const KernelVariant& variant, unsigned block);
+
+    /// Call it before running a variant's unguarded build. Throws unless the guarded one passes with that block size.
+    void clear_for_measuring(const KernelVariant& variant, unsigned block);
 
     [[nodiscard]] std::string read(std::size_t buffer) const;
     [[nodiscard]] std::string read_input(std::size_t buffer) const;
@@ -40,7 +45,8 @@ private:
     void fill_redzones(std::size_t buffer);
     void copy_input(std::size_t buffer);
     std::string find_overrun();
-    std::string read_log();
+    std::string read_log(const KernelVariant& variant);
+    [[nodiscard]] std::vector<MappedBuffer> moved_buffers() const;
     [[nodiscard]] detail::KernelLog* log() const { return static_cast<detail::KernelLog*>(log_.get().address); }
 
     Device &origin_, &device_;
@@ -48,6 +54,8 @@ private:
     detail::KernelLog* console_log_;
     FaultGuard* guard_;
     unsigned runs_ = 0;
+    std::vector<MemoryRange> real_ranges_;  ///< What the device's guards allowed before.
+    std::set<std::pair<const Function*, unsigned>> cleared_;
     std::vector<Device::Memory> copies_;  ///< Read-only buffers too, since const can be cast away.
     Device::Memory log_;
     std::vector<std::vector<Chunk>> argument_bytes_;

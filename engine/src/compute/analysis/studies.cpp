@@ -22,12 +22,13 @@ void note(std::vector<std::string>& left_out, const std::string& text) {
 }  // namespace
 
 Studies::Studies(Device& device, const profile::Profiler& profiler, const KernelLibrary& library, Console& console,
-                 FaultGuard& guard, core::Log& log, const EngineOptions& options)
+                 const Guards& guards, FaultGuard& faults, core::Log& log, const EngineOptions& options)
     : device_(device),
       profiler_(profiler),
       library_(library),
       console_(console),
-      guard_(guard),
+      guards_(guards),
+      faults_(faults),
       store_(options.tuning_file, log) {}
 
 void Studies::request(KernelState& kernel, Study study, unsigned frames) {
@@ -74,7 +75,7 @@ void Studies::add(KernelState& kernel) {
 }
 
 TuningStore::Key Studies::key_of(const KernelState& kernel) const {
-    return {device_name_, kernel.file.running_hash + (kernel.file.is_checked() ? "-checked" : ""), kernel.name};
+    return {device_name_, kernel.file.running.hash, kernel.name};
 }
 
 void Studies::adopt(KernelState& kernel) const {
@@ -103,10 +104,11 @@ void Studies::carry_out(KernelState& kernel, const Work& work, Arguments argumen
     const auto replay_for = [&](const char* what, std::vector<std::string>& left_out,
                                 void (Studies::*study)(KernelState&, Replay&)) {
         attempt(what, left_out, [&] {
-            const Capture capture(kernel, work, arguments, list_buffers());
+            const Capture capture(kernel, work, arguments, guards_.list_buffers());
             const KernelFile& file = kernel.file;
-            Replay replay(capture, device_, device_, *file.module, file.writes_to_log ? console_.address() : nullptr,
-                          file.live_mode ? &guard_ : nullptr);
+            Replay replay(capture, device_, device_, *file.running.module,
+                          file.running.writes_to_log ? console_.address() : nullptr,
+                          kernel.may_fault ? &faults_ : nullptr);
             (this->*study)(kernel, replay);
         });
     };
@@ -125,7 +127,7 @@ void Studies::carry_out(KernelState& kernel, const Work& work, Arguments argumen
 void Studies::check(KernelState& kernel, Replay& replay) {
     std::vector<std::string>& left_out = kernel.check.left_out;
     if (!kernel.on_gpu) note(left_out, "CUDA against the CPU: kernels are running on the CPU");
-    if (const std::string plain = kernel.file.module->manifest.plain_form_of(kernel.name); !plain.empty())
+    if (const std::string plain = kernel.file.running.module->manifest.plain_form_of(kernel.name); !plain.empty())
         note(left_out,
              plain + ": it is the plain form, and is not launched. In VARIANT, the launched kernel comes second");
     const Reference reference(replay, kernel.variants[0], kernel.name + (kernel.on_gpu ? " on CUDA" : ""));
@@ -154,6 +156,8 @@ void Studies::check_on_cpu(KernelState& kernel, const Capture& capture, const Re
     if (variants.empty()) throw Error(Blame::input, "run it on the CPU", "#if leaves the kernel out there");
     if (const auto change = parameter_change(*kernel.variants[0].function, *variants[0].function))
         throw Error(Blame::input, "run it on the CPU", "#if gives it other arguments there: " + *change);
+    // The launch is sized for a GPU.
+    cpu_builds_->device().guards.deadline_seconds = 100 * guards_.deadline_seconds();
     Replay replay(capture, device_, cpu_builds_->device(), module, nullptr, nullptr);
     add_trial(kernel.check, reference.try_variant(replay, variants[0], 0, kernel.name + " on the CPU"));
 }
@@ -169,10 +173,11 @@ void Studies::tune(KernelState& kernel, Replay& replay) {
     const auto before = shape_now();
     kernel.chosen = {};
     kernel.tuned = found.winner.choice;
-    if (found.points.size() > 1 || kernel.variants.size() > 1)
-        store_.store(key_of(kernel), kernel.tuned);
-    else
+    // Times with guards say little about another run's code.
+    if (found.points.size() == 1 && kernel.variants.size() == 1)
         kernel.tuned = {};
+    else if (!kernel.file.running.is_guarded() || kernel.file.running.unguarded)
+        store_.store(key_of(kernel), kernel.tuned);
     if (shape_now() == before) return;
     kernel.timing.clear();  // The sweep itself shows the time before.
     kernel.start_afresh(kernel.launches.frame);
@@ -182,12 +187,14 @@ void Studies::count(KernelState& kernel, Replay& replay) {
     if (!counters_) counters_ = device_.open_counters();
     Probe probe(device_);
     const auto running = kernel.running(replay.capture.work);
+    replay.clear_for_measuring(running.variant, running.block);
     const auto prepare = [&] {
         replay.restore();
         probe.invalidate_caches();
         device_.finish();
     };
-    kernel.counters.result = counters_->read(prepare, [&] { replay.run(running.variant, running.block); });
+    kernel.counters.result =
+        counters_->read(prepare, [&] { replay.run(kernel.unguarded(running.variant), running.block); });
     kernel.counters.result->items = replay.capture.work.items;
 }
 
@@ -205,9 +212,9 @@ KernelProfile Studies::profile(const KernelState& kernel) const {
     profile.running = running.variant.function->name();
     profile.chosen_by = running.chooser;
     profile.launches = kernel.launches.count;
-    profile.shape = shape_for(running.variant, work, running.block);
+    profile.shape = shape_for(kernel.unguarded(running.variant), work, running.block);
     profile.block_sizes = block_sizes(running.variant, work);
-    profile.occupancy = running.variant.function->occupancy(profile.shape);
+    profile.occupancy = kernel.unguarded(running.variant).function->occupancy(profile.shape);
     profile.has_cost = running.variant.cost != nullptr;
     profile.counters = kernel.counters;
     profile.sweep = kernel.sweep;

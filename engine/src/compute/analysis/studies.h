@@ -6,8 +6,7 @@
 #include "compute/analysis/probe.h"
 #include "compute/analysis/reference.h"
 #include "compute/analysis/tuning_store.h"
-#include "compute/console.h"
-#include "compute/kernel_library.h"
+#include "compute/live/guards.h"
 
 namespace heddle::compute {
 
@@ -16,7 +15,7 @@ namespace heddle::compute {
 class Studies : core::NonCopyable {
 public:
     Studies(Device& device, const profile::Profiler& profiler, const KernelLibrary& library, Console& console,
-            FaultGuard& guard, core::Log& log, const EngineOptions& options);
+            const Guards& guards, FaultGuard& faults, core::Log& log, const EngineOptions& options);
 
     static void request(KernelState& kernel, Study study, unsigned frames);
     /// Checks any kernel that is loaded within that many frames, for the rest of them.
@@ -45,8 +44,6 @@ public:
     /// Reports on a kernel, which must have been launched.
     [[nodiscard]] KernelProfile profile(const KernelState& kernel) const;
 
-    std::function<std::vector<MappedBuffer>()> list_buffers;
-
 private:
     void attempt(const std::string& what, std::vector<std::string>& left_out, const std::function<void()>& study);
     void check(KernelState& kernel, Replay& replay);
@@ -60,7 +57,8 @@ private:
     const profile::Profiler& profiler_;
     const KernelLibrary& library_;
     Console& console_;
-    FaultGuard& guard_;
+    const Guards& guards_;
+    FaultGuard& faults_;
     TuningStore store_;
     std::optional<Ceilings> ceilings_;
     std::optional<CpuReferenceBuilds> cpu_builds_;

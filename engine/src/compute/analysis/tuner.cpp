@@ -93,9 +93,10 @@ private:
 
     double time_ms(const Candidate& candidate) {
         double elapsed_ms = 0;
+        replay_.clear_for_measuring(*candidate.variant, candidate.block);
         replay_.restore();
         probe_.evict_caches();
-        replay_.run(*candidate.variant, candidate.block,
+        replay_.run(kernel_.unguarded(*candidate.variant), candidate.block,
                     [&](const auto& launch) { elapsed_ms = probe_.time_ms(launch); });
         return elapsed_ms;
     }

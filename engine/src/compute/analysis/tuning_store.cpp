@@ -34,6 +34,12 @@ std::map<TuningStore::Key, Choice> read_choices(const core::Json& root) {
     return choices;
 }
 
+/// Release 0.1.0 stored a checked build's choice under this key. It serves until the kernel is tuned again.
+TuningStore::Key checked_key(TuningStore::Key key) {
+    key.source_hash += "-checked";
+    return key;
+}
+
 }  // namespace
 
 TuningStore::TuningStore(const std::optional<os::Path>& path, core::Log& log)
@@ -42,7 +48,8 @@ TuningStore::TuningStore(const std::optional<os::Path>& path, core::Log& log)
 }
 
 Choice TuningStore::find(const Key& key) const {
-    const auto found = choices_.find(key);
+    auto found = choices_.find(key);
+    if (found == choices_.end()) found = choices_.find(checked_key(key));
     return found != choices_.end() ? found->second : Choice{};
 }
 
@@ -83,6 +90,7 @@ void TuningStore::store(const Key& key, const Choice& choice) {
     if (std::error_code ignored; is_own_) std::filesystem::create_directories(path_.parent_path(), ignored);
     const os::FolderLock lock(path_.parent_path());
     const bool may_write = read();
+    choices_.erase(checked_key(key));
     if (choice == Choice{})
         choices_.erase(key);
     else

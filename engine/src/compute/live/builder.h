@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <future>
@@ -15,6 +16,10 @@ class Builder : core::NonCopyable {
 public:
     struct Task {
         explicit Task(BuildJob given) : job(std::move(given)) {}
+
+        [[nodiscard]] bool is_done() const {
+            return result.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+        }
 
         const BuildJob job;
         std::atomic<bool> cancelled = false;  ///< Set it when the result is no longer wanted.

@@ -20,7 +20,7 @@ os::Path note_path(const std::string& source_hash) {
 /// Returns what to tell the user about the next start.
 std::string leave_note(const FaultGuard::Suspect& suspect, const std::string& what) try {
     os::write_file(note_path(suspect.source_hash), fmt::format("the kernel {} {}", suspect.kernel, what));
-    return suspect.whereabouts + " Heddle will not run this text again unless asked.";
+    return suspect.whereabouts + " Heddle will not run this text unguarded again unless asked.";
 } catch (const Error&) {
     return suspect.whereabouts;
 }
@@ -80,7 +80,7 @@ void FaultGuard::blame_any_fault() {
     const std::string remedy =
         core::contains(*fault, "LAUNCH_TIMEOUT")
             ? display_timeout_remedy
-            : "Plain pointers are not checked: take a Span<T>, in a checked build, to see the index.";
+            : "It ran without guards. A checked build, which is the default, names the line of a bad access.";
     throw Error(Blame::input, "finish the kernel " + suspect->second.kernel, *fault,
                 remedy + ' ' + leave_note(suspect->second, "faulted: " + *fault));
 }

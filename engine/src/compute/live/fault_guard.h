@@ -9,8 +9,9 @@
 
 namespace heddle::compute {
 
-/// Knows which live kernel the device is running, so that one which faults or does not return can be named. It then
-/// leaves a note on disk, under the hash of the source, which keeps the next start from running the same text.
+/// For live kernels that have no guards, as in a `fast` build. It knows which one the device is running, so that one
+/// which faults or does not return can be named. It then leaves a note on disk, under the hash of the source, which
+/// keeps the next start from running the same text unguarded.
 class FaultGuard : core::NonCopyable {
 public:
     struct Suspect {

@@ -1,11 +1,12 @@
 // A job's hash covers the texts that are known before building. If it equals the running job's, there is nothing to do.
-// If it equals the embedded one's, that build comes back. `running_hash` covers all that the finished build read.
+// If it equals the embedded one's, that build comes back. `running.hash` covers all that the finished build read.
 #include "compute/live/kernel_reloader.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "compute/embedded.h"
-#include "compute/launch_checks.h"
 #include "core/diagnostics.h"
 #include "core/hash.h"
 #include "core/text.h"
@@ -29,20 +30,30 @@ bool serves(const KernelOptions& known, const KernelOptions& wanted) {
            (wanted.include_folders.empty() || wanted.include_folders == known.include_folders);
 }
 
+/// Whether kernels may keep state, or addresses of code, that would be lost if another build of the text took over.
+bool has_module_state(const source::SourceSet& sources, const source::Manifest& manifest) {
+    const auto has_variables = [](const source::KernelEntry& kernel) { return !kernel.facts.variables.empty(); };
+    return std::ranges::any_of(manifest.kernels, has_variables) || sources.mentions("malloc") ||
+           sources.mentions("virtual") || sources.mentions("= new ");
+}
+
+bool can_fault(const source::Manifest& manifest) {
+    const auto has_gap = [](const source::KernelEntry& kernel) { return !kernel.unguarded.empty(); };
+    return !manifest.is_guarded || std::ranges::any_of(manifest.kernels, has_gap);
+}
+
 }  // namespace
 
-KernelReloader::KernelReloader(Device& device, Tunables& tunables, const profile::Profiler& profiler,
-                               core::Workspace& workspace, core::Log& log, KernelLibrary& library, Console& console,
-                               FaultGuard& guard, Studies& studies, const EngineOptions& options)
+KernelReloader::KernelReloader(Device& device, core::Workspace& workspace, KernelLibrary& library, Console& console,
+                               Guards& guards, BuildSwapper& swapper, FullBuilds& full_builds,
+                               const EngineOptions& options)
     : device_(device),
-      tunables_(tunables),
-      profiler_(profiler),
       workspace_(workspace),
-      log_(log),
       library_(library),
       console_(console),
-      guard_(guard),
-      studies_(studies),
+      guards_(guards),
+      swapper_(swapper),
+      full_builds_(full_builds),
       mode_(options.build_mode),
       retries_faults_(options.retry_faults),
       builder_(device.compiler_maker()) {}
@@ -50,36 +61,26 @@ KernelReloader::KernelReloader(Device& device, Tunables& tunables, const profile
 const std::shared_ptr<KernelState>& KernelReloader::load(const os::Path& file, std::string_view name,
                                                          const KernelOptions& options) {
     KernelFile& opened = open(file, options);
-    if (!opened.module) {
+    if (!opened.running.module) {
         // The file may have been fixed since it last failed.
         workspace_.poll(true);
         refresh(true);
     }
-    if (!opened.module) throw opened.load_error();
+    if (!opened.running.module) throw opened.load_error();
     const std::string spelled = source::kernel_spelling(name);
-    if (core::contains(spelled, "<") && opened.module->find(spelled) == nullptr) {
+    if (core::contains(spelled, "<") && opened.running.module->find(spelled) == nullptr) {
         opened.instances.push_back(spelled);
-        start_build(opened);
+        start_build(opened, false);
         await_build(opened);
-        if (opened.module->find(spelled) == nullptr) {
+        if (opened.running.module->find(spelled) == nullptr) {
             opened.instances.pop_back();
             const std::string errors = core::list_errors(opened.unit.diagnostics);
-            start_build(opened);
+            start_build(opened, false);
             throw Error(Blame::input, "build " + spelled, errors);
         }
     }
-    const Function* function = opened.module->find(spelled);
-    return kernel_in(opened, function != nullptr ? function->name() : spelled);
-}
-
-const std::shared_ptr<KernelState>& KernelReloader::kernel_in(KernelFile& file, const std::string& name) {
-    for (const auto& kernel : library_.kernels()) {
-        if (kernel->name == name && &kernel->file == &file) return kernel;
-    }
-    const std::shared_ptr<KernelState>& added = library_.add(file, name);
-    studies_.add(*added);
-    bind(*added);
-    return added;
+    const Function* function = opened.running.module->find(spelled);
+    return swapper_.kernel_in(opened, function != nullptr ? function->name() : spelled);
 }
 
 KernelFile& KernelReloader::open(const os::Path& file, const KernelOptions& options, BuildListener* listener) {
@@ -117,7 +118,7 @@ KernelFile& KernelReloader::open(const os::Path& file, const KernelOptions& opti
     for (const os::Path& folder : options.include_folders)
         opened.include_folders.push_back(std::filesystem::absolute(folder, ignored));
     opened.defines.insert(opened.defines.end(), options.defines.begin(), options.defines.end());
-    start_build(opened);
+    start_build(opened, false);
     await_build(opened);
     return opened;
 }
@@ -128,11 +129,7 @@ void KernelReloader::close(KernelFile& file) {
     file.name.clear();
     file.reads.clear();
     file.libraries = {};
-    file.retire_tunables(tunables_);
-    for (const auto& kernel : library_.kernels()) {
-        if (&kernel->file == &file) kernel->variants.clear();
-    }
-    file.module.reset();
+    swapper_.unload(file);
 }
 
 // The embedded build goes in first even if the files have changed. The host was compiled against it, so later builds
@@ -162,16 +159,22 @@ void KernelReloader::adopt_embedded(KernelFile& file, const detail::EmbeddedKern
         file.embedded_binary = std::move(build.binary);
         file.embedded_image = {file.embedded_binary, nullptr, {}, std::move(build.manifest)};
     }
-    swap_in(file, file.embedded_image, file.embedded_sources, std::nullopt);
+    run_embedded(file);
 }
 
-void KernelReloader::start_build(KernelFile& file, bool is_retry) {
+void KernelReloader::run_embedded(KernelFile& file) {
+    const std::string hash = hash_of(file.embedded_sources, file.defines, file.embedded_image.manifest.instances);
+    swapper_.swap_in(file, file.embedded_image, {nullptr, file.embedded_sources, file.embedded_hash, hash});
+}
+
+void KernelReloader::start_build(KernelFile& file, bool is_quick, bool is_retry) {
     if (file.task) std::exchange(file.task, nullptr)->cancelled = true;
     file.task_start = core::Clock::now();
     file.is_retry = is_retry || retries_faults_;
     file.reads.clear();
     try {
         BuildJob job = file.job_for({}, mode_);
+        job.is_quick = is_quick && mode_ == BuildMode::checked;
         const auto read = [&](const os::Path& path) { return job.texts[path] = workspace_.read(path, file.reads); };
         source::SourceSet sources = source::FileTable(file.path, file.include_folders, read).sources();
         for (const os::Path& path : file.other_files) {
@@ -181,27 +184,26 @@ void KernelReloader::start_build(KernelFile& file, bool is_retry) {
 
         file.task_job = hash_of(sources, file.defines, file.instances);
         const bool is_embedded = file.task_job == file.embedded_hash && mode_ != BuildMode::debug;
-        if (file.task_job == file.running_job &&
-            file.live_mode == (is_embedded ? std::nullopt : std::optional(mode_))) {
+        if (file.task_job == file.running.job &&
+            file.running.mode == (is_embedded ? std::nullopt : std::optional(mode_))) {
             file.unit.state = is_embedded ? LiveUnit::State::built_in : LiveUnit::State::live;
             std::erase_if(file.unit.diagnostics, [](const Diagnostic& diagnostic) { return diagnostic.is_error; });
-            return;
+            return swapper_.resume(file);
         }
         file.unit.diagnostics.clear();
-        if (is_embedded) return swap_in(file, file.embedded_image, file.embedded_sources, std::nullopt);
+        if (is_embedded) return run_embedded(file);
         file.unit.state = LiveUnit::State::building;
         file.task = builder_.submit(std::move(job));
     } catch (const Error& error) {
-        fail(file, {{file.path, 0, true, error.what()}});
+        swapper_.fail(file, {{file.path, 0, true, error.what()}});
     }
 }
 
 void KernelReloader::finish_build(KernelFile& file) {
     const std::shared_ptr<Builder::Task> task = std::exchange(file.task, nullptr);
     task->result.wait();
-    // Let running kernels finish first, so that a fault of theirs is not blamed on the new build.
+    // A running kernel's fault must surface here, and not as an error in the new build.
     device_.finish();
-    console_.collect();
     try {
         Build build = task->result.get();
         bool is_current = true;
@@ -210,7 +212,7 @@ void KernelReloader::finish_build(KernelFile& file) {
             if (text) file.task_job.clear();
             is_current = workspace_.read(path, file.reads) == text && is_current;
         }
-        if (!is_current) return start_build(file, file.is_retry);
+        if (!is_current) return start_build(file, task->job.is_quick, file.is_retry);
         const source::SourceSet& sources = build.unit.sources;
         file.unit.files = sources.paths();
         // Earlier builds' headers stay watched, since an undo can bring such a build back without compiling.
@@ -219,16 +221,26 @@ void KernelReloader::finish_build(KernelFile& file) {
 
         file.unit.diagnostics = core::parse_diagnostics(build.log, file.unit.files, build.binary.empty());
         add_hints(file.unit.diagnostics, build.unit);
-        if (build.binary.empty()) return fail(file, file.unit.diagnostics);
+        if (build.binary.empty()) return swapper_.fail(file, file.unit.diagnostics);
+        if (task->job.is_quick && has_module_state(sources, build.manifest))
+            return start_build(file, false, file.is_retry);
         const std::string hash = hash_of(sources, file.defines, build.manifest.instances);
         if (file.is_retry) FaultGuard::remove_note(hash);
-        if (const std::optional<std::string> note = FaultGuard::find_note(hash))
-            return fail(file, {{file.path, 0, true,
-                                "the last time this text ran, " + *note +
-                                    ". Change it, or run it anyway with --retry or the editor's Apply"}});
-        swap_in(file, {build.binary, nullptr, build.file, std::move(build.manifest)}, sources, task->job.mode);
+        if (const auto note = can_fault(build.manifest) ? FaultGuard::find_note(hash) : std::nullopt)
+            return swapper_.fail(file, {{file.path, 0, true,
+                                         "the last time this text ran, " + *note +
+                                             ". Change it, or run it anyway with --retry or the editor's Apply"}});
+
+        LoadedBuild loaded{nullptr, sources, file.task_job, hash, task->job.mode};
+        if (task->job.mode == BuildMode::checked) {
+            loaded.request = task->job;
+            loaded.request->texts.merge(build.other_texts);
+            loaded.is_quick = task->job.is_quick;
+            loaded.awaits_unguarded = true;
+        }
+        swapper_.swap_in(file, {build.binary, nullptr, build.file, std::move(build.manifest)}, std::move(loaded));
     } catch (const std::exception& error) {
-        fail(file, {{file.path, 0, true, error.what()}});
+        swapper_.fail(file, {{file.path, 0, true, error.what()}});
     }
 }
 
@@ -236,106 +248,36 @@ void KernelReloader::await_build(KernelFile& file) {
     while (file.task) finish_build(file);
 }
 
-std::vector<Diagnostic> KernelReloader::find_mismatches(const KernelFile& file, const Module& module) const {
-    std::vector<Diagnostic> found;
-    for (const auto& running : file.module->functions) {
-        const std::string& name = running->name();
-        if (running->entry().is_companion()) continue;
-        const bool is_loaded = std::ranges::any_of(library_.kernels(), [&](const auto& k) {
-            return !k->variants.empty() && k->variants[0].function == running.get();
-        });
-        const Function* replacement = module.find(name);
-        if (replacement == nullptr && is_loaded)
-            found.push_back({file.path, 0, true, "the program launches the kernel " + name + ", which is gone"});
-        // A kernel that is built in may be asked for later, so each of those counts as in use.
-        if (replacement == nullptr || (!is_loaded && file.embedded == nullptr)) continue;
-        const std::optional<std::string> change = parameter_change(*running, *replacement);
-        if (!change) continue;
-        const source::Place place = replacement->entry().place;
-        found.push_back({module.manifest.files[place.file], place.line, true,
-                         fmt::format("the arguments of {} have changed: {}. The running program passes the old ones: "
-                                     "undo this, or rebuild it",
-                                     name, *change)});
-    }
-    return found;
-}
-
-void KernelReloader::swap_in(KernelFile& file, const ModuleImage& image, const source::SourceSet& sources,
-                             std::optional<BuildMode> mode) {
-    std::unique_ptr<Module> module = device_.load(image);
-    const bool writes_to_log = (mode && mode != BuildMode::fast) || image.manifest.prints();
-    if (writes_to_log) module->set_log(console_.address());
-    std::vector<Diagnostic> refusals;
-    if (file.listener != nullptr)
-        refusals = file.listener->adopt(*module);
-    else if (file.module)
-        refusals = find_mismatches(file, *module);
-    if (!refusals.empty()) return fail(file, std::move(refusals));
-
-    console_.forget_problems();
-    if (file.module && profiler_.frame > 0) ++reloads_;
-    file.install(std::move(module), sources, tunables_);
-    file.running_job = file.task_job;
-    file.running_hash = hash_of(sources, file.defines, image.manifest.instances);
-    file.live_mode = mode;
-    file.writes_to_log = writes_to_log;
-    file.unit.state = mode ? LiveUnit::State::live : LiveUnit::State::built_in;
-    file.unit.build_ms = mode ? core::elapsed_ms(file.task_start) : 0;
-    for (const auto& kernel : library_.kernels()) {
-        if (&kernel->file == &file) bind(*kernel);
-    }
-    if (file.listener == nullptr) return;
-    for (const std::string& name : file.listener->kernel_names()) kernel_in(file, name);
-}
-
-void KernelReloader::bind(KernelState& kernel) {
-    const KernelFile& file = kernel.file;
-    kernel.variants = find_variants(*file.module, kernel.name, kernel.on_gpu);
-    kernel.spans.reset();
-    kernel.start_afresh(profiler_.frame);
-    studies_.adopt(kernel);
-    if (!file.live_mode) return;
-    std::vector<std::string> places;
-    for (const source::SourceFile& source : file.sources.files) {
-        const os::Path kept = workspace_.kept_at(source.path);
-        if (places.empty() || kept != source.path) places.push_back(kept.string());
-    }
-    guard_.describe(kernel.id, {kernel.name, file.running_hash, "Your text is in " + core::join(places, " and ") + '.',
-                                file.live_mode == BuildMode::debug});
-}
-
-void KernelReloader::fail(KernelFile& file, std::vector<Diagnostic> diagnostics) {
-    file.unit.state = LiveUnit::State::failed;
-    file.unit.diagnostics = std::move(diagnostics);
-    // At the start, with nothing to fall back on, the errors are thrown or shown in the editor instead.
-    if (!file.module && profiler_.frame == 0) return;
-    log_.write(LogLevel::warning, fmt::format("{} was not reloaded{}:\n{}", file.path.filename().string(),
-                                              file.module ? ", and its last good build still runs" : "",
-                                              core::list_errors(file.unit.diagnostics)));
-}
-
 void KernelReloader::refresh(bool wait) {
+    if (guards_.take_interruption()) console_.flush();
     for (KernelFile& file : library_.files) {
+        swapper_.answer_stops(file);
         // If a library's header has changed, the same text must be built again.
         const bool has_new_headers = file.libraries.has_changed(wait);
-        if (has_new_headers) file.running_job.clear();
-        if (has_new_headers || workspace_.is_stale(file.reads)) start_build(file);
-        if (file.task && file.task->result.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-            finish_build(file);
+        if (has_new_headers) file.running.job.clear();
+        if (has_new_headers || workspace_.is_stale(file.reads)) start_build(file, !wait);
+        if (file.task && file.task->is_done()) finish_build(file);
         if (wait) await_build(file);
+        full_builds_.advance(file, wait);
     }
 }
 
 void KernelReloader::retry(const os::Path& path) {
     for (KernelFile& file : library_.files) {
-        if (file.reads.contains(path)) start_build(file, true);
+        if (file.reads.contains(path)) start_build(file, true, true);
+    }
+}
+
+void KernelReloader::retry_stopped() {
+    for (KernelFile& file : library_.files) {
+        if (!file.closed && file.unit.state == LiveUnit::State::failed) start_build(file, true);
     }
 }
 
 void KernelReloader::set_mode(BuildMode mode) {
     if (std::exchange(mode_, mode) == mode) return;
     for (KernelFile& file : library_.files) {
-        if (!file.closed) start_build(file);
+        if (!file.closed) start_build(file, true);
     }
 }
 

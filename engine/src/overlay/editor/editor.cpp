@@ -50,8 +50,8 @@ void draw_state(const LiveUnit& unit) {
 
 void draw_mode_switch(Live& live) {
     constexpr std::pair<BuildMode, const char*> modes[] = {
-        {BuildMode::checked, "Edited kernels check every Span index, which costs time"},
-        {BuildMode::fast, "Full speed: a bad index is not caught"},
+        {BuildMode::checked, "Guards skip bad accesses and stop endless loops. The times shown are without them"},
+        {BuildMode::fast, "No guards: frames are at full speed, and a bad access can end the run"},
         {BuildMode::debug, "Builds all kernels unoptimised, so that gdb or cuda-gdb can stop in them"},
     };
     for (const auto& [mode, meaning] : modes) {
@@ -59,6 +59,13 @@ void draw_mode_switch(Live& live) {
         if (ImGui::RadioButton(to_string(mode), live.mode() == mode)) live.set_mode(mode);
         tooltip(meaning);
     }
+    if (live.mode() != BuildMode::checked) return;
+    float seconds = live.deadline_seconds();
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(ImGui::GetFontSize() * 4);
+    if (ImGui::InputFloat("##deadline", &seconds, 0, 0, "%g s", ImGuiInputTextFlags_EnterReturnsTrue))
+        live.set_deadline(seconds > 0 ? std::min(seconds, 1e6F) : 0);
+    tooltip("The deadline: a launch that takes longer is stopped. 0 is no limit");
 }
 
 }  // namespace
