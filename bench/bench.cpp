@@ -19,12 +19,14 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 19> benchmarks{{
+constexpr std::array<Benchmark, 21> benchmarks{{
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
     {"cpu-particles", cpu_particles},
     {"reload", reload},
+    {"live-times", live_times},
+    {"live-frame", live_frame},
     {"profiler-cost", profiler_cost},
     {"autotune", autotune},
     {"particles-frame", particles_frame},

@@ -60,6 +60,8 @@ Result city(const Setup& setup);
 Result raster(const Setup& setup);
 Result crowd_frame(const Setup& setup);
 Result reload(const Setup& setup);
+Result live_times(const Setup& setup);
+Result live_frame(const Setup& setup);
 Result profiler_cost(const Setup& setup);
 Result autotune(const Setup& setup);
 

@@ -55,7 +55,7 @@ Result reload(const Setup& setup) {
     const ScratchFolder folder;
     const std::filesystem::path file = folder.path / "reload.cu";
     Result result{time_reloads(setup.options, setup.has_gpu() ? 20 : 5, file), "ms",
-                  "the starter scene, saved, built with checks and drawn, with no cache"};
+                  "the starter scene, saved, built with guards and drawn, with no cache"};
     if (setup.has_gpu())
         result.baselines.push_back({"CPU backend", time_reloads(setup.with(Backend::cpu), 5, file).value, "ms"});
     return result;
