@@ -52,6 +52,7 @@ ON_BOTH_BACKENDS(LiveKernels);
 
 TEST_P(LiveKernels, ASaveIsBuiltInTheBackgroundAndKeepsTheState) {
     start(source("out[0] += 1; out[1] += 1;"));
+    engine->live().settle();
     EXPECT_EQ(run(), 1);
     // As editors do it: by rename, with CRLF and a byte order mark.
     std::filesystem::rename(scratch.write("k.cu~",
@@ -67,7 +68,16 @@ TEST_P(LiveKernels, ASaveIsBuiltInTheBackgroundAndKeepsTheState) {
     EXPECT_EQ(out.read()[0], 1000000 + out.read()[1]);
     EXPECT_EQ(engine->counts().reloads, 1U);
     const Timing& timing = engine->timings().back();
-    EXPECT_TRUE(timing.checked() && timing.before_edit() && timing.before_edit()->median_ms > 0 && timing.size() == 1);
+    EXPECT_EQ(timing.basis(), Timing::Basis::provisional);
+    EXPECT_TRUE(timing.before_edit() && timing.before_edit()->median_ms > 0 && timing.size() == 1);
+
+    // The optimised builds follow unasked, and are no new reload.
+    for (int frame = 0; frame < 60000 && timing.checked(); ++frame) {
+        run();
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    EXPECT_FALSE(timing.checked() || timing.before_edit().value().checked);
+    EXPECT_EQ(engine->counts().reloads, 1U);
 }
 
 TEST_P(LiveKernels, IncludesAreWatchedAndErrorsNameTheirLines) {
@@ -114,7 +124,7 @@ TEST_P(LiveKernels, TunablesComeAndGoAndKeepTheirValues) {
 }
 
 TEST_P(LiveKernels, ABadIndexIsSkippedAndReportedOnce) {
-    start(source("if (threadIdx.x == 37) { out[4] = 9; out[-1000000] = 9; out[0] = out[5] + 1; }"));
+    start(source("if (threadIdx.x == 37) { out[4] = 9; out[0] = 1; }"));
     const auto padded = engine->make_buffer<int>(8, "padded");
     for (int i = 0; i < 3; ++i)
         engine->step([&](Frame& frame) {
@@ -125,7 +135,8 @@ TEST_P(LiveKernels, ABadIndexIsSkippedAndReportedOnce) {
     ASSERT_EQ(engine->live().console().size(), 1U);
     EXPECT_EQ(engine->live().console()[0].kernel, "k");
     EXPECT_HAS(engine->live().console()[0].text,
-               "index 4 is outside the buffer 'padded', which has 4 elements (thread 37,0,0");
+               "k.cu:4: element 4 of the buffer 'padded' is outside the Span that was indexed: a write of 4 bytes at "
+               "offset 16 (thread 37,0,0");
     EXPECT_EQ(engine->counts().kernel_problems, 3U);
 
     // At full speed the same write lands, here on memory that is safe.
@@ -143,9 +154,10 @@ TEST_P(LiveKernels, PrintfAndAssertReachTheConsoleAtALimitedRate) {
         "#include <cstdio>"));
     EXPECT_EQ(run(), 1);
     const std::deque<ConsoleLine>& console = engine->live().console();
-    ASSERT_EQ(console.size(), 2U);
-    EXPECT_EQ(console[0].text, "-3  1.50 text 1099511627776%");
-    EXPECT_EQ(console[1].text, "line 4: assertion failed: out.size == 5");
+    ASSERT_EQ(console.size(), 3U);
+    EXPECT_HAS(console[0].text, "k.cu:4: an assertion failed");
+    EXPECT_EQ(console[1].text, "-3  1.50 text 1099511627776%");
+    EXPECT_EQ(console[2].text, "line 4: assertion failed: out.size == 5");
 
     for (int i = 0; i < 10; ++i) engine->step([&](Frame& frame) { frame.launch(kernel, 10000, frame.span(out)); });
     engine->finish();
@@ -230,7 +242,7 @@ TEST_P(LiveKernels, BuildsAreCachedAndADamagedEntryIsRebuilt) {
     std::filesystem::create_hard_link(first, scratch / "link");
     save(source("out[0] = 2;"));
     save(source("out[0] = 1;"));
-    EXPECT_EQ(entries().size(), 2U);
+    EXPECT_EQ(entries().size(), 4U);  // Each text with guards and without.
     EXPECT_TRUE(std::filesystem::equivalent(first, scratch / "link"));
 
     save(source("out[0] = 2;"));
@@ -240,7 +252,7 @@ TEST_P(LiveKernels, BuildsAreCachedAndADamagedEntryIsRebuilt) {
     EXPECT_GT(entries().at(first), 1000U);
 }
 
-TEST_P(LiveKernels, TwoHundredReloadsLeaveMemoryFlat) {
+TEST_P(LiveKernels, ManyReloadsLeaveMemoryFlat) {
     const auto resident_bytes = [] {
         std::size_t pages = 0;
         std::ifstream("/proc/self/statm") >> pages >> pages;
@@ -248,13 +260,13 @@ TEST_P(LiveKernels, TwoHundredReloadsLeaveMemoryFlat) {
     };
     start(source("out[0] = 0;"));
     std::size_t resident = 0, free_on_device = 0;
-    for (int i = 1; i <= 200; ++i) {
-        if (i % 25 == 0) save(source("out[0] = typo;"));
-        // The table makes each module a quarter of a megabyte, so that keeping them would show.
+    for (int i = 1; i <= 30; ++i) {
+        if (i % 10 == 0) save(source("out[0] = typo;"));
+        // The table makes each module a megabyte, so that keeping them would show.
         save(source("table[out[1]] = " + std::to_string(i) + "; out[0] = table[out[2]]; out[9] = 1;",
-                    "__device__ int table[65536] = {1};"));
+                    "__device__ int table[262144] = {1};"));
         ASSERT_EQ(run(), i) << first_error();
-        if (i == 40) std::tie(resident, free_on_device) = std::pair{resident_bytes(), engine->free_memory_bytes()};
+        if (i == 10) std::tie(resident, free_on_device) = std::pair{resident_bytes(), engine->free_memory_bytes()};
     }
     std::cout << "resident bytes: " << resident << " to " << resident_bytes()
               << "; free on the device: " << free_on_device << " to " << engine->free_memory_bytes() << '\n';
@@ -267,7 +279,7 @@ TEST_P(LiveKernels, TwoHundredReloadsLeaveMemoryFlat) {
     std::set<std::string> loaded;
     for (std::size_t at = 0; (at = maps.str().find("/heddle/builds/", at + 1)) != std::string::npos;)
         loaded.insert(maps.str().substr(at, 35));
-    EXPECT_LE(loaded.size(), 1U);
+    EXPECT_LE(loaded.size(), 4U);  // The running text and the last good one, with guards and without.
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ class Files(ProgramTest):
         with concurrent.futures.ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda n: self.heddle("play", f"{n % 2}.cu", *SMALL, "--frames", 8, "--tune"), range(4)))
         self.assertEqual((self.folder / "cache/heddle/builds").stat().st_mode & 0o777, 0o700)
-        self.assertEqual(len(list((self.folder / "cache/heddle/builds").glob("*.bin"))), 2)
+        self.assertEqual(len(list((self.folder / "cache/heddle/builds").glob("*.bin"))), 4)
         choices = json.loads((self.folder / "data/heddle/tuning.json").read_text())["choices"]
         self.assertEqual(len({choice["source"] for choice in choices if choice["kernel"] == "fill"}), 2)
 
@@ -102,6 +102,13 @@ class Window(WindowTest):
         self.wait_for("the compiler", lambda: list(self.folder.glob("cache/heddle/builds/work-*")))
         self.assertEqual(self.close()["counts"]["reloads"], 0)
         self.assertFalse(list(self.folder.glob("cache/heddle/builds/work-*")))
+
+    def test_closing_during_an_endless_launch(self):
+        (self.folder / "s.cu").write_text('#include <heddle/scene.cuh>\n__global__ void k(int frame) { if (frame == 0) printf("begun"); while (frame > 4) {} }\nEACH_FRAME(k, 1);')
+        self.open("play", "s.cu", "--size", "320x200", "--backend", "cpu", "--deadline", 0)
+        self.wait_for("the kernel", lambda: "begun" in self.log())
+        time.sleep(4)
+        self.assertEqual(self.close()["counts"]["kernel_problems"], 1)
 
     def test_closing_during_a_load(self):
         rows = "".join(f"v {x} {x * x % 7} 0\nv {x} 0 1\nv {x + 1} 1 1\nf -1 -2 -3\n" for x in range(1000))

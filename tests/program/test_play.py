@@ -1,7 +1,9 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
+import time
 import unittest
 
 from harness import HEDDLE, ROOT, SMALL, ProgramTest, main
@@ -14,7 +16,7 @@ class Play(ProgramTest):
         self.heddle("new", "my scene.cu")
         report = self.report("play", "my scene.cu", *SMALL, "--frames", 3, "--count", 500)
         self.assertEqual((report["counts"]["particles"], report["counts"]["kernel_problems"]), (500, 0))
-        self.assertTrue(all(kernel["checked"] for kernel in report["kernels"]))
+        self.assertFalse(any(kernel["checked"] or kernel["provisional"] for kernel in report["kernels"]))
         (self.folder / "mine.cu").write_text("mine")
         self.assert_refused(["new", "mine.cu"], "already exists")
         self.assertEqual((self.folder / "mine.cu").read_text(), "mine")
@@ -36,25 +38,43 @@ class Play(ProgramTest):
     def test_a_built_in_scene_takes_a_count(self):
         self.assertEqual(self.report("run", "ocean", *SMALL, "--frames", 2, "--count", 121)["counts"]["triangles_drawn"], 200)
 
-    def test_a_fault_names_the_kernel_and_is_not_repeated_unasked(self):
+    def test_without_guards_a_fault_names_the_kernel_and_is_not_repeated_unasked(self):
         # A fault on a GPU can stall every other process that uses it.
-        play = ("play", "s.cu", *SMALL, "--frames", 9, "--backend", "auto" if "HEDDLE_GPU_FAULT" in os.environ else "cpu")
+        play = ("play", "s.cu", *SMALL, "--frames", 9, "--build", "fast", "--backend", "auto" if "HEDDLE_GPU_FAULT" in os.environ else "cpu")
         (self.folder / "s.cu").write_text(SCENE % "if (frame == 3) ((int*)(size_t)data[0])[4] = 1;" + "BUFFER(float4, dots, 1); DRAW_POINTS(dots);")
         self.assert_refused(play, "cannot finish the kernel wild", "s.cu")
         self.assertIn("the last time this text ran, the kernel wild faulted", self.heddle(*play, status=2).stderr)
         # On the CPU: a GPU's driver may never report a second fault, which the next test's watchdog is for.
         self.assert_refused((*play, "--retry", "--backend", "cpu"), "cannot finish the kernel wild")
+        self.assertIn("s.cu:5: a write of 4 bytes is at offset 16 from a null pointer", self.heddle("play", "s.cu", *SMALL, "--frames", 9).stderr)
         (self.folder / "s.cu").write_text(SCENE % "data[1] = 1;")
         self.heddle(*play)
 
-    def test_a_kernel_that_does_not_return_is_named_and_held_back(self):
-        play = ("play", "s.cu", *SMALL, "--frames", "2", "--backend", "cpu")
+    def test_without_guards_a_kernel_that_does_not_return_is_named_and_held_back(self):
+        play = ("play", "s.cu", *SMALL, "--frames", "2", "--build", "fast", "--backend", "cpu")
         (self.folder / "s.cu").write_text(SCENE % "while (*(volatile int*)data == 0) {}")
         with subprocess.Popen([HEDDLE, *play], cwd=self.folder, env=self.environment, stderr=subprocess.PIPE, text=True) as process:
             said = process.stderr.readline()
             process.kill()
         self.assertIn("The kernel wild has not returned", said)
         self.assertIn("did not return", self.heddle(*play, status=2).stderr)
+
+    def test_a_finding_fails_check_and_not_play(self):
+        (self.folder / "s.cu").write_text(SCENE % "static __device__ int calls; data[4 + calls++] = 1;")
+        self.assertRegex(self.heddle("play", "s.cu", *SMALL, "--frames", 2).stdout, r"wild .* checked: its guards found a mistake")
+        self.assertIn("s.cu:5: index 4", self.heddle("check", "s.cu", *SMALL, status=1).stderr)
+
+    def test_an_endless_loop_ends_at_the_deadline_or_at_an_interrupt(self):
+        play = ("play", "s.cu", *SMALL, "--frames", "3", "--backend", "cpu", "--deadline")
+        (self.folder / "s.cu").write_text(SCENE % 'if (frame == 0) printf("begun"); else for (;;) {}')
+        self.assertIn("s.cu:5: thread 0,0,0 of block 0,0,0 was still running here after 0.2 s", self.heddle(*play, 0.2).stderr)
+        with subprocess.Popen([HEDDLE, *play, "0"], cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+            while "begun" not in process.stderr.readline() and process.poll() is None:
+                pass
+            time.sleep(2)
+            process.send_signal(signal.SIGINT)
+            self.assertIn("interrupted", process.communicate(timeout=60)[1])
+        self.assertEqual(process.returncode, 0)
 
     @unittest.skipUnless(shutil.which("gdb"), "there is no gdb")
     def test_gdb_stops_in_a_debug_build(self):
