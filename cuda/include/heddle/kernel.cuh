@@ -16,6 +16,11 @@
 #include <heddle/detail/nvrtc_outlined.cuh>
 #endif
 
+// First, since the assembler's macros apply only to the code that follows them.
+#if defined(HEDDLE_SATURATE) && defined(__x86_64__) && !defined(HEDDLE_ANALYSIS)
+#include <heddle/detail/cpu_saturation.cuh>
+#endif
+
 #include <heddle/detail/annotations.h>
 #include <heddle/shared.h>
 

@@ -41,9 +41,15 @@ public:
             !core::contains(os::run_program({program_.string(), "--version"}, std::atomic(false), 10).output, "clang");
         // A division by zero goes on, and with Clang a cast saturates, as on a GPU.
         flags_.emplace_back(is_gcc_ ? "-fno-isolate-erroneous-paths-dereference" : "-fno-strict-float-cast-overflow");
+#ifdef __x86_64__
+        // For GCC's casts, see heddle/detail/cpu_saturation.cuh.
+        if (is_gcc_) flags_.insert(flags_.end(), {"-DHEDDLE_SATURATE", "-ffixed-xmm14", "-ffixed-xmm15", "-ffixed-k7"});
+#endif
     }
 
-    [[nodiscard]] source::Backend backend() const override { return {source::Target::cpu}; }
+    [[nodiscard]] source::Backend backend() const override {
+        return {source::Target::cpu};
+    }
 
     [[nodiscard]] std::string identity() const override {
         return fmt::format("{} {} {} {} {}", program_.string(), os::stamp_of(program_).changed_ns,
