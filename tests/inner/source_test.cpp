@@ -43,6 +43,18 @@ Names signatures(const std::string& text) {
     return all;
 }
 
+TEST(Casts, AreToldFromWhatLooksLikeThem) {
+    const auto count = [](const std::string& text) { return unit_of("template <class T> " + text).casts.size(); };
+    EXPECT_EQ(count("auto f(float x) { return (T)x + T(x) + static_cast<std::size_t>(x) + (unsigned long int)-x; }"),
+              4U);
+    EXPECT_EQ(count("auto f(float x) {\n#define U(y) (unsigned)(y)\n#define V unsigned(x)\nreturn U(x) + V; }"), 2U);
+    for (const char* text :
+         {"void f(unsigned (*rows)[3], unsigned(&row)[3], Function<unsigned(float)>);", "auto f(unsigned) noexcept;",
+          "int n = sizeof(T) * 2 + (other)-1;", "struct S : T { S() : T(1), a{2}, b(3) {} };", "void f() { T(x); }",
+          "int n =\n#define uint(x) x\n1 + uint(2.5);", "int n = 1 + T(", "int n = (T)", "int n = a.T(1);"})
+        EXPECT_EQ(count(text), 0U) << text;
+}
+
 TEST(Preprocessor, ExpandsMacros) {
     EXPECT_EQ(preprocessed("#define A B + A\n#define B A * 2\nA B"), "A*2+A B+A*2");
     EXPECT_EQ(preprocessed("#define f(x) [x]\n#define g f\n#define h (1)\ng(g(h)) f + f\n(2)"), "[[(1)]]f+[2]");

@@ -7,11 +7,12 @@ namespace heddle::detail {
 
 /// Truncates and saturates. NaN gives 0 between types of 32 bits, and otherwise only the top bit, as on the GPU.
 template <class To, class From>
-To to_integer(From x) {
+constexpr To to_integer(From x) {
     constexpr To for_nan = sizeof(To) == 4 && sizeof(From) == 4 ? 0 : static_cast<To>(1ULL << (8 * sizeof(To) - 1));
     constexpr auto low = static_cast<From>(lowest<To>), past_high = 2 * static_cast<From>(highest<To> / 2 + 1);
-    const To within = static_cast<To>(x > low && x < past_high ? x : low);
-    return x != x ? for_nan : x >= past_high ? highest<To> : within;  // NOLINT(misc-redundant-expression)
+    const From raised = x > low ? x : low;
+    const To result = x >= past_high ? highest<To> : static_cast<To>(raised);
+    return for_nan != lowest<To> && x != x ? for_nan : result;  // NOLINT(misc-redundant-expression)
 }
 
 template <class To, int mode, class From>

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <heddle/detail/cpu_casts.cuh>
 #include <heddle/detail/cpu_conversions.cuh>
 #include <heddle/detail/cpu_hints.cuh>
 #include <heddle/detail/cpu_integers.cuh>

@@ -28,8 +28,9 @@ bool is_at(const Diagnostic& error, Place place, const Unit& unit) {
 }  // namespace
 
 bool Corrector::learn(const Unit& unit, std::string_view log) {
-    return core::contains(log, branch_mark) ? learn_branches(unit, log)
-                                            : learn_clashes(unit, log) || learn_overloads(unit, log);
+    return core::contains(log, branch_mark)
+               ? learn_branches(unit, log)
+               : learn_clashes(unit, log) || learn_casts(unit, log) || learn_overloads(unit, log);
 }
 
 // Only the first unexpected branch is certain, since it may have caused the others. Each attempt settles one
@@ -77,6 +78,22 @@ bool Corrector::learn_overloads(const Unit& unit, std::string_view log) {
         }
     }
     return current_.overloads.size() > before;
+}
+
+// If the mistake on such a line is the user's, the next attempt describes it in the user's own words.
+bool Corrector::learn_casts(const Unit& unit, std::string_view log) {
+    const std::size_t before = current_.plain_lines.size();
+    for (const Diagnostic& error : core::parse_diagnostics(log, unit.sources.paths(), true)) {
+        for (const Place cast : unit.casts) {
+            if (error.is_error && is_at(error, cast, unit)) current_.plain_lines.emplace(cast.file, cast.line);
+        }
+    }
+    // An error may be reported far from the cast that caused it.
+    if (current_.plain_lines.size() == before &&
+        (core::contains(log, "detail::Cast") || core::contains(log, "detail::Saturated"))) {
+        for (const Place cast : unit.casts) current_.plain_lines.emplace(cast.file, cast.line);
+    }
+    return current_.plain_lines.size() > before;
 }
 
 Corrections Corrector::lasting(const Unit& unit) const {

@@ -21,6 +21,7 @@ private:
     bool learn_branches(const Unit& unit, std::string_view log);
     bool learn_clashes(const Unit& unit, std::string_view log);
     bool learn_overloads(const Unit& unit, std::string_view log);
+    bool learn_casts(const Unit& unit, std::string_view log);
 
     Corrections current_;
     std::set<std::string> settled_;  ///< Conditionals that were the first to go wrong in some attempt.

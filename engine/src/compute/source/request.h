@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/os/files.h"
@@ -35,6 +36,8 @@ struct Corrections {
     std::set<std::string> variable_clashes;
     /// Names of the prelude's that the file declares, but whose uses do not compile unless the prelude's is seen too.
     std::set<std::string> overloads;
+    /// The files and lines that do not compile once what look like casts in them are rewritten.
+    std::set<std::pair<unsigned, int>> plain_lines;
 };
 
 }  // namespace heddle::source

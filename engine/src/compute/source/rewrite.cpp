@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compute/source/casts.h"
 #include "compute/source/declarators.h"
 #include "compute/source/hiding.h"
 #include "compute/source/kernel_list.h"
@@ -51,7 +52,7 @@ public:
     Rewriter(FileTable& files, const Preprocessed& text, const Outline& outline, Target target)
         : files_(files), text_(text), outline_(outline), target_(target) {}
 
-    std::vector<GeneratedFile> run() {
+    void run(Unit& unit, const Corrections& corrections) {
         for (std::size_t number = 0; number < text_.conditionals.size(); ++number) check_branches(number);
         for (const Token* brace : outline_.guarded_classes)
             replace(*brace, "{ friend struct ::heddle::detail::Members;");
@@ -60,16 +61,15 @@ public:
             for (const Token& token : kernel.exceptions) replace(token, "");
         }
         for (std::size_t i = 0; i < text_.tokens.size(); ++i) respell(text_.tokens, i);
-        std::vector<GeneratedFile> parts;
+        if (on_cpu_) unit.casts = saturate_casts(corrections);
         for (unsigned file = 0; file < files_.size(); ++file) {
             const Tokens tokens = files_[file].tokens;
             for (std::size_t i = 0; i < tokens.size(); ++i) {
                 if (tokens[i].starts_line && tokens[i] == "#") rewrite_directive(line_at(tokens, i));
             }
-            parts.push_back({part_name(file), line_directive(1, files_[file].path) + '\n' +
-                                                  edited(files_[file].text, edits_[file]) + "\n\n"});
+            unit.files.push_back({part_name(file), line_directive(1, files_[file].path) + '\n' +
+                                                       edited(files_[file].text, edits_[file]) + "\n\n"});
         }
-        return parts;
     }
 
 private:
@@ -166,6 +166,42 @@ private:
         if (token == "__shared__") place_shared(tokens, i);
     }
 
+    /// Returns the lines that it changed.
+    std::vector<Place> saturate_casts(const Corrections& corrections) {
+        const std::set<std::string_view> type_words = integer_type_words(text_.tokens);
+        // The parentheses that are left after preprocessing, and so are not those of a macro's call.
+        std::set<std::pair<unsigned, unsigned>> active;
+        for (const Token& token : text_.tokens) {
+            if (token == ")") active.emplace(token.file, token.begin);
+        }
+        std::vector<Place> lines;
+        for (unsigned file = 0; file < files_.size(); ++file) {
+            for (const Cast& cast : find_casts(files_[file].tokens, type_words)) {
+                const Token &first = cast.whole[0], &last = cast.whole.back();
+                if (!active.contains({file, last.begin}) || text_.macros.is_operand(first) ||
+                    corrections.plain_lines.contains({file, first.place.line}))
+                    continue;
+                const std::string type = fmt::format("::heddle::detail::Cast<{}>", respelled(cast.type));
+                insert(file, cast.open != nullptr ? cast.open->end() : last.end(),
+                       cast.open != nullptr ? type + '(' : '(' + type + ')');
+                if (cast.open != nullptr) insert(file, last.begin, ")");
+                lines.push_back(first.place);
+            }
+        }
+        return lines;
+    }
+
+    /// The words as the compiler will see them.
+    std::string respelled(Tokens words) {
+        std::string text;
+        for (const Token& word : words) {
+            const Edits& edits = edits_[word.file];
+            const auto edit = edits.lower_bound({word.begin, word.end(), ""});
+            text.append(edit != edits.end() && edit->begin == word.begin ? edit->text : word.text) += ' ';
+        }
+        return text;
+    }
+
     /// Where the word before `token` starts, as it is spelled: it may be a macro's parameter, or several pasted.
     [[nodiscard]] unsigned start_of_word_before(const Token& token) const {
         const Tokens spelled = files_[token.file].tokens;
@@ -230,8 +266,9 @@ std::string part_name(unsigned file) {
     return fmt::format("heddle_part_{}.h", file);
 }
 
-std::vector<GeneratedFile> rewrite(FileTable& files, const Preprocessed& text, const Outline& outline, Target target) {
-    return Rewriter(files, text, outline, target).run();
+void rewrite(Unit& unit, FileTable& files, const Preprocessed& text, const Outline& outline, Target target,
+             const Corrections& corrections) {
+    Rewriter(files, text, outline, target).run(unit, corrections);
 }
 
 }  // namespace heddle::source

@@ -138,7 +138,7 @@ Unit translate(FileTable& files, const Request& request, Backend backend, const 
     }
     const std::string exports =
         write_exports(unit, files, found, member_names(words, tokens, found, prelude), instances);
-    unit.files = rewrite(files, text, found, backend.target);
+    rewrite(unit, files, text, found, backend.target, corrections);
     unit.files.insert(
         unit.files.begin(),
         {backend.target == Target::cpu ? "unit.cpp" : "unit.cu",

@@ -31,6 +31,7 @@ struct Unit {
     std::vector<GlobalName> globals;
     std::vector<GlobalName> hiding_uses;  ///< Uses of names that hide the prelude's, but could overload them.
     std::vector<KernelEntry> templates;   ///< Each `qualified_name` has the inline namespaces too, as symbols do.
+    std::vector<Place> casts;             ///< The lines of the casts that were rewritten. See casts.h.
     Prelude::Words variables;             ///< Every name in the text that is not declared constant.
 
     // For hints.
