@@ -28,7 +28,7 @@ if(HEDDLE_NVCC)
     target_compile_definitions(inner-tests PRIVATE HEDDLE_HAS_NVRTC)
 endif()
 target_link_libraries(api-tests PRIVATE heddle::overlay heddle_samples heddle_glad glm::glm EGL)
-heddle_add_kernels(api-tests api/test_kernels.cu api/particle_kernels.cu)
+heddle_add_kernels(api-tests api/test_kernels.cu api/particle_kernels.cu api/conversion_kernels.cu)
 heddle_add_kernels(api-tests api/twin_kernels.cu)
 
 # What has threads of its own, alone, for the thread sanitizer.
