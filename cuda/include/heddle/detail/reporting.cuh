@@ -73,7 +73,10 @@ using ::heddle_printf;
 
 // The guards turn this mark into a finding.
 #if defined(HEDDLE_CHECKED) && defined(HEDDLE_GPU_BUILD)
-#define HEDDLE_MARK_ASSERTION ({ asm volatile("// heddle assertion"); })
+__device__ __forceinline__ void heddle_mark_assertion() {
+    asm volatile("// heddle assertion");
+}
+#define HEDDLE_MARK_ASSERTION heddle_mark_assertion()
 #elif defined(HEDDLE_CHECKED)
 #define HEDDLE_MARK_ASSERTION ({ __asm__ volatile("# heddle assertion"); })
 #else
