@@ -30,17 +30,6 @@ std::string template_named_by(std::string_view symbol) {
     return restore_names(name);
 }
 
-/// Demangles a variable's name, and drops its namespace, class or function.
-std::string variable_named_by(std::string_view symbol) {
-    const std::string mangled(symbol);
-    const std::unique_ptr<char, void (*)(void*)> plain(
-        mangled.starts_with("_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr,
-        std::free);
-    std::string name = plain ? plain.get() : mangled;
-    if (name.ends_with('>')) name = template_of(name);
-    return restore_names(name.substr(name.rfind(':') + 1));
-}
-
 CodeFacts facts_of(std::string_view kernel, const SymbolGraph& graph, const Prelude::Words& variables) {
     CodeFacts all;
     std::set<std::string_view> reached{kernel};
@@ -69,6 +58,17 @@ CodeFacts facts_of(std::string_view kernel, const SymbolGraph& graph, const Prel
     return all;
 }
 
+std::vector<std::string> list_variables(const SymbolGraph& graph, const Prelude::Words& variables,
+                                        const std::vector<TunableEntry>& tunables) {
+    std::vector<std::string> symbols;
+    for (const auto& [name, symbol] : graph) {
+        if (symbol.is_gpu_variable && !name.starts_with("_ZN6heddle") && variables.contains(variable_named_by(name)) &&
+            std::ranges::count(tunables, name, &TunableEntry::symbol) == 0)
+            symbols.emplace_back(name);
+    }
+    return symbols;
+}
+
 /// Resolves a kernel that the compiler looked up, to the plain kernel with the same symbol or else to its template.
 void find_declaration(KernelEntry& kernel, const Unit& unit, const std::vector<KernelEntry>& all) {
     std::vector<const KernelEntry*> found;
@@ -94,6 +94,16 @@ void find_declaration(KernelEntry& kernel, const Unit& unit, const std::vector<K
 
 }  // namespace
 
+std::string variable_named_by(std::string_view symbol) {
+    const std::string mangled(symbol);
+    const std::unique_ptr<char, void (*)(void*)> plain(
+        mangled.starts_with("_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr,
+        std::free);
+    std::string name = plain ? plain.get() : mangled;
+    if (name.ends_with('>')) name = template_of(name);
+    return restore_names(name.substr(name.rfind(':') + 1));
+}
+
 Manifest complete_manifest(const Unit& unit, std::string_view assembly, Target target,
                            const std::vector<std::string>& symbols) {
     Manifest manifest = unit.manifest;
@@ -111,6 +121,7 @@ Manifest complete_manifest(const Unit& unit, std::string_view assembly, Target t
         kernel.facts = facts_of(kernel.symbol, graph, unit.variables);
     }
     for (TunableEntry& tunable : manifest.tunables) tunable.symbol = target == Target::cpu ? "" : next_symbol();
+    if (target == Target::nvrtc) manifest.gpu_variables = list_variables(graph, unit.variables, manifest.tunables);
     for (KernelEntry& kernel : manifest.kernels) {
         if (kernel.kind == KernelEntry::Kind::reference) find_declaration(kernel, unit, manifest.kernels);
     }

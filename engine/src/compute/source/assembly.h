@@ -12,4 +12,7 @@ namespace heddle::source {
 Manifest complete_manifest(const Unit& unit, std::string_view assembly, Target target,
                            const std::vector<std::string>& symbols = {});
 
+/// Demangles a variable's name, and drops its namespace, class or function.
+std::string variable_named_by(std::string_view symbol);
+
 }  // namespace heddle::source

@@ -30,6 +30,24 @@ struct Parameter {
     std::string name;
 };
 
+/// What each launch of a kernel with guards on the GPU has to give them. See compute/ptx/guard_launch.h.
+struct GuardNeeds {
+    /// A word of an argument that may be a pointer. The kernel asks at how many places `span_bytes` fit in its buffer.
+    struct Bound {
+        unsigned parameter = 0, offset_bytes = 0, span_bytes = 0;
+        /// If not zero, only places this far apart count, from the pointer on, and none unless it has that alignment.
+        unsigned stride_bytes = 0, alignment_bytes = 1;
+        bool operator==(const Bound&) const = default;
+    };
+
+    unsigned number = 0;  ///< Of the kernel's GuardState.
+    std::vector<unsigned> parameter_bytes = {};
+    std::vector<Bound> bounds = {};
+    bool looks_up = false;  ///< It needs the table of known memory.
+    bool uses_heap = false;
+    unsigned spare_stack_bytes = 0;  ///< What it may use between two tests of its stack. Zero if it needs no tests.
+};
+
 struct KernelEntry {
     enum class Kind {
         definition,
@@ -46,6 +64,7 @@ struct KernelEntry {
     std::string symbol = {};
     CodeFacts facts = {};
     std::string unguarded = {};  ///< In a guarded build: what in this kernel cannot be guarded, if anything.
+    GuardNeeds guard_needs = {};
 
     [[nodiscard]] bool is_companion() const { return kind == Kind::companion; }
 };
@@ -88,6 +107,7 @@ struct Manifest {
     std::vector<std::string> instances;  ///< Of templates, as the file and the host name them.
     bool is_guarded = false;
     std::vector<GuardSite> sites = {};
+    std::vector<std::string> gpu_variables = {};  ///< The symbols of `Module::variables`.
 
     /// By its name or its qualified name. Null if there is none.
     [[nodiscard]] const KernelEntry* find(std::string_view name) const;
