@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "compute/cuda/cuda_guards.h"
 #include "compute/cuda_advice.h"
 #include "core/os/machine.h"
 
@@ -18,7 +19,8 @@ struct Anchor {
 
 class CudaMarker final : public Marker {
 public:
-    CudaMarker(CudaContext& cuda, const Anchor& anchor) : cuda_(cuda), anchor_(anchor) {
+    CudaMarker(CudaContext& cuda, CudaGuards& guards, const Anchor& anchor)
+        : cuda_(cuda), guards_(guards), anchor_(anchor) {
         CUevent event = nullptr;
         cuda.check(cuda.cuEventCreate(&event, CU_EVENT_DEFAULT), "create a CUDA event");
         event_ = {cuda, event, [](CudaContext& c, CUevent e) { c.cuEventDestroy(e); }};
@@ -30,7 +32,7 @@ public:
         if (result != CUDA_ERROR_NOT_READY) cuda_.check(result, "finish a kernel");
         return result == CUDA_SUCCESS;
     }
-    void wait() const override { cuda_.check(cuda_.cuEventSynchronize(event_.get()), "finish a kernel"); }
+    void wait() const override { cuda_.check(guards_.wait(event_.get()), "finish a kernel"); }
     [[nodiscard]] float ms_since(const Marker& earlier) const override {
         float elapsed_ms = 0;
         CUevent start = static_cast<const CudaMarker&>(earlier).event_.get();
@@ -44,6 +46,7 @@ public:
 
 private:
     CudaContext& cuda_;
+    CudaGuards& guards_;
     const Anchor& anchor_;
     core::Handle<CudaContext, CUevent> event_;
 };
@@ -85,6 +88,14 @@ public:
         if (range_bytes > 0) return in_this_context != 0 && to_device(address) - start + size_bytes <= range_bytes;
         return cuda_.attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0 && os::is_readable(address);
     }
+    [[nodiscard]] std::optional<MemoryRange> allocation_of(const void* address) const override {
+        return cuda_guards_.allocation_of(to_device(address));
+    }
+    [[nodiscard]] std::optional<float> max_deadline_seconds() const override {
+        if (cuda_.attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) == 0) return std::nullopt;
+        // Windows resets a GPU after two seconds. Linux's driver waits longer.
+        return os::is_wsl() ? 1.F : 2.F;
+    }
 
     Memory allocate(std::size_t size_bytes, const std::string& what) override {
         require_memory(static_cast<double>(size_bytes), free_bytes(), what, name());
@@ -95,6 +106,7 @@ public:
                            size_bytes);
         Memory owned(*this, {to_address(pointer), size_bytes}, [](Device& device, Block block) {
             device.memory_tracker.remove(profile::MemoryTracker::key_of(block.address));
+            static_cast<CudaDevice&>(device).cuda_guards_.settle();
             static_cast<CudaDevice&>(device).cuda_.cuMemFree(to_device(block.address));
         });
         clear(to_address(pointer), size_bytes);
@@ -109,6 +121,7 @@ public:
                            size_bytes);
         return {*this, {address, size_bytes}, [](Device& device, Block block) {
                     device.memory_tracker.remove(profile::MemoryTracker::key_of(block.address));
+                    static_cast<CudaDevice&>(device).cuda_guards_.settle();
                     static_cast<CudaDevice&>(device).cuda_.cuMemFreeHost(block.address);
                 }};
     }
@@ -116,13 +129,10 @@ public:
     void upload(void* target, const void* source, std::size_t size_bytes) override {
         cuda_.check(cuda_.cuMemcpyHtoDAsync(to_device(target), source, size_bytes, stream()), "copy to the GPU");
         // The driver has already read ordinary memory, but reads pinned memory when the stream gets there.
-        unsigned type = 0;
-        CUpointer_attribute asked = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-        void* answer = &type;
-        cuda_.cuPointerGetAttributes(1, &asked, &answer, to_device(source));
-        if (type != 0) finish();
+        if (!is_pageable(source)) finish();
     }
     void download_later(void* staging, const void* source, std::size_t size_bytes) override {
+        if (is_pageable(staging)) cuda_guards_.settle();
         cuda_.check(cuda_.cuMemcpyDtoHAsync(staging, to_device(source), size_bytes, stream()), "copy from the GPU");
     }
     void copy(void* target, const void* source, std::size_t size_bytes) override {
@@ -137,7 +147,7 @@ public:
     }
     bool has_faulted() override { return take_fault().has_value(); }
     std::optional<std::string> take_fault() override {
-        const CUresult result = cuda_.cuStreamSynchronize(stream());
+        const CUresult result = cuda_guards_.wait();
         return result == CUDA_SUCCESS ? std::nullopt : std::optional(cuda_.describe(result));
     }
     [[nodiscard]] int architecture() const override {
@@ -147,12 +157,24 @@ public:
     [[nodiscard]] std::function<std::unique_ptr<Compiler>()> compiler_maker() const override {
         return [capability = architecture()] { return make_nvrtc_compiler(capability); };
     }
-    void finish() override { cuda_.check(cuda_.cuStreamSynchronize(stream()), "finish a kernel"); }
+    void finish() override { cuda_.check(cuda_guards_.wait(), "finish a kernel"); }
 
-    std::unique_ptr<Marker> make_marker() override { return std::make_unique<CudaMarker>(cuda_, anchor_); }
-    std::unique_ptr<Module> load(const ModuleImage& image) override { return load_cuda_module(cuda_, image); }
+    std::unique_ptr<Marker> make_marker() override {
+        return std::make_unique<CudaMarker>(cuda_, cuda_guards_, anchor_);
+    }
+    std::unique_ptr<Module> load(const ModuleImage& image) override {
+        return load_cuda_module(cuda_, cuda_guards_, image);
+    }
 
 private:
+    [[nodiscard]] bool is_pageable(const void* address) const {
+        unsigned type = 0;
+        CUpointer_attribute asked = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+        void* answer = &type;
+        cuda_.cuPointerGetAttributes(1, &asked, &answer, to_device(address));
+        return type == 0;
+    }
+
     [[nodiscard]] std::pair<std::size_t, std::size_t> memory() const {
         std::pair<std::size_t, std::size_t> free_and_total;
         cuda_.check(cuda_.cuMemGetInfo(&free_and_total.first, &free_and_total.second), "query GPU memory");
@@ -160,6 +182,7 @@ private:
     }
 
     CudaContext cuda_;
+    CudaGuards cuda_guards_{cuda_, guards};
     std::unique_ptr<GlBridge> bridge_ = make_gl_bridge(cuda_);
     Anchor anchor_;
 };

@@ -6,7 +6,9 @@
 
 namespace heddle::compute {
 
-std::unique_ptr<Module> load_cuda_module(CudaContext& cuda, const ModuleImage& image);
+class CudaGuards;
+
+std::unique_ptr<Module> load_cuda_module(CudaContext& cuda, CudaGuards& guards, const ModuleImage& image);
 std::unique_ptr<GlBridge> make_gl_bridge(CudaContext& cuda);
 /// Loads CUPTI. Throws, with the remedy, if it is missing or not permitted.
 std::unique_ptr<CounterReader> open_cupti(CudaContext& cuda);

@@ -1,17 +1,22 @@
 #include <algorithm>
+#include <map>
 
 #include "compute/cuda/cuda_device.h"
+#include "compute/cuda/cuda_guards.h"
 
 namespace heddle::compute {
 namespace {
 
 class CudaFunction final : public Function {
 public:
-    CudaFunction(CudaContext& cuda, CUfunction function, const source::KernelEntry& entry,
+    /// `guards` is null if the kernel has none.
+    CudaFunction(CudaContext& cuda, CUfunction function, GuardedKernel* guards, const source::KernelEntry& entry,
                  std::vector<core::TypePtr> parameters)
         : Function(entry, std::move(parameters)),
           cuda_(cuda),
           function_(function),
+          guards_(guards),
+          local_bytes_(attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)),
           max_block_(attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)),
           max_shared_bytes_(
               static_cast<unsigned>(cuda.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) -
@@ -45,7 +50,7 @@ public:
 
         Occupancy result{.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
                          .shared_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + shape.shared_bytes,
-                         .local_bytes = attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+                         .local_bytes = local_bytes_,
                          .theoretical = 1.0 * blocks * warps / max_warps,
                          .resident_threads = all_blocks * threads,
                          .waves = static_cast<double>(volume(shape.grid)) / static_cast<double>(all_blocks)};
@@ -76,10 +81,15 @@ public:
                         "reserve that much shared memory for", name());
             allowed_shared_bytes_ = shape.shared_bytes;
         }
+        if (guards_ != nullptr) arguments = guards_->prepare(arguments, local_bytes_);
         cuda_.check(
             cuda_.cuLaunchKernel(function_, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x, shape.block.y,
                                  shape.block.z, shape.shared_bytes, cuda_.stream.get(), arguments, nullptr),
             "launch", name());
+    }
+
+    void resume() override {
+        if (guards_ != nullptr) guards_->resume();
     }
 
 private:
@@ -91,6 +101,8 @@ private:
 
     CudaContext& cuda_;
     CUfunction function_;
+    GuardedKernel* guards_;
+    unsigned local_bytes_;
     unsigned max_block_;
     unsigned max_shared_bytes_;
     unsigned allowed_shared_bytes_ = 0;
@@ -100,13 +112,12 @@ private:
 
 class CudaModule final : public Module {
 public:
-    CudaModule(CudaContext& cuda, const ModuleImage& image) : Module(image.manifest), cuda_(cuda) {
+    CudaModule(CudaContext& cuda, CudaGuards& guards, const ModuleImage& image)
+        : Module(image.manifest), cuda_(cuda), guards_(guards) {
+        guards.settle();
         CUmodule module = nullptr;
         cuda.check(cuda.cuModuleLoadData(&module, image.gpu.data()), "load", manifest.files[0]);
-        module_ = {cuda, module, [](CudaContext& c, CUmodule m) {
-                       c.cuStreamSynchronize(c.stream.get());
-                       c.cuModuleUnload(m);
-                   }};
+        module_ = {cuda, module, [](CudaContext& c, CUmodule m) { c.cuModuleUnload(m); }};
         read_tables(read_table<unsigned long long>("heddle_types").data(),
                     read_table<detail::TunableInfo>("heddle_tunables").data(),
                     read_table<detail::SceneItem>("heddle_items").data(),
@@ -117,6 +128,8 @@ public:
             variables_.push_back(find_global(tunable.symbol).first);
     }
 
+    ~CudaModule() override { guards_.wait(); }
+
     void set_tunable(std::size_t index, const TunableBytes& value) override {
         cuda_.check(cuda_.cuMemcpyHtoDAsync(variables_[index], value.bytes.data(), value.size, cuda_.stream.get()),
                     "set", tunables[index].name);
@@ -126,6 +139,18 @@ public:
         const CUdeviceptr value = to_device(address);
         cuda_.check(cuda_.cuMemcpyHtoDAsync(find_global("heddle_log").first, &value, sizeof(value), cuda_.stream.get()),
                     "connect the kernels' log");
+    }
+
+    [[nodiscard]] std::map<std::string, MemoryRange> variables() const override {
+        std::map<std::string, MemoryRange> all;
+        for (const std::string& symbol : manifest.gpu_variables) {
+            CUdeviceptr start = 0;
+            std::size_t size_bytes = 0;
+            // The assembler may have dropped one that no kernel uses.
+            if (cuda_.cuModuleGetGlobal(&start, &size_bytes, module_.get(), symbol.c_str()) == CUDA_SUCCESS)
+                all[symbol] = {start, size_bytes};
+        }
+        return all;
     }
 
 private:
@@ -150,18 +175,26 @@ private:
         CUfunction function = nullptr;
         cuda_.check(cuda_.cuModuleGetFunction(&function, module_.get(), entry.symbol.c_str()), "find the kernel",
                     entry.name);
-        return std::make_unique<CudaFunction>(cuda_, function, entry, std::move(parameters));
+        GuardedKernel* guarded = nullptr;
+        if (manifest.is_guarded) {
+            const CUdeviceptr states = find_global(ptx::guard_states_symbol).first;
+            guarded = &guarded_.try_emplace(entry.symbol, guards_, entry.guard_needs, states, launches_).first->second;
+        }
+        return std::make_unique<CudaFunction>(cuda_, function, guarded, entry, std::move(parameters));
     }
 
     CudaContext& cuda_;
+    CudaGuards& guards_;
     core::Handle<CudaContext, CUmodule> module_;
+    std::map<std::string, GuardedKernel> guarded_;  ///< By symbol, since two entries may name one kernel.
+    unsigned launches_ = 0;
     std::vector<CUdeviceptr> variables_;
 };
 
 }  // namespace
 
-std::unique_ptr<Module> load_cuda_module(CudaContext& cuda, const ModuleImage& image) {
-    return std::make_unique<CudaModule>(cuda, image);
+std::unique_ptr<Module> load_cuda_module(CudaContext& cuda, CudaGuards& guards, const ModuleImage& image) {
+    return std::make_unique<CudaModule>(cuda, guards, image);
 }
 
 }  // namespace heddle::compute
