@@ -28,7 +28,7 @@ struct Instruction {
     const ptx::Function* function = nullptr;
     std::uint32_t index = 0;  ///< In Kernel::instructions(), so counts can be kept in an array.
     Category category = Category::integer;
-    std::uint8_t flops = 0;        ///< For each lane: 1 for an add or a sine, 2 for an FMA, 0 for a comparison.
+    std::uint16_t flops = 0;       ///< For each lane: 1 for an add or a sine, 2 for an FMA, 0 for a comparison.
     std::uint8_t float_bytes = 0;  ///< The precision of those: 2, 4 or 8.
 };
 
