@@ -47,7 +47,9 @@ void decode_call(Decoder& d) {
     const ptx::Operand& callee = d.operand(next++);
     take_list(d.step().call.arguments, false);
 
-    if (d.register_bytes(callee) == 0) {
+    if (d.register_bytes(callee) > 0) {
+        d.operand(next);  // The prototype. The call compares its arguments with the function's own parameters.
+    } else {
         const Symbol* symbol = d.linker.find(callee.name);
         if (symbol == nullptr || symbol->space != Space::other) d.fail("there is no such function");
         const ptx::Function& function = function_at(d.linker.module.program(), symbol->address);
