@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "support/gltf_file.h"
+#include "support/ptx_texts.h"
 
 namespace support {
 
@@ -25,6 +26,7 @@ inline std::vector<std::string> reader_seeds() {
                 std::string("\2\2\0\10\210\100\210\100\210\100\210\200", 12),
             R"(s{"format": "heddle-preset", "version": 1, "values": {"a.color": [1, 0.5, 0], "a.count": 3}})",
             "s#ff8800",
+            'p' + std::string(varied_ptx),
             "dk.cu(3): error: no %5.2f %s %lld\nIn file included from k.cu:2:\na.h:4:1: warning: %*d",
             R"(k#include <cmath>
 #define M(a, ...) namespace a##b { __VA_ARGS__ } const char* s = #a

@@ -10,6 +10,8 @@
 #include "assets/load_model.h"
 #include "compute/analysis/tuning_store.h"
 #include "compute/printed_line.h"
+#include "compute/ptx/reader.h"
+#include "compute/simulator/simulator.h"
 #include "compute/source/symbol_graph.h"
 #include "compute/source/translate.h"
 #include "core/diagnostics.h"
@@ -53,6 +55,35 @@ inline void read_as_messages(const std::string& text) {
     heddle::compute::format_printed(line);
 }
 
+/// Decodes each kernel, and runs it for a moment with every parameter pointing to one buffer.
+inline void read_as_ptx(const std::string& text) {
+    using namespace heddle::simulator;
+    // The fuzzer takes a large allocation for a bug.
+    std::uint64_t variable_bytes = 0;
+    for (const heddle::ptx::Variable& variable : heddle::ptx::read(text).variables)
+        variable_bytes += variable.size_bytes + variable.alignment_bytes;
+    if (variable_bytes > 1U << 24U) return;
+    Module module(text, {.heap_bytes = 4096});
+    for (const heddle::ptx::Function& function : module.program().functions) {
+        if (!function.is_kernel) continue;
+        const Kernel kernel(module, function.name);
+        std::vector<std::uint64_t> buffer(256);
+        const std::vector<void*> pointers(4096, buffer.data());
+        const std::vector<const void*> arguments(kernel.parameters().size(), pointers.data());
+        const std::span<std::byte> bytes = std::as_writable_bytes(std::span(buffer));
+        Observer observer;
+        kernel.run({.grid = {2},
+                    .block = {40},
+                    .shared_bytes = 64,
+                    .arguments = kernel.pack(arguments.data()),
+                    .memory = {bytes},
+                    .textures = {{1, bytes, {4, 4, 2}}},
+                    .max_warp_instructions = 1,
+                    .stack_bytes = 256},
+                   &observer);
+    }
+}
+
 /// The first byte chooses the reader. Returns whether it took the rest. Anything but a refusal escapes.
 inline bool read_somehow(std::string_view bytes, const std::filesystem::path& scratch_file) try {
     if (bytes.empty()) return false;
@@ -61,6 +92,7 @@ inline bool read_somehow(std::string_view bytes, const std::filesystem::path& sc
     heddle::assets::Progress progress;
     if (bytes[0] == 'k') read_as_kernel_file(heddle::core::source_text(rest));
     if (bytes[0] == 's') read_as_settings(rest, scratch_file);
+    if (bytes[0] == 'p') read_as_ptx(rest);
     if (bytes[0] == 'd') read_as_messages(rest);
     if (bytes[0] == 'e') heddle::load_environment(scratch_file);
     if (bytes[0] == 'm')
