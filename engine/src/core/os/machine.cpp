@@ -2,12 +2,16 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
+#include <random>
 
+#include "core/clock.h"
 #include "core/os/files.h"
 #include "core/os/sanitizer.h"
 #include "core/text.h"
@@ -34,8 +38,29 @@ std::optional<double> size_field(const char* file, std::string_view key) {
 
 constexpr std::size_t guard_bytes = 65536;
 
-void* map_pages(std::size_t size_bytes, int flags, int advice) {
-    void* whole = ::mmap(nullptr, size_bytes + 2 * guard_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+/// Part of a 47-bit address space that neither the system nor a sanitizer fills.
+struct Zone {
+    std::uintptr_t start, size_bytes;
+};
+constexpr Zone sparse_zone{0x1800'0000'0000, 0x0800'0000'0000}, dense_zone{0x2000'0000'0000, 0x2f00'0000'0000};
+
+/// Tries random slots of 128 GiB, and smaller ones as those run out. The gaps are not reserved, so they cost nothing.
+void* map_apart(std::size_t size_bytes, int flags, Zone zone) {
+    std::minstd_rand random(static_cast<std::uint32_t>(core::Clock::now().time_since_epoch().count()));
+    for (unsigned tries = 0;; ++tries) {
+        const std::uintptr_t slot_bytes = std::uintptr_t{1} << (37 - tries / 4 * 2);
+        const std::uintptr_t slot = zone.start + random() % (zone.size_bytes / slot_bytes) * slot_bytes;
+        // An offset of its own keeps each slot's pages from sharing the sets of caches and the TLB.
+        const std::uintptr_t wanted = slot + slot % 509 * 4096;
+        void* got = ::mmap(reinterpret_cast<void*>(wanted),  // NOLINT(performance-no-int-to-ptr)
+                           size_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+        if (got == MAP_FAILED || reinterpret_cast<std::uintptr_t>(got) == wanted || tries == 20) return got;
+        ::munmap(got, size_bytes);
+    }
+}
+
+void* map_pages(std::size_t size_bytes, int flags, int advice, Zone zone) {
+    void* whole = map_apart(size_bytes + 2 * guard_bytes, flags, zone);
     if (whole == MAP_FAILED) return nullptr;
     void* pages = static_cast<char*>(whole) + guard_bytes;
     if (::mprotect(pages, size_bytes, PROT_READ | PROT_WRITE) != 0) {
@@ -93,13 +118,13 @@ std::size_t available_memory_bytes() {
 }
 
 void* allocate_pages(std::size_t size_bytes) {
-    auto* pages = static_cast<char*>(map_pages(size_bytes, 0, MADV_HUGEPAGE));
+    auto* pages = static_cast<char*>(map_pages(size_bytes, 0, MADV_HUGEPAGE, dense_zone));
     if (pages != nullptr) ASAN_POISON_MEMORY_REGION(pages + size_bytes, guard_bytes);
     return pages;
 }
 
 void* reserve_pages(std::size_t size_bytes) {
-    return map_pages(size_bytes, MAP_NORESERVE, MADV_NOHUGEPAGE);
+    return map_pages(size_bytes, MAP_NORESERVE, MADV_NOHUGEPAGE, sparse_zone);
 }
 
 void free_pages(void* pages, std::size_t size_bytes) {
@@ -111,6 +136,13 @@ bool is_readable(const void* address) {
     char byte = 0;
     const iovec to{&byte, 1}, from{const_cast<void*>(address), 1};
     return ::process_vm_readv(::getpid(), &to, 1, &from, 1, 0) == 1 || errno != EFAULT;
+}
+
+void set_spare_segment([[maybe_unused]] const void* address) {
+#ifdef __x86_64__
+    constexpr int arch_set_gs = 0x1001;
+    ::syscall(SYS_arch_prctl, arch_set_gs, address);
+#endif
 }
 
 bool has_display() {

@@ -30,7 +30,8 @@ std::size_t total_memory_bytes();
 /// What can be allocated without swapping, within any container or address-space limit.
 std::size_t available_memory_bytes();
 
-/// Zeroed, page-aligned memory between two guard pages; null on failure.
+/// Zeroed, page-aligned memory between two guard pages; null on failure. Where the address space has room, it is so
+/// far from any other that a 32-bit index cannot reach from one to the next.
 void* allocate_pages(std::size_t size_bytes);
 /// The same, for sparsely used memory: it reserves no swap, and takes no huge pages.
 void* reserve_pages(std::size_t size_bytes);
@@ -38,6 +39,9 @@ void free_pages(void* pages, std::size_t size_bytes);
 
 /// Whether a read of that byte would not fault. True if the system will not say.
 bool is_readable(const void* address);
+
+/// Sets the base of the calling thread's segment register GS, which Linux on x86-64 leaves unused.
+void set_spare_segment(const void* address);
 
 bool has_display();
 bool is_wsl();
