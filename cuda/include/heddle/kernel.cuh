@@ -77,6 +77,9 @@ __device__ inline Rank launch_rank() {
     HEDDLE_READ(width, ntid)
     HEDDLE_READ(grid, nctaid)
 #undef HEDDLE_READ
+#elif defined(HEDDLE_CPU_GUARDS)
+    const uint3 thread = heddle_items_mark[0], block = heddle_items_mark[1], width = heddle_items_mark[2],
+                grid = heddle_items_mark[3];
 #else
     const uint3 thread = threadIdx, block = blockIdx, width = blockDim, grid = gridDim;
 #endif

@@ -25,6 +25,15 @@ struct dim3 {
     constexpr operator uint3() const { return {x, y, z}; }
 };
 
+#ifdef HEDDLE_CPU_GUARDS
+// The engine defines these, and turns each use into one access at a fixed distance from a segment register.
+#define HEDDLE_FIXED_PLACE [[gnu::tls_model("local-exec")]]
+HEDDLE_FIXED_PLACE extern __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
+/// The same four, under the name by which the engine tells `items` from a kernel's own reading of them.
+HEDDLE_FIXED_PLACE extern __thread uint3 heddle_items_mark[4];
+#else
+#define HEDDLE_FIXED_PLACE
 inline thread_local uint3 threadIdx, blockIdx, blockDim, gridDim;
+#endif
 inline constexpr int warpSize = 32;
 // NOLINTEND(readability-identifier-naming)

@@ -9,16 +9,20 @@
 
 namespace heddle::detail {
 
-/// The instruction set of the entry point that is running.
-inline thread_local CpuLevel this_level;
-
-/// The one that the compiler's flags give, which in a live build is the machine's.
+/// The instruction set that the compiler's flags give, which in a live build is the machine's.
 #if defined(__AVX512F__)
 constexpr CpuLevel flags_level = cpu_avx512;
 #elif defined(__AVX2__)
 constexpr CpuLevel flags_level = cpu_avx2;
 #else
 constexpr CpuLevel flags_level = cpu_baseline;
+#endif
+
+/// That of the entry point that is running.
+#ifdef HEDDLE_CPU_GUARDS
+constexpr CpuLevel this_level = flags_level;
+#else
+inline thread_local CpuLevel this_level;
 #endif
 
 template <unsigned... Is>
@@ -28,6 +32,7 @@ struct CountTo : CountTo<N - 1, N - 1, Is...> {};
 template <unsigned... Is>
 struct CountTo<0, Is...> : Indices<Is...> {};
 
+#ifndef HEDDLE_CPU_GUARDS
 template <auto kernel, class = decltype(kernel)>
 struct Runner;
 
@@ -86,6 +91,7 @@ struct Runner<kernel, void (*)(Parameters...)> {
         return {{baseline, avx2, avx512}, max_threads, nullptr};
     }
 };
+#endif
 
 /// From the arguments of `__launch_bounds__`.
 constexpr unsigned max_threads_of(long long threads = 1024, long long /*blocks*/ = 0, long long /*cluster*/ = 0) {
@@ -101,6 +107,10 @@ struct DynamicShared {
 };
 
 }  // namespace heddle::detail
+
+#ifdef HEDDLE_CPU_GUARDS
+#include <heddle/detail/cpu_guarded.cuh>
+#endif
 
 // Two kernel files in one program may define the same names. GCC keeps them apart with -fwhole-program.
 #ifdef __clang__
@@ -118,4 +128,4 @@ struct DynamicShared {
 
 // A copy for each thread keeps two engines apart. Its address is never taken, so the compiler knows that no store
 // through a Span changes it, and keeps it in a register.
-#define HEDDLE_TUNABLE_STORAGE static thread_local
+#define HEDDLE_TUNABLE_STORAGE HEDDLE_FIXED_PLACE static thread_local

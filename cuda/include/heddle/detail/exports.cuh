@@ -112,7 +112,7 @@ struct TypeTable {
     void (*heddle_address_##number)() = reinterpret_cast<void (*)()>(heddle_function_##number);
 #define HEDDLE_TUNABLE_ENTRY(number, name)
 #define HEDDLE_EXPORT_CODE(...) __VA_ARGS__
-#else
+#elif !defined(HEDDLE_CPU_GUARDS)  // Otherwise cpu_guarded.cuh has them.
 #define HEDDLE_KERNEL_ENTRY(number, kernel) ::heddle::detail::Runner<kernel()>::code(kernel##_threads),
 #define HEDDLE_TUNABLE_ENTRY(number, name) \
     {{}, 0, [](const void* heddle_value) { name = *static_cast<const decltype(name)*>(heddle_value); }},

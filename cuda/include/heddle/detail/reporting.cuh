@@ -74,12 +74,14 @@ using ::heddle_printf;
 // The guards turn this mark into a finding.
 #if defined(HEDDLE_CHECKED) && defined(HEDDLE_GPU_BUILD)
 #define HEDDLE_MARK_ASSERTION ({ asm volatile("// heddle assertion"); })
-#elif defined(HEDDLE_CHECKED)
-#define HEDDLE_MARK_ASSERTION ({ __asm__ volatile("# heddle assertion"); })
+#elif defined(HEDDLE_CPU_GUARDS)
+extern "C" void heddle_assertion() noexcept;
+#define HEDDLE_MARK_ASSERTION heddle_assertion()
 #else
 #define HEDDLE_MARK_ASSERTION void()
 #endif
 
 // CUDA's own assert would end the context, and with it the scene.
 #define HEDDLE_ASSERT(...) \
-    ((__VA_ARGS__) ? 0 : (HEDDLE_MARK_ASSERTION, heddle_printf("line %d: assertion failed: %s", __LINE__, #__VA_ARGS__)))
+    ((__VA_ARGS__) ? 0     \
+                   : (HEDDLE_MARK_ASSERTION, heddle_printf("line %d: assertion failed: %s", __LINE__, #__VA_ARGS__)))

@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "compute/cpu/guards/launch.h"
 #include "core/os/machine.h"
 
 namespace heddle::compute {
@@ -69,8 +70,10 @@ public:
                         "Ask for a smaller count.");
         clear(pages, size_bytes);  // Commits the pages, so that the next check of free memory counts them.
         memory_tracker.add(profile::MemoryTracker::key_of(pages), what, MemoryUse::Place::host, size_bytes);
+        memory_.allocations[cpu_guards::address_of(pages)] = size_bytes;
         return {*this, {pages, size_bytes}, [](Device& device, Block block) {
                     device.memory_tracker.remove(profile::MemoryTracker::key_of(block.address));
+                    static_cast<CpuDevice&>(device).memory_.allocations.erase(cpu_guards::address_of(block.address));
                     os::free_pages(block.address, block.size_bytes);
                 }};
     }
@@ -103,10 +106,14 @@ public:
     }
 
     std::unique_ptr<Marker> make_marker() override { return std::make_unique<CpuMarker>(); }
-    std::unique_ptr<Module> load(const ModuleImage& image) override { return load_cpu_module(image, fault_); }
+    std::unique_ptr<Module> load(const ModuleImage& image) override {
+        return has_cpu_guards && image.manifest.is_guarded ? load_guarded_module(image, memory_)
+                                                           : load_cpu_module(image, fault_);
+    }
 
 private:
     std::string fault_;
+    cpu_guards::DeviceMemory memory_{guards};
 };
 
 }  // namespace

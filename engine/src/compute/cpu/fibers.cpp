@@ -7,6 +7,7 @@
 #include <boost/context/fiber.hpp>
 #include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/handle.h"
@@ -70,6 +71,11 @@ public:
         for (Thread& thread : threads_) new (&thread) Thread;
     }
 
+    void run_outside(const std::function<void()>& errand) {
+        errand_ = &errand;
+        current_->back = std::move(current_->back).resume();
+    }
+
 private:
     enum class State { done, ready, at_barrier, in_warp_call };
 
@@ -112,7 +118,10 @@ private:
     void resume_ready() {
         for (Thread& thread : block_) {
             current_ = &thread;
-            if (thread.state == State::ready) thread.fiber = std::move(thread.fiber).resume();
+            while (thread.state == State::ready) {
+                thread.fiber = std::move(thread.fiber).resume();
+                if (errand_ != nullptr) (*std::exchange(errand_, nullptr))();
+            }
         }
     }
 
@@ -209,6 +218,7 @@ private:
     std::vector<Thread> threads_;
     std::span<Thread> block_;
     Thread* current_ = nullptr;
+    const std::function<void()>* errand_ = nullptr;
     unsigned long long block_index_ = 0;
     std::string* problem_ = nullptr;
 };
@@ -219,6 +229,10 @@ thread_local Scheduler this_workers_scheduler;
 
 void run_as_fibers(void (*entry)(const detail::CpuWork&), detail::CpuWork work, std::string& problem) {
     this_workers_scheduler.run(entry, work, problem);
+}
+
+void run_outside_fiber(const std::function<void()>& errand) {
+    this_workers_scheduler.run_outside(errand);
 }
 
 void abandon_fibers() {

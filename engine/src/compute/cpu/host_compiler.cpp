@@ -5,7 +5,10 @@
 
 #include "compute/compiler.h"
 #include "compute/cpu/cpu_device.h"
+#include "compute/cpu/guards/instrument.h"
+#include "compute/cpu/precompiled_prelude.h"
 #include "compute/source/analysis.h"
+#include "compute/source/assembly.h"
 #include "core/os/folders.h"
 #include "core/os/machine.h"
 #include "core/os/process.h"
@@ -59,13 +62,35 @@ public:
         std::vector<std::string> words = flags_;
         words.insert(words.begin(), program_.string());
         words.insert(words.end(), {"-I" + prelude.string(), "-I" + (prelude / "heddle/stand_ins/cpu").string()});
-        for (const os::Path& folder : job.request.include_folders) words.push_back("-I" + folder.string());
-        words.push_back((work.path() / unit.files[0].name).string());
+        const Task task{job, unit, work.path(), cancelled};
+        Compiled compiled =
+            has_cpu_guards && job.mode != BuildMode::fast ? compile_guarded(words, task) : compile_plain(words, task);
+        std::erase_if(compiled.headers,
+                      [&](const os::Path& path) { return path.string().starts_with(prelude.parent_path().string()); });
+        return compiled;
+    }
+
+private:
+    struct Task {
+        const BuildJob& job;
+        const source::Unit& unit;
+        const os::Path& work;
+        const std::atomic<bool>& cancelled;
+
+        void add_inputs(std::vector<std::string>& words) const {
+            for (const os::Path& folder : job.request.include_folders) words.push_back("-I" + folder.string());
+            words.push_back((work / unit.files[0].name).string());
+        }
+    };
+
+    [[nodiscard]] Compiled compile_plain(std::vector<std::string> words, const Task& task) const {
+        const auto& [job, unit, work, cancelled] = task;
+        task.add_inputs(words);
         const bool is_debug = job.mode == BuildMode::debug;
         std::future<source::Analysis> analysis =
-            std::async(std::launch::async, source::analyse, words, !is_debug, work.path(), std::cref(cancelled));
+            std::async(std::launch::async, source::analyse, words, !is_debug, work, std::cref(cancelled));
 
-        const os::Path output = work.path() / "unit.so";
+        const os::Path output = work / "unit.so";
         // With -z defs, a function that is declared and never defined fails the build, not the load.
         words.emplace_back(is_debug ? "-O0" : job.mode == BuildMode::fast ? "-O3" : "-O2");
         words.insert(words.end(), {is_debug ? "-g" : "-g0", "-shared", "-fPIC", "-Wl,-z,defs", "-o", output.string()});
@@ -73,19 +98,70 @@ public:
         if (is_gcc_ && !is_debug) words.emplace_back("-fwhole-program");
         const os::Finished finished = os::run_program(words, cancelled, 120);
         source::Analysis found = analysis.get();
-        std::erase_if(found.files,
-                      [&](const os::Path& path) { return path.string().starts_with(prelude.parent_path().string()); });
-        return {finished.succeeded && found.succeeded ? os::read_file(output) : "",
-                finished.succeeded && !found.succeeded ? found.log : finished.output,
-                std::move(found.assembly),
-                {},
-                std::move(found.files)};
+        Compiled compiled{finished.succeeded && found.succeeded ? os::read_file(output) : "",
+                          finished.succeeded && !found.succeeded ? found.log : finished.output,
+                          std::move(found.assembly),
+                          {},
+                          std::move(found.files)};
+        if (job.mode == BuildMode::fast || compiled.binary.empty()) return compiled;
+        compiled.is_guarded = true;
+        compiled.sites.emplace_back();
+        for (const auto& kernel : source::complete_manifest(unit, compiled.assembly, source::Target::cpu).kernels)
+            compiled.unguarded[kernel.symbol] = "any of it, since the CPU's guards need an x86-64 processor";
+        return compiled;
     }
 
-private:
+    os::Finished compile_to_assembly(std::vector<std::string> words, const Task& task) {
+        const auto& [job, unit, work, cancelled] = task;
+        const bool is_debug = job.mode == BuildMode::debug, is_quick = job.is_quick && !is_debug;
+        for (std::string& flag : cpu_guards::compiler_flags(is_gcc_, is_debug)) words.push_back(std::move(flag));
+        words.emplace_back(is_debug ? "-O0" : is_quick ? "-Og" : "-O2");
+        const auto recipe = PrecompiledPrelude::recipe_for(words, unit.files[0].text, identity(), work.parent_path());
+        task.add_inputs(words);
+        if (is_gcc_ && !is_debug) words.emplace_back("-fwhole-program");
+        words.insert(words.end(), {"-S", "-MD", "-MT", "rule", "-MF", (work / "unit.d").string(), "-o",
+                                   (work / "plain.s").string()});
+
+        if (std::vector<std::string> quicker = PrecompiledPrelude::flags(recipe, is_gcc_);
+            is_quick && !quicker.empty()) {
+            quicker.insert(quicker.begin(), words.begin(), words.end());
+            os::Finished finished = os::run_program(quicker, cancelled, 120);
+            if (finished.succeeded || !PrecompiledPrelude::was_at_fault(recipe, finished.output)) return finished;
+        }
+        os::Finished finished = os::run_program(words, cancelled, 120);
+        if (is_quick) precompiled_.make_later(recipe);
+        return finished;
+    }
+
+    /// One compilation serves the analysis too. The guards are added before it is assembled and linked.
+    Compiled compile_guarded(const std::vector<std::string>& words, const Task& task) {
+        const auto& [job, unit, work, cancelled] = task;
+        const os::Finished finished = compile_to_assembly(words, task);
+        Compiled compiled{
+            "", finished.output, "", {}, source::read_dependencies(os::try_read_file(work / "unit.d").value_or(""))};
+        if (!finished.succeeded) return compiled;
+
+        cpu_guards::Instrumented result =
+            cpu_guards::instrument(os::read_file(work / "plain.s"), unit.sources, job.mode == BuildMode::debug,
+                                   cpu_level() >= detail::cpu_avx2);
+        const os::Path guarded = work / "guarded.s", output = work / "unit.so";
+        os::write_file(guarded, result.assembly, os::Durability::none);
+        const os::Finished linked = os::run_program(
+            {program_.string(), guarded.string(), "-shared", "-nostartfiles", "-Wl,-z,defs", "-o", output.string()},
+            cancelled, 120);
+        compiled.log += linked.output;
+        if (linked.succeeded) compiled.binary = os::read_file(output);
+        compiled.assembly = std::move(result.original);
+        compiled.is_guarded = true;
+        compiled.sites = std::move(result.sites);
+        compiled.unguarded = std::move(result.unguarded);
+        return compiled;
+    }
+
     os::Path program_;
     std::vector<std::string> flags_;
     bool is_gcc_ = true;
+    PrecompiledPrelude precompiled_;
 };
 
 }  // namespace

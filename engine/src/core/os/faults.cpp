@@ -1,5 +1,7 @@
 #include "core/os/faults.h"
 
+#include <ucontext.h>
+
 #include <array>
 #include <csetjmp>
 #include <csignal>
@@ -15,10 +17,21 @@ namespace {
 std::array<struct sigaction, NSIG> earlier_actions;
 [[gnu::tls_model("initial-exec")]] thread_local sigjmp_buf* way_out = nullptr;
 [[gnu::tls_model("initial-exec")]] thread_local bool divides_like_gpu = false;
+[[gnu::tls_model("initial-exec")]] thread_local Fault last_fault;
+
+[[noreturn]] void abandon_work(int signal, const siginfo_t& info, [[maybe_unused]] const void* context) {
+    last_fault = {signal == SIGFPE || signal == SIGILL ? Fault::Kind::bad_instruction : Fault::Kind::bad_address,
+                  reinterpret_cast<std::uintptr_t>(info.si_addr)};
+#ifdef __x86_64__
+    last_fault.instruction =
+        static_cast<std::uintptr_t>(static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
+#endif
+    siglongjmp(*way_out, signal);
+}
 
 void on_fault(int signal, siginfo_t* info, void* context) {
     if (signal == SIGFPE && info->si_code == FPE_INTDIV && divides_like_gpu && finish_division(context)) return;
-    if (way_out != nullptr) siglongjmp(*way_out, signal);
+    if (way_out != nullptr) abandon_work(signal, *info, context);
     const struct sigaction& earlier = earlier_actions[static_cast<std::size_t>(signal)];
     if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
         ::sigaction(signal, &earlier, nullptr);
@@ -84,8 +97,7 @@ Fault run_guarded(void (*work)(void*), void* state) {
     }
     way_out = nullptr;
     divides_like_gpu = false;
-    if (signal == 0) return Fault::none;
-    return signal == SIGFPE || signal == SIGILL ? Fault::bad_instruction : Fault::bad_address;
+    return signal == 0 ? Fault{} : last_fault;
 }
 
 }  // namespace heddle::os

@@ -1,8 +1,16 @@
 #pragma once
 
+#include <cstdint>
+
 namespace heddle::os {
 
-enum class Fault { none, bad_address, bad_instruction };
+struct Fault {
+    enum class Kind { none, bad_address, bad_instruction };
+
+    Kind kind = Kind::none;
+    std::uintptr_t address = 0;
+    std::uintptr_t instruction = 0;  ///< Known on x86-64 only.
+};
 
 /// Runs `work(state)`, in which an integer division that would trap gives a GPU's result instead. The first call
 /// installs a handler for SIGFPE alone, which passes on to the program's own for any other cause of that signal.
