@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -112,7 +113,7 @@ void Linker::lay_out_shared() {
     }
     std::erase_if(variables, [](const ptx::Variable* each) { return each->space != Space::shared; });
     const auto is_static = [](const ptx::Variable* each) { return !each->is_extern; };
-    const auto dynamic = std::ranges::stable_partition(variables, is_static);
+    const std::span dynamic(std::stable_partition(variables.begin(), variables.end(), is_static), variables.end());
 
     const std::uint32_t red_zone_bytes = module.options().red_zone_bytes;
     std::uint64_t end = reserved_shared_bytes + red_zone_bytes, dynamic_alignment = 16;

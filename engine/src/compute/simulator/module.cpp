@@ -42,13 +42,14 @@ void Module::lay_out_variables() {
         if (!has_storage(variable)) continue;
         const std::uint64_t alignment = std::max(variable.alignment_bytes, 256U);
         max_alignment = std::max(max_alignment, alignment);
-        offsets.push_back(align_up(end, alignment));
-        end = offsets.back() + variable.size_bytes + gap_bytes;
         Symbol& symbol = variables_.emplace_back(Symbol{variable.name, variable.space, 0, variable.size_bytes});
         if (variable.space == Space::constant) {
             symbol.address = align_up(constants_end, variable.alignment_bytes);
             constants_end = symbol.address + symbol.size_bytes + options_.red_zone_bytes;
         }
+        // An aligned constant address must be aligned on the host too.
+        offsets.push_back(align_up(end, alignment) + symbol.address % alignment);
+        end = offsets.back() + variable.size_bytes + gap_bytes;
     }
     if (constants_end > UINT32_MAX) throw Error(Blame::input, "load PTX", "its constants are too large");
 

@@ -136,10 +136,11 @@ void take_cache_hints(Decoder& d) {
 }
 
 bool decode_load_or_store(Decoder& d) {
-    if (d.is_any({"prefetch", "prefetchu"})) {
+    // There is no cache. Discarded bytes may hold anything, and here they keep their values.
+    if (d.is_any({"prefetch", "prefetchu", "discard"})) {
         d.take_space();
         d.take_any({"L1", "L2", "L2::evict_last", "L2::evict_normal"});
-        d.operand(0);
+        d.operand(d.is("discard") ? 1 : 0);
         return true;
     }
     if (!d.is_any({"ld", "ldu", "st"})) return false;
