@@ -133,6 +133,15 @@ TEST(Simulator, PassesDataFromAWarpThatArrivesToOneThatWaits) {
     EXPECT_EQ(std::ranges::count(simulation.out, 9), 32);
 }
 
+TEST(Simulator, TreatsABlockAsAClusterOfOne) {
+    Simulation simulation(ptx_kernel(R"(
+        .shared .u32 count;
+        red.shared.add.u32 [count], 1; barrier.cluster.arrive; barrier.cluster.wait;
+        ld.shared.u32 %r1, [count]; st.u32 [%own], %r1;)"));
+    EXPECT_TRUE(simulation.run({.block = {70}}).is_complete);
+    EXPECT_EQ(std::ranges::count(simulation.out, 70), 70);
+}
+
 TEST(Simulator, ReportsEachPlaceOfADeadlock) {
     Simulation simulation(ptx_kernel("setp.lt.u32 %p1, %t, 5; @%p1 bar.warp.sync -1; bar.sync 0;"));
     const Outcome outcome = simulation.run({.block = {64}});

@@ -48,8 +48,6 @@ bool Block::take_turn() {
 }
 
 void Block::arrive(Warp& warp, const Arrival& arrival, Reduction reduction, LaneMask votes) {
-    if (arrival.barrier >= barrier_count || arrival.thread_count % warp_size != 0)
-        return warp.halt(Fault::Kind::bad_barrier);
     if (warp.observer != nullptr) warp.observer->on_arrival(warp.event(), arrival);
     Barrier& barrier = barriers_[arrival.barrier];
     barrier.arrived[warp.event().warp] |= warp.lanes();
@@ -59,6 +57,13 @@ void Block::arrive(Warp& warp, const Arrival& arrival, Reduction reduction, Lane
     barrier.arrivals += count_lanes(warp.lanes());
     barrier.votes += count_lanes(votes);
     open_if_complete(arrival.barrier);
+}
+
+void Block::wait_for(Warp& warp, std::uint32_t number) {
+    Barrier& barrier = barriers_[number];
+    const LaneMask early = warp.lanes() & barrier.arrived[warp.event().warp];
+    warp.wait(early);
+    barrier.waiting[warp.event().warp] |= early;
 }
 
 void Block::note_exit() {

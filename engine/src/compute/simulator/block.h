@@ -15,7 +15,9 @@ namespace heddle::simulator {
 
 class Block {
 public:
-    static constexpr unsigned max_warps = 32, barrier_count = 16;
+    static constexpr unsigned max_warps = 32;
+    /// Each block is a cluster of its own, so the cluster's barrier is one more after the block's 16.
+    static constexpr unsigned cluster_barrier = 16, barrier_count = 17;
 
     /// What `bar.red` gives each thread, from the predicates of all that arrived.
     enum class Reduction : std::uint8_t { count, all, any };
@@ -31,6 +33,8 @@ public:
 
     /// The warp's running lanes arrive. If they wait, Warp::wait has been called. `votes` are their predicates.
     void arrive(Warp& warp, const Arrival& arrival, Reduction reduction, LaneMask votes);
+    /// Those of the running lanes that have arrived at the barrier, and not yet seen it open, wait for that.
+    void wait_for(Warp& warp, std::uint32_t number);
     /// A barrier does not wait for threads that have exited, so an exit may open it.
     void note_exit();
 

@@ -63,7 +63,7 @@ struct Access {
     const Lanes* previous = nullptr;       ///< What an atomic found. Its lanes take their turns from 0 to 31.
 };
 
-/// Threads reach `__syncthreads` or another of a block's 16 barriers.
+/// Threads reach `__syncthreads` or another of a block's 16 barriers. Number 16 is the cluster's.
 struct Arrival {
     std::uint32_t barrier = 0;
     std::uint32_t thread_count = 0;  ///< How many it waits for. Zero means all that have not exited.

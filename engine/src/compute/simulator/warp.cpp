@@ -171,12 +171,12 @@ void Warp::exit() {
     block.note_exit();
 }
 
-void Warp::wait(Slot value, Slot flag) {
-    waiting_ |= lanes();
+void Warp::wait(LaneMask which, Slot value, Slot flag) {
+    waiting_ |= which;
     const std::uint32_t first = running_.first_register;
     const Wait wait{event_.instruction, first + static_cast<std::uint32_t>(value),
                     first + static_cast<std::uint32_t>(flag)};
-    for (const unsigned lane : EachLane{lanes()}) waits_[lane] = wait;
+    for (const unsigned lane : EachLane{which}) waits_[lane] = wait;
 }
 
 void Warp::wake(LaneMask which, const Lanes& results) {

@@ -54,7 +54,7 @@ public:
     std::uint64_t push(unsigned lane, std::uint64_t size_bytes, std::uint64_t alignment);
 
     /// The lanes stop until `wake` gives each a result: the low 32 bits for `value`, and the next bit for `flag`.
-    void wait(Slot value = sink_slot, Slot flag = sink_slot);
+    void wait(LaneMask which, Slot value = sink_slot, Slot flag = sink_slot);
     void wake(LaneMask which, const Lanes& results);
     /// The warp read memory that another thread may change, and changed nothing. Many such in a loop are a spin.
     void note_poll() { ++polls_; }

@@ -44,9 +44,23 @@ void decode_block_barrier(Decoder& d) {
         const unsigned lane = first_lane(warp.lanes());
         const Arrival arrival{from_bits<u32>(warp.read(number)[lane]), from_bits<u32>(warp.read(count)[lane]), waits,
                               is_aligned};
-        if (waits) warp.wait(result);
+        if (arrival.barrier >= Block::cluster_barrier || arrival.thread_count % warp_size != 0)
+            return warp.halt(Fault::Kind::bad_barrier);
+        if (waits) warp.wait(warp.lanes(), result);
         warp.block.arrive(warp, arrival, reduction, reduces ? warp.test(vote) & warp.lanes() : 0);
     });
+}
+
+/// Cooperative groups have this in the `sync` of any group whose kind is only known at run time.
+void decode_cluster_barrier(Decoder& d) {
+    const Arrival arrival{Block::cluster_barrier, 0, false, d.take("aligned")};
+    d.take_any({"release", "acquire", "relaxed"});
+    if (d.take("arrive"))
+        d.emit([arrival](Warp& warp) { warp.block.arrive(warp, arrival, Block::Reduction::count, 0); });
+    else if (d.take("wait"))
+        d.emit([](Warp& warp) { warp.block.wait_for(warp, Block::cluster_barrier); });
+    else
+        d.fail();
 }
 
 }  // namespace
@@ -54,6 +68,8 @@ void decode_block_barrier(Decoder& d) {
 bool decode_barrier(Decoder& d) {
     if (d.is_any({"membar", "fence"}))
         decode_fence(d);
+    else if (d.is("barrier", "cluster"))
+        decode_cluster_barrier(d);
     else if (d.is_any({"bar", "barrier"}) && !d.instruction().statement->has("warp"))
         decode_block_barrier(d);
     else

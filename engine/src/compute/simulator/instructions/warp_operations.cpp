@@ -93,7 +93,7 @@ bool emit(Decoder& d, const WarpOperation& operation, std::size_t mask_index, Sl
     const Slot mask = d.source(mask_index);
     const auto targets = mask_index > 0 ? d.targets(0) : std::pair<Slot, Slot>{sink_slot, sink_slot};
     d.emit([=, &operation](Warp& warp) {
-        warp.wait(targets.first, targets.second);
+        warp.wait(warp.lanes(), targets.first, targets.second);
         warp.rendezvous.arrive(warp, operation, warp.read(mask), warp.read(value), warp.read(selector));
     });
     return true;
