@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -82,6 +83,29 @@ TEST(SimulatedCuda, BuiltInFunctionsGiveWhatAnH100DoesForHardInputs) {
         EXPECT_TRUE(table::is_close({std::bit_cast<std::uint64_t>(seen.h100_value), result.type}, result, {"", 2}))
             << seen.expression << " is " << result.number() << ", not " << seen.h100_value;
     }
+
+    // These are made of approximate instructions.
+    using In = const table::Inputs&;
+    const auto compare = [&](const table::Close& limit, const auto& on_host) {
+        const auto row = std::ranges::find(expressions, limit.pattern) - expressions.begin();
+        for (unsigned i = 0; i < count; ++i) {
+            const table::Result result = results.at(row * count + i);
+            const double wanted = on_host(inputs[i]);
+            ASSERT_TRUE(table::is_close(
+                {std::isnan(wanted) ? ~0ULL : std::bit_cast<std::uint64_t>(wanted), result.type}, result, limit))
+                << limit.pattern << " is " << result.number() << ", not " << wanted;
+        }
+    };
+    const auto near_zero = [](In in, float value) { return std::abs(in.floats[0]) < 3.2F ? value : 0; };
+    compare({"fabsf(x) < 3.2f ? __sinf(x) : 0", 2}, [&](In in) { return near_zero(in, std::sin(in.floats[0])); });
+    compare({"fabsf(x) < 3.2f ? __cosf(x) : 0", 2}, [&](In in) { return near_zero(in, std::cos(in.floats[0])); });
+    compare({"fabsf(x) < 3.2f ? __tanhf(x) : 0", 2}, [&](In in) { return near_zero(in, std::tanh(in.floats[0])); });
+    compare({"__logf(x)", 4}, [](In in) { return std::log(in.floats[0]); });
+    compare({"__expf(x)", 128}, [](In in) { return std::exp(in.floats[0]); });
+    compare({"fabsf(y) < 8e37f ? __fdividef(x, y) : 0", 2},
+            [](In in) { return std::abs(in.floats[1]) < 8e37F ? in.floats[0] / in.floats[1] : 0; });
+    compare({"pow(X, Y)", 3}, [](In in) { return std::pow(in.doubles[0], in.doubles[1]); });
+    compare({"hypot(X, Y)", 3}, [](In in) { return std::hypot(in.doubles[0], in.doubles[1]); });
 }
 
 TEST(SimulatedCuda, CallsTheHeapPrintingAndTextures) {
