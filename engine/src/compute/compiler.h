@@ -27,10 +27,10 @@ struct Compiled {
     std::string assembly = {};              ///< The input of `source::complete_manifest`.
     std::vector<std::string> symbols = {};  ///< The mangled names, if the compiler reports them.
     std::vector<os::Path> headers = {};     ///< The headers that the compiler read, other than the prelude.
+    bool is_guarded = false;
     std::vector<source::GuardSite> sites = {};
-    // For the GPU, by each kernel's symbol. The first is empty if the build has no guards.
+    std::map<std::string, std::string> unguarded = {};  ///< By each kernel's symbol.
     std::map<std::string, source::GuardNeeds> guard_needs = {};
-    std::map<std::string, std::string> unguarded = {};
 };
 
 /// A run-time compiler for one device: NVRTC or the host's C++ compiler. It lives on the builder's thread.

@@ -256,14 +256,16 @@ HEDDLE_GUARD unsigned heddle_guard_poll(unsigned counter, unsigned key, unsigned
     const Word checked_ns = state.checked_ns;
     if (state.is_stopped == 0) {
         const Word now = now_ns();
-        if (now - checked_ns >= period_ns && atomicCAS((Word*)&state.checked_ns, checked_ns, now) == checked_ns)
-            check_deadline(state, now, key & site_mask, ticket);
-        return 0;
+        if (now - checked_ns < period_ns || atomicCAS((Word*)&state.checked_ns, checked_ns, now) != checked_ns)
+            return 0;
+        check_deadline(state, now, key & site_mask, ticket);
+        if (state.is_stopped == 0) return 0;
     }
     // New blocks read this through their multiprocessor's cache, which only a store of its own is sure to refresh.
     state.is_stopped = 1;
-    if (counter >= LoopBits::is_stopping) key = min(key, (counter - LoopBits::is_stopping) >> LoopBits::key_shift);
     if (key >> LoopBits::depth_shift == LoopBits::no_loop) return 0;
+    if (counter < LoopBits::is_stopping) return LoopBits::is_stopping | key << LoopBits::key_shift;
+    key = min(key, (counter - LoopBits::is_stopping) >> LoopBits::key_shift);
     if (now_ns() - state.stopped_ns + grace_ns > 2 * grace_ns) {
         if (const Word finding = state.finding != 0 ? atomicExch((Word*)&state.finding, 0) : 0)
             describe_thread(*(GuardFinding*)finding, key & site_mask);
@@ -280,7 +282,7 @@ HEDDLE_GUARD void heddle_guard_stack(GuardFrame* root, Word frame, Word more_byt
         heddle_guard_report(FindingKind::stack_overflow, site, 0, 0, 0, ticket);
         end_thread();
     }
-    if (++root->calls % 256 == 0) heddle_guard_poll(0, LoopBits::max_depth << LoopBits::depth_shift | site, ticket);
+    if (++root->calls % 256 == 0) heddle_guard_poll(~0U, LoopBits::max_depth << LoopBits::depth_shift | site, ticket);
 }
 
 // The rest take the place of CUDA's functions, with two more parameters.

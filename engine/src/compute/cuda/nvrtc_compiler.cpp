@@ -216,6 +216,7 @@ private:
             built = assemble(guarded.text, job);
             if (built.binary.empty()) throw Error(Blame::system, "assemble the guards", built.log);
             built.log.clear();  // It can only warn of a stack of unknown size, which the guards test.
+            compiled.is_guarded = true;
             compiled.sites = std::move(guarded.sites);
             compiled.guard_needs = std::move(guarded.needs);
             compiled.unguarded = std::move(guarded.unguarded);

@@ -131,12 +131,10 @@ void BuildCache::compile(const BuildJob& job, const source::Unit& unit, const st
     }
     if (build.binary.empty()) return;
     build.manifest = source::complete_manifest(unit, compiled.assembly, compiler_->backend().target, compiled.symbols);
+    build.manifest.is_guarded = compiled.is_guarded;
     build.manifest.sites = std::move(compiled.sites);
-    build.manifest.is_guarded |= !compiled.guard_needs.empty();
-    for (source::KernelEntry& kernel : build.manifest.kernels) {
-        kernel.guard_needs = compiled.guard_needs[kernel.symbol];
-        kernel.unguarded += compiled.unguarded[kernel.symbol];
-    }
+    for (source::KernelEntry& kernel : build.manifest.kernels) kernel.unguarded += compiled.unguarded[kernel.symbol];
+    for (source::KernelEntry& kernel : build.manifest.kernels) kernel.guard_needs = compiled.guard_needs[kernel.symbol];
     build.file = folder_ / entry_name(key, build.libraries);
     if (!paths.empty()) os::write_file(list, paths, os::Durability::none);
     os::write_file(build.file, encode(build), os::Durability::none);

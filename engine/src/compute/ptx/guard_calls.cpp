@@ -153,6 +153,21 @@ private:
                             body_.add_site(at, "stack"), ticket_register);
     }
 
+    /// A warp operation is an illegal instruction for a thread that is not in its own mask.
+    void guard_warp_mask(std::size_t at) {
+        const Operand &mask = body_[at].operands.back(), *value = &mask;
+        if (const auto writer = body_.sole_writer(mask.name, at); writer && body_[*writer].opcode == "mov")
+            value = &body_[*writer].operands.back();
+        if (!body_[at].guard.empty() || (value->kind == Operand::Kind::integer && static_cast<int>(value->value) == -1))
+            return;
+        std::string& code = body_.edits[at].before;
+        const std::string lane = body_.compute(code, "b32", "mov.u32", "%lanemask_eq");
+        const std::string is_bad =
+            body_.compute(code, "pred", "setp.eq.u32", body_.compute(code, "b32", "and.b32", lane, mask.text), 0);
+        code += trap('@' + is_bad + ' ', body_.add_site(at, "mask", {.place = {}, .object = "a warp mask"}));
+        body_.edits[at].splits = true;
+    }
+
     void guard_instruction(std::size_t at) {
         const Statement& instruction = body_[at];
         const std::string_view opcode = instruction.opcode;
@@ -163,6 +178,9 @@ private:
             const std::string is_bad = body_.compute(edit.before, "pred", "setp.ge.u32",
                                                      instruction.operands.at(0).text, body_.targets_of(at).size());
             edit.before += trap('@' + is_bad + ' ', body_.add_site(at, "trap"));
+        } else if (instruction.has("sync") &&
+                   (instruction.has("warp") || is_any_of(opcode, {"shfl", "vote", "match", "redux"}))) {
+            guard_warp_mask(at);
         } else if (opcode == "alloca") {
             guard_alloca(at);
         } else if (is_any_of(opcode, {"bar", "barrier"}) && !instruction.has("warp") &&

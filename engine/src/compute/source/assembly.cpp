@@ -58,12 +58,11 @@ CodeFacts facts_of(std::string_view kernel, const SymbolGraph& graph, const Prel
     return all;
 }
 
-std::vector<std::string> list_variables(const SymbolGraph& graph, const Prelude::Words& variables,
-                                        const std::vector<TunableEntry>& tunables) {
+std::vector<std::string> list_variables(const SymbolGraph& graph, const Prelude::Words& variables) {
     std::vector<std::string> symbols;
     for (const auto& [name, symbol] : graph) {
-        if (symbol.is_gpu_variable && !name.starts_with("_ZN6heddle") && variables.contains(variable_named_by(name)) &&
-            std::ranges::count(tunables, name, &TunableEntry::symbol) == 0)
+        if (symbol.is_writable_variable && !name.starts_with("_ZN6heddle") &&
+            variables.contains(variable_named_by(name)))
             symbols.emplace_back(name);
     }
     return symbols;
@@ -121,7 +120,7 @@ Manifest complete_manifest(const Unit& unit, std::string_view assembly, Target t
         kernel.facts = facts_of(kernel.symbol, graph, unit.variables);
     }
     for (TunableEntry& tunable : manifest.tunables) tunable.symbol = target == Target::cpu ? "" : next_symbol();
-    if (target == Target::nvrtc) manifest.gpu_variables = list_variables(graph, unit.variables, manifest.tunables);
+    if (target == Target::nvrtc) manifest.gpu_variables = list_variables(graph, unit.variables);
     for (KernelEntry& kernel : manifest.kernels) {
         if (kernel.kind == KernelEntry::Kind::reference) find_declaration(kernel, unit, manifest.kernels);
     }

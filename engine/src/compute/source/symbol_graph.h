@@ -10,7 +10,6 @@ namespace heddle::source {
 struct Symbol {
     std::vector<std::string_view> references;  ///< In order. Registers and the like are among them.
     CodeFacts facts;
-    bool is_gpu_variable = false;  ///< In global or constant memory.
     bool is_writable_variable = false;
     bool is_code = false;
     bool has_its_address_taken = false;
