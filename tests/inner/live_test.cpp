@@ -47,6 +47,7 @@ TEST_F(Nvrtc, BuildsEveryKernelFileInEveryModeWithNoWarning) {
                                       std::count(compiled.log.begin(), compiled.log.end(), '\n') <= 1;
                 EXPECT_TRUE(compiled.binary.starts_with("\177ELF") && (compiled.log.empty() || is_noise))
                     << entry.path() << compiled.log;
+                EXPECT_EQ(compiled.manifest.is_guarded, mode != BuildMode::fast) << entry.path();
             }
         }
     }
