@@ -63,9 +63,12 @@ std::string load_context(const Function& function) {
 
 void splice_body(Splicer& splicer, const Body& body) {
     const std::string_view braces = body.function.body_text, close = braces.substr(braces.size() - 1);
-    const auto first = std::ranges::find_if(
-        body.function.body, [](const Statement& each) { return each.kind != Statement::Kind::declaration; });
-    splicer.insert_before(first != body.function.body.end() ? first->text : close,
+    // Debugging code has a label before the last of its declarations.
+    std::size_t first = 0;
+    while (first < body.size() && !body.is_target[first] &&
+           (body[first].kind == Statement::Kind::declaration || body[first].kind == Statement::Kind::label))
+        ++first;
+    splicer.insert_before(first < body.size() ? body[first].text : close,
                           body.declarations() + load_context(body.function) + body.prologue);
     for (std::size_t at = 0; at < body.size(); ++at) {
         const Body::Edit& edit = body.edits[at];

@@ -41,6 +41,7 @@ std::vector<Access> decode(const Statement& instruction, std::size_t at) {
         return {{at, 0, Space::shared, size_bytes, Action::write}, {at, 1, Space::global, size_bytes, Action::read}};
     }
     if (instruction.has("async")) return {};
+    if (opcode == "discard") return {{at, 0, space, 128, Action::write}};
     if (moves_matrix(instruction))
         return {opcode == "ldmatrix" ? Access{at, 1, space, 16, Action::read}
                                      : Access{at, 0, space, 16, Action::write}};
@@ -174,7 +175,8 @@ std::vector<std::vector<Access>> find_accesses(Body& body, const Origins& origin
     if (maps_cluster) body.unguarded.insert("its accesses to other blocks' shared memory");
     for (std::size_t at = 0; at < body.size(); ++at) {
         const Statement& instruction = body[at];
-        if (instruction.kind != Statement::Kind::instruction || instruction.opcode.starts_with("prefetch") ||
+        if (instruction.kind != Statement::Kind::instruction ||
+            is_any_of(instruction.opcode, {"prefetch", "prefetchu", "applypriority"}) ||
             std::ranges::count(instruction.operands, Operand::Kind::address, &Operand::kind) == 0)
             continue;
         std::vector<Access> accesses = decode(instruction, at);
