@@ -11,6 +11,7 @@
 #include <iterator>
 #include <map>
 #include <numeric>
+#include <random>
 #include <stdexcept>
 #include <string>
 #include <tuple>
@@ -57,10 +58,12 @@ std::uintptr_t address_of(const void* pointer) {
 
 /// A device with two buffers side by side, which count from 0 to 127.
 struct Scene {
-    explicit Scene(Kind kind) : kind_of_build(kind), gpu(build_of(kind)) {
+    explicit Scene(Kind kind, std::array<std::size_t, 2> sizes_bytes = {256, 256})
+        : kind_of_build(kind), gpu(build_of(kind)) {
         reset();
-        gpu.map(words.data(), sizeof(words));
-        gpu.context.buffers = {{address_of(a), 256}, {address_of(b), 256}};
+        gpu.map(a, sizes_bytes[0]);
+        gpu.map(b, sizes_bytes[1]);
+        gpu.context.buffers = {{address_of(a), sizes_bytes[0]}, {address_of(b), sizes_bytes[1]}};
         gpu.context.knows_all_memory = true;
     }
 
@@ -125,6 +128,29 @@ TEST_P(PtxGuards, GoodKernelsGiveTheSameBytesAndNoFinding) {
         EXPECT_EQ(scene.gpu.log->line_count, plain.gpu.log->line_count) << kernel.name;
         EXPECT_EQ(scene.gpu.log->strayed != 0, kernel.name == "good_heap" || kernel.name == "good_calls")
             << kernel.name;
+    }
+}
+
+// Only the buffers exist, so the simulator sees any byte that a test lets through.
+TEST(PtxGuardBuilds, NoArgumentsMakeAKernelFault) {
+    std::mt19937 random(1);
+    const auto pick = [&](std::initializer_list<int> values) { return values.begin()[random() % values.size()]; };
+    for (int round = 0; round < 4; ++round) {
+        Scene scene(Kind::full, {static_cast<std::size_t>(pick({1, 6, 100, 126, 128, 250})),
+                                 static_cast<std::size_t>(pick({3, 16, 124, 128, 252}))});
+        scene.gpu.context.deadline_seconds = 0.02F;
+        scene.gpu.instruction_time_ns = 10'000;
+        for (const source::KernelEntry& kernel : scene.gpu.manifest.kernels) {
+            if (kernel.parameters.size() != 3 || kernel.parameters[2].name != "n" || kernel.name == "matrix" ||
+                !kernel.unguarded.empty())
+                continue;
+            scene.reset();
+            const std::uintptr_t a = address_of(scene.a) + static_cast<unsigned>(pick({0, 0, 0, 1})),
+                                 b = address_of(scene.b) + static_cast<unsigned>(pick({0, 0, 0, 2}));
+            const int n = pick({INT32_MIN, -1000, -1, 1, 31, 64, 65, 1 << 30, INT32_MAX});
+            scene.run(kernel.name, {&a, &b, &n});
+        }
+        EXPECT_EQ(scene.expect("write_past", FindingKind::out_of_range, "WRITE_PAST").start, address_of(scene.a));
     }
 }
 
@@ -282,7 +308,7 @@ TEST(PtxGuardBuilds, AProductStaysFusedAcrossAStore) {
 }
 
 TEST(PtxGuardBuilds, TheAssemblerTakesEveryGuard) {
-    for (const Kind kind : {Kind::full, Kind::quick}) {
+    for (const Kind kind : {Kind::full, Kind::quick, Kind::debug}) {
         const Build build = build_text(support::guard_kernels, kind, 80);
         EXPECT_TRUE(build.binary.starts_with("\177ELF") && build.manifest.is_guarded)
             << build.log << build.manifest.kernels.at(0).unguarded;
