@@ -184,7 +184,7 @@ private:
             options.emplace_back(!job.is_quick ? "--ptxas-options=-lineinfo"
                                  : is_recent() ? "--ptxas-options=-Ofc=max"
                                                : "--ptxas-options=-O0");
-        if (is_recent()) options.insert(options.end(), {"--minimal", "--ptxas-options=--split-compile=4"});
+        if (is_recent()) options.insert(options.end(), {"--minimal", "--ptxas-options=--split-compile=8"});
         constexpr std::string_view header_end = ".address_size 64";
         const std::string code =
             fmt::format("ret; }}\n{}\n.entry heddle_last() {{", text.substr(text.find(header_end) + header_end.size()));

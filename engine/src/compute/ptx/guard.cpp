@@ -137,7 +137,8 @@ std::string list_accesses(const GuardedModule& module) {
 std::string link_runtime(const Program& runtime, const Program& program, std::string_view code) {
     std::string text;
     // Each is defined before its callers.
-    for (auto function = runtime.functions.rbegin(); function != runtime.functions.rend(); ++function) {
+    for (std::size_t left = runtime.functions.size(); left > 0; --left) {
+        const Function* function = &runtime.functions[left - 1];
         const std::string call = std::string(function->name) + ',';
         if (!core::contains(text, call) && (function->is_extern || !core::contains(code, call))) continue;
         if (function->is_extern && program.find_function(function->name) != nullptr) continue;

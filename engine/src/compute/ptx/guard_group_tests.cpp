@@ -92,15 +92,15 @@ private:
     void test_address(const Cluster& cluster) {
         const Address& address = cluster.widest().address;
         const Access& access = *cluster.widest().access;
-        const std::string bits = address.is_wide ? "64" : "32", type = 'b' + bits;
+        const std::string bits = address.is_wide ? "64" : "32", type = 'b' + bits, subtract = "sub.s" + bits,
+                          is_below = "setp.lt.u" + bits;
         std::string is_inside;
         for (const Origin& origin : access.origins) {
             const auto span_bytes = static_cast<unsigned>(cluster.end - cluster.first);
             const std::string limit = limit_of(body_, code_, origin, span_bytes, address.is_wide);
             std::string start = start_of(body_, code_, origin, access.space, address.is_wide);
-            if (cluster.first != 0) start = compute(type, "sub.s" + bits, start, cluster.first);
-            const std::string fits =
-                compute("pred", "setp.lt.u" + bits, compute(type, "sub.s" + bits, address.base, start), limit);
+            if (cluster.first != 0) start = compute(type, subtract, start, cluster.first);
+            const std::string fits = compute("pred", is_below, compute(type, subtract, address.base, start), limit);
             is_inside = is_inside.empty() ? fits : compute("pred", "or.pred", is_inside, fits);
         }
         require(is_inside);
