@@ -29,8 +29,8 @@ struct Compiled {
     std::vector<os::Path> headers = {};     ///< The headers that the compiler read, other than the prelude.
     bool is_guarded = false;
     std::vector<source::GuardSite> sites = {};
-    std::map<std::string, std::string> unguarded = {};           ///< By each kernel's symbol, like the next.
-    std::map<std::string, source::GuardNeeds> guard_needs = {};  ///< For the GPU.
+    std::map<std::string, std::string> unguarded = {};  ///< By each kernel's symbol.
+    std::map<std::string, source::GuardNeeds> guard_needs = {};
 };
 
 /// A run-time compiler for one device: NVRTC or the host's C++ compiler. It lives on the builder's thread.

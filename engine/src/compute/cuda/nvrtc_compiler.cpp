@@ -184,7 +184,7 @@ private:
             options.emplace_back(!job.is_quick ? "--ptxas-options=-lineinfo"
                                  : is_recent() ? "--ptxas-options=-Ofc=max"
                                                : "--ptxas-options=-O0");
-        if (is_recent()) options.insert(options.end(), {"--minimal", "--ptxas-options=--split-compile=4"});
+        if (is_recent()) options.insert(options.end(), {"--minimal", "--ptxas-options=--split-compile=8"});
         constexpr std::string_view header_end = ".address_size 64";
         const std::string code =
             fmt::format("ret; }}\n{}\n.entry heddle_last() {{", text.substr(text.find(header_end) + header_end.size()));
@@ -216,6 +216,7 @@ private:
             built = assemble(guarded.text, job);
             if (built.binary.empty()) throw Error(Blame::system, "assemble the guards", built.log);
             built.log.clear();  // It can only warn of a stack of unknown size, which the guards test.
+            compiled.is_guarded = true;
             compiled.sites = std::move(guarded.sites);
             compiled.guard_needs = std::move(guarded.needs);
             compiled.unguarded = std::move(guarded.unguarded);

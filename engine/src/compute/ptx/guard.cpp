@@ -63,9 +63,12 @@ std::string load_context(const Function& function) {
 
 void splice_body(Splicer& splicer, const Body& body) {
     const std::string_view braces = body.function.body_text, close = braces.substr(braces.size() - 1);
-    const auto first = std::ranges::find_if(
-        body.function.body, [](const Statement& each) { return each.kind != Statement::Kind::declaration; });
-    splicer.insert_before(first != body.function.body.end() ? first->text : close,
+    // Debugging code has a label before the last of its declarations.
+    std::size_t first = 0;
+    while (first < body.size() && !body.is_target[first] &&
+           (body[first].kind == Statement::Kind::declaration || body[first].kind == Statement::Kind::label))
+        ++first;
+    splicer.insert_before(first < body.size() ? body[first].text : close,
                           body.declarations() + load_context(body.function) + body.prologue);
     for (std::size_t at = 0; at < body.size(); ++at) {
         const Body::Edit& edit = body.edits[at];
@@ -134,7 +137,8 @@ std::string list_accesses(const GuardedModule& module) {
 std::string link_runtime(const Program& runtime, const Program& program, std::string_view code) {
     std::string text;
     // Each is defined before its callers.
-    for (auto function = runtime.functions.rbegin(); function != runtime.functions.rend(); ++function) {
+    for (std::size_t left = runtime.functions.size(); left > 0; --left) {
+        const Function* function = &runtime.functions[left - 1];
         const std::string call = std::string(function->name) + ',';
         if (!core::contains(text, call) && (function->is_extern || !core::contains(code, call))) continue;
         if (function->is_extern && program.find_function(function->name) != nullptr) continue;
