@@ -19,7 +19,8 @@ auto suspend(Wait wait) {
     return result;
 }
 
-inline unsigned barrier(int predicate, Site site) {
+// Flattened, so that its arguments need no place in memory, where guards would test them.
+[[gnu::flatten]] inline unsigned barrier(int predicate, Site site) {
     return suspend([&](const CpuScheduler& s) { return s.barrier(s.state, predicate != 0, site); });
 }
 
@@ -32,7 +33,7 @@ template <class T>
 struct Gathered {
     static_assert(sizeof(T) <= 8, "warp operations take values of at most 8 bytes, as in CUDA");
 
-    Gathered(unsigned mask, T value, Site site) {
+    [[gnu::flatten]] Gathered(unsigned mask, T value, Site site) {
         unsigned long long bits = 0;
         __builtin_memcpy(&bits, &value, sizeof(T));
         lanes = suspend([&](const CpuScheduler& s) { return s.gather(s.state, mask, bits, values, site); });

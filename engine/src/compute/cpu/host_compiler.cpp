@@ -115,7 +115,7 @@ private:
         const auto& [job, unit, work, cancelled] = task;
         const bool is_debug = job.mode == BuildMode::debug, is_quick = job.is_quick && !is_debug;
         for (std::string& flag : cpu_guards::compiler_flags(is_gcc_, is_debug)) words.push_back(std::move(flag));
-        words.emplace_back(is_debug ? "-O0" : is_quick ? "-Og" : "-O2");
+        words.emplace_back(is_debug ? "-O0" : is_quick ? "-O1" : "-O2");
         const auto recipe = PrecompiledPrelude::recipe_for(words, unit.files[0].text, identity(), work.parent_path());
         task.add_inputs(words);
         if (is_gcc_ && !is_debug) words.emplace_back("-fwhole-program");
@@ -146,9 +146,11 @@ private:
                                    cpu_level() >= detail::cpu_avx2);
         const os::Path guarded = work / "guarded.s", output = work / "unit.so";
         os::write_file(guarded, result.assembly, os::Durability::none);
-        const os::Finished linked = os::run_program(
-            {program_.string(), guarded.string(), "-shared", "-nostartfiles", "-Wl,-z,defs", "-o", output.string()},
-            cancelled, 120);
+        std::vector<std::string> link{
+            program_.string(), guarded.string(), "-shared", "-nostartfiles", "-Wl,-z,defs", "-o", output.string()};
+        // Reading the C++ library takes half of the linker's time.
+        if (!result.needs_cpp_library) link.insert(link.end(), {"-nostdlib", "-lm", "-lc"});
+        const os::Finished linked = os::run_program(link, cancelled, 120);
         compiled.log += linked.output;
         if (linked.succeeded) compiled.binary = os::read_file(output);
         compiled.assembly = std::move(result.original);

@@ -40,8 +40,8 @@ struct Probe {
     /// or a copy, the size of an element if it is a string instruction, and otherwise zero.
     std::uint32_t value;
     Kind kind;
-    bool may_keep_frame = false;   ///< It may be the compiler's own access to the bookkeeping around local arrays.
-    bool must_be_aligned = false;  ///< To its size.
+    bool may_keep_frame = false;  ///< It may be the compiler's own access to the bookkeeping around local arrays.
+    std::uint8_t alignment = 1;   ///< What the compiler takes its address to be a multiple of.
 };
 
 /// What belongs to one CUDA thread, and so is put aside while its fiber waits.

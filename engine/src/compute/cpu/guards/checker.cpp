@@ -49,7 +49,8 @@ bool Checker::admit(const Probe& probe, std::uintptr_t address, std::size_t size
             return false;
         }
     }
-    if (probe.must_be_aligned && address % size_bytes != 0) {
+    if (address % probe.alignment != 0) {
+        note_misalignment(probe, address, probe.alignment);
         report(FindingKind::misaligned, probe, address, object);
         return false;
     }
@@ -162,12 +163,10 @@ void Checker::use_heap(const Probe& probe, Registers& registers) {
     state_.fuel -= static_cast<std::int64_t>(size_bytes / 64);
 }
 
-// The sanitizer passes a record, in which the logarithm of the type's alignment follows a source location and a type.
-void Checker::note_misalignment(const Probe& probe, const Registers& registers) {
+void Checker::note_misalignment(const Probe& probe, std::uintptr_t address, std::uintptr_t alignment) {
     clear_ranges();
     if (has_misalignments() && misaligned_.size() == 8) misaligned_.erase(misaligned_.begin());
-    misaligned_.push_back(
-        {registers.rsi, std::uintptr_t{1} << *pointer_to<unsigned char>(registers.rdi + 24), place_of(probe)});
+    misaligned_.push_back({address, alignment, place_of(probe)});
     state_.fuel = 0;
 }
 
@@ -187,7 +186,9 @@ bool Checker::serve(const Probe& probe, Registers& registers) {
             report(FindingKind::assertion, probe);
             break;
         case Kind::misalignment:
-            note_misalignment(probe, registers);
+            // The sanitizer's record has a source location and a type, and then the logarithm of its alignment.
+            note_misalignment(probe, registers.rsi,
+                              std::uintptr_t{1} << *pointer_to<unsigned char>(registers.rdi + 24));
             break;
         case Kind::fill:
             fill(probe, registers);

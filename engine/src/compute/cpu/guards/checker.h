@@ -49,7 +49,7 @@ private:
     [[nodiscard]] source::Place place_of(const Probe& probe) const;
     void clear_ranges();
 
-    void note_misalignment(const Probe& probe, const Registers& registers);
+    void note_misalignment(const Probe& probe, std::uintptr_t address, std::uintptr_t alignment);
     void fill(const Probe& probe, Registers& registers);
     void copy(const Probe& probe, Registers& registers);
     void compare(const Probe& probe, Registers& registers);

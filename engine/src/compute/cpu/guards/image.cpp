@@ -78,7 +78,6 @@ Image::Image(const LoadedSymbols& symbols)
                               !symbols.all.contains("heddle_is_debug");
         thread_variables.push_back(variable);
     }
-    std::ranges::sort(variables, {}, [](const Variable& variable) { return variable.range.start; });
 }
 
 const Probe* Image::probe_near(std::uintptr_t instruction) const {

@@ -59,7 +59,7 @@ struct Image {
     const std::uint32_t* frames;  ///< Each is a count, and then the offset and size of each local array.
     std::vector<void (*)()> initialisers;
     MemoryRange code, constants, whole;
-    std::vector<Variable> variables, thread_variables;  ///< The first are in order of address.
+    std::vector<Variable> variables, thread_variables;
 };
 
 }  // namespace heddle::compute::cpu_guards

@@ -221,8 +221,8 @@ private:
         const Action action = instruction.is_atomic() ? Action::atomic : writes ? Action::write : Action::read;
         Probe probe = probe_at(line, writes ? Kind::write : Kind::read, action, instruction.size_bytes());
         probe.may_keep_frame = facts_.moves_local_arrays && !contains(memory, ",");
-        // The sanitizer leaves out some copies of structs, and any second test of one pointer.
-        probe.must_be_aligned = contains(instruction.mnemonic, "movap") || contains(instruction.mnemonic, "movdqa");
+        const bool would_fault = contains(instruction.mnemonic, "movap") || contains(instruction.mnemonic, "movdqa");
+        probe.alignment = static_cast<std::uint8_t>(would_fault ? probe.value : std::clamp(line.alignment, 1U, 16U));
         probes_.access(probe, layout_.relocate(memory),
                        layout_.relocate(fmt::format("{}({}){}", before, context.spare, after)), context);
     }
@@ -301,6 +301,19 @@ private:
     Facts facts_;
 };
 
+/// Whether it names a symbol that it does not define, and that starts with `_`, as all of that library's do.
+bool names_cpp_library(const Listing& listing) {
+    const auto is_missing = [&](std::string_view operand) {
+        const std::string_view symbol = symbol_in(operand);
+        return symbol.starts_with('_') && !symbol.starts_with("__asan_") && !symbol.starts_with("__ubsan_") &&
+               !listing.labels.contains(symbol);
+    };
+    return std::ranges::any_of(listing.lines, [&](const Line& line) {
+        return line.instruction ? std::ranges::any_of(line.instruction->operands, is_missing)
+                                : line.text.starts_with(".quad") && is_missing(line.arguments());
+    });
+}
+
 }  // namespace
 
 std::vector<std::string> compiler_flags(bool is_gcc, bool is_debug) {
@@ -309,7 +322,7 @@ std::vector<std::string> compiler_flags(bool is_gcc, bool is_debug) {
     constexpr std::string_view both =
         "-DHEDDLE_CPU_GUARDS -U_FORTIFY_SOURCE -fPIC -fno-lto -fplt -ftls-model=initial-exec -mno-red-zone "
         "-mno-avx512f "
-        "-fsanitize=address,alignment -fno-sanitize-address-use-after-scope -fno-finite-loops -fno-jump-tables "
+        "-fsanitize=address -fno-sanitize-address-use-after-scope -fno-finite-loops -fno-jump-tables "
         "-fno-delete-null-pointer-checks -fno-optimize-sibling-calls -fno-threadsafe-statics -fno-stack-protector "
         "-fno-stack-clash-protection -fcf-protection=none -fasynchronous-unwind-tables -gdwarf-4 ";
     constexpr std::string_view gcc =
@@ -317,13 +330,13 @@ std::vector<std::string> compiler_flags(bool is_gcc, bool is_debug) {
         "--param=asan-memintrin=0 --param=asan-instrument-allocas=0 -ffixed-r11 -fno-ipa-ra -fno-ipa-icf "
         "-fno-gnu-unique -fno-tree-vectorize -fno-tree-slp-vectorize -fno-store-merging -fno-crossjumping "
         "-fno-tree-tail-merge -fno-aggressive-loop-optimizations -fno-tree-loop-distribute-patterns "
-        "-fno-reorder-blocks-and-partition -fno-schedule-insns2 -gno-variable-location-views";
+        "-fno-reorder-blocks-and-partition -fno-schedule-insns2 -gno-variable-location-views -dP";
     // Only this range of Clang's accesses is checked by its own code, and no file has as many.
     constexpr std::string_view clang =
         "-mllvm -asan-debug-min=2000000000 -mllvm -asan-debug-max=2000000000 -mllvm -asan-globals=0 "
         "-mllvm -asan-instrument-dynamic-allocas=0 -mllvm -asan-stack-dynamic-alloca=0 -mllvm -trap-unreachable "
         "-mllvm -combiner-store-merging=0 -mllvm -enable-tail-merge=0 -fsanitize-address-use-after-return=always "
-        "-fno-vectorize -fno-slp-vectorize -fno-unroll-loops -fno-verbose-asm -fno-addrsig";
+        "-fno-vectorize -fno-slp-vectorize -fno-unroll-loops -fno-verbose-asm -fno-addrsig -fsanitize=alignment";
     const std::string all = fmt::format("{}{} {}", both, is_gcc ? gcc : clang, is_debug ? "-g" : "-g1");
     const std::vector<std::string_view> words = core::split(all, ' ');
     return {words.begin(), words.end()};
@@ -333,6 +346,7 @@ Instrumented instrument(std::string_view assembly, const source::SourceSet& sour
     const Listing listing(assembly, sources);
     Instrumented result;
     Instrumenter(listing, sources, is_debug).run(has_avx, result);
+    result.needs_cpp_library = names_cpp_library(listing);
     std::string own_address = "(none)";
     for (const Line& line : listing.lines) {
         // Clang's sanitizer notes a function's address in its frame, but nothing calls through that.

@@ -6,7 +6,8 @@
 // function tests the stack pointer.
 //
 // The compiler supplies what assembly does not show. Its address sanitizer gives local arrays redzones and a
-// description, and its alignment sanitizer knows each pointer's type. The engine stands in for both runtimes.
+// description. GCC notes each access's alignment in a comment, and Clang's alignment sanitizer tests it. The engine
+// stands in for the sanitizers' runtimes.
 #pragma once
 
 #include <map>
@@ -26,6 +27,7 @@ struct Instrumented {
     std::string original;  ///< Without debugging information, for `source::complete_manifest`.
     std::vector<source::GuardSite> sites;
     std::map<std::string, std::string> unguarded;  ///< By each kernel's symbol.
+    bool needs_cpp_library = false;                ///< Or the compiler's own. Otherwise the C library is enough.
 };
 
 Instrumented instrument(std::string_view assembly, const source::SourceSet& sources, bool is_debug, bool has_avx);

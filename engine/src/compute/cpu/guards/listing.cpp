@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <utility>
 
 #include "core/text.h"
 
@@ -36,12 +37,26 @@ unsigned take_number(std::string_view& text) {
     return number;
 }
 
+/// With -dP, GCC writes each instruction's RTL before it. There, a memory operand ends with its alignment in bits, as
+/// in "[0 *p+0 S4 A32]". Returns the least of those and `least`, in bytes. Zero is none.
+unsigned least_alignment(std::string_view comment, unsigned least) {
+    for (std::size_t at = comment.find(" A"); at != std::string_view::npos; at = comment.find(" A")) {
+        comment.remove_prefix(at + 2);
+        const unsigned bytes = take_number(comment) / 8;
+        if (bytes != 0 && (comment.starts_with(']') || comment.starts_with("AS")))
+            least = least == 0 ? bytes : std::min(least, bytes);
+    }
+    return least;
+}
+
 std::vector<Line> split_lines(std::string_view assembly) {
     std::vector<Line> lines;
     Section section = Section::code;
     bool in_function = false, is_verbatim = false;
+    unsigned alignment = 0;
     for (std::string_view text : core::split(assembly, '\n')) {
         text = core::trim(text);
+        if (text.starts_with('#')) alignment = least_alignment(text, text.starts_with("#(") ? 0 : alignment);
         // An `asm` outside any function may define macros, which are not code until they are used.
         if (text == "#APP" || text == "#NO_APP") is_verbatim = text == "#APP" && !in_function;
         if (!is_verbatim && !core::contains(text, "\"")) text = core::trim(text.substr(0, text.find('#')));
@@ -52,7 +67,9 @@ std::vector<Line> split_lines(std::string_view assembly) {
         if (word == ".cfi_startproc" || word == ".cfi_endproc") in_function = word == ".cfi_startproc";
         line.changes_section = word == ".section" || word == ".text" || word == ".data" || word == ".bss";
         if (line.changes_section) line.section = section = section_named(word == ".section" ? line.arguments() : word);
-        if (section == Section::code && text[0] != '.' && !core::contains(text, " = ")) line.instruction.emplace(text);
+        if (section != Section::code || text[0] == '.' || core::contains(text, " = ")) continue;
+        line.instruction.emplace(text);
+        line.alignment = std::exchange(alignment, 0);
     }
     return lines;
 }

@@ -36,6 +36,7 @@ struct Line {
     Section section;
     bool changes_section = false;
     std::optional<Instruction> instruction = {};
+    unsigned alignment = 0;      ///< Of the memory that it uses, if the compiler has noted that.
     source::Place place = {};    ///< The innermost in the user's files. Line 0 if there is none.
     unsigned depth = 0;          ///< How many of the user's functions, inlined into one another, are around `place`.
     std::string_view file = {};  ///< The one that the compiler names, which may be a library's.

@@ -171,6 +171,11 @@ std::map<std::size_t, Loop> find_loops(const Listing& listing, const Listing::Fu
             !exits.empty()     ? statement_around(exits, statements, {})
             : !effects.empty() ? statement_around(effects, statements, inner)
                                : statement_at(listing.lines[blocks[*body.rbegin()].last].place, statements);
+        // Whichever loop within it a thread is stopped in, this is the one to mend.
+        for (const std::size_t block : body) {
+            const auto within = loops.find(blocks[block].first);
+            if (exits.empty() && within != loops.end()) within->second.place = loops[blocks[header].first].place;
+        }
     }
     return loops;
 }

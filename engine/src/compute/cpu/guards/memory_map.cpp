@@ -63,15 +63,6 @@ public:
         nearest = object;
     }
 
-    /// Shows it the two of `sorted` that are on each side of the address.
-    template <class Item, class ToObject>
-    void show_neighbours(const std::vector<Item>& sorted, ToObject to_object) {
-        const auto after = std::ranges::upper_bound(sorted, address, {},
-                                                    [&](const Item& item) { return to_object(item).range.start; });
-        if (after != sorted.begin()) show(to_object(after[-1]));
-        if (after != sorted.end()) show(to_object(*after));
-    }
-
     const std::uintptr_t address;
     const std::size_t size_bytes;
     Object nearest;
@@ -162,12 +153,14 @@ Object MemoryMap::find(std::uintptr_t address, std::size_t size_bytes, const Pro
     for (const Object& object : objects_) search.show(object);
     if (search.distance == 0 && !is_marked) return search.nearest;
 
-    search.show_neighbours(launch_.memory.guards.buffers, [](MemoryRange range) {
-        return Object{Kind::elsewhere, range};
-    });
-    search.show_neighbours(image.variables, [](const Image::Variable& variable) {
-        return Object{variable.is_writable ? Kind::own : Kind::constant, variable.range, variable.description};
-    });
+    const std::vector<MemoryRange>& buffers = launch_.memory.guards.buffers;
+    const auto after = std::ranges::upper_bound(buffers, search.address, {}, &MemoryRange::start);
+    if (after != buffers.begin()) search.show({Kind::elsewhere, after[-1]});
+    if (after != buffers.end()) search.show({Kind::elsewhere, *after});
+    for (const Image::Variable& variable : image.variables) {
+        const Object object{variable.is_writable ? Kind::own : Kind::constant, variable.range, variable.description};
+        if (!variable.description.empty() || object.holds(address, size_bytes)) search.show(object);
+    }
     if (search.distance != 0) {
         for (const MemoryRange& block : launch_.memory.heap.neighbours(search.address))
             search.show({Kind::elsewhere, block});

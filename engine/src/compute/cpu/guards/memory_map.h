@@ -53,7 +53,7 @@ private:
     const Launch& launch_;
     const State& state_;
     Pages& pages_;
-    std::vector<Object> objects_;  ///< The few that are not in a sorted list.
+    std::vector<Object> objects_;  ///< Those of this launch and worker.
 };
 
 }  // namespace heddle::compute::cpu_guards

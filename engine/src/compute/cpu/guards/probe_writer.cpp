@@ -10,9 +10,9 @@ namespace heddle::compute::cpu_guards {
 std::size_t ProbeWriter::add(Probe probe) {
     static_assert(sizeof(Probe) == 16);
     out += fmt::format(".Lprobe{}:\n", count_);
-    table_ += fmt::format(".long .Lprobe{}-heddle_code, {}, {}, {}\n", count_, probe.site, probe.value,
-                          static_cast<unsigned>(probe.kind) | (probe.may_keep_frame ? 1U << 16U : 0) |
-                              (probe.must_be_aligned ? 1U << 24U : 0));
+    table_ += fmt::format(
+        ".long .Lprobe{}-heddle_code, {}, {}, {}\n", count_, probe.site, probe.value,
+        static_cast<unsigned>(probe.kind) | (probe.may_keep_frame ? 1U << 16U : 0) | unsigned{probe.alignment} << 24U);
     return count_++;
 }
 
@@ -32,7 +32,7 @@ void ProbeWriter::access(Probe probe, std::string_view address, std::string_view
     out += fmt::format("leaq {}, {}\n", address.substr(is_thread_local ? 4 : 0), spare);
     save_flags(context.needs_flags);
     if (is_thread_local) out += fmt::format("addq %gs:{}, {}\n", offsetof(State, self), spare);
-    if (probe.must_be_aligned) out += fmt::format("testq ${}, {}\njnz .Lmiss{}\n", probe.value - 1, spare, count_);
+    if (probe.alignment > 1) out += fmt::format("testq ${}, {}\njnz .Lmiss{}\n", probe.alignment - 1, spare, count_);
     const std::size_t range = sizeof(State) + count_ * sizeof(CachedRange);
     out += fmt::format("cmpq %gs:{0}, {2}\njb .Lmiss{3}\ncmpq %gs:{1}, {2}\njae .Lmiss{3}\n",
                        range + offsetof(CachedRange, first), range + offsetof(CachedRange, end), spare, count_);
