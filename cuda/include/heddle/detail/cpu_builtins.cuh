@@ -28,7 +28,12 @@ struct dim3 {
 #ifdef HEDDLE_CPU_GUARDS
 // The engine defines these, and turns each use into one access at a fixed distance from a segment register.
 #define HEDDLE_FIXED_PLACE [[gnu::tls_model("local-exec")]]
+#ifdef __OPTIMIZE__
 HEDDLE_FIXED_PLACE extern __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
+#else
+// Clang tells a debugger only of what it defines. The engine drops these definitions.
+HEDDLE_FIXED_PLACE __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
+#endif
 /// The same four, under the name by which the engine tells `items` from a kernel's own reading of them.
 HEDDLE_FIXED_PLACE extern __thread uint3 heddle_items_mark[4];
 #else

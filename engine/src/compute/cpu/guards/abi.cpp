@@ -51,10 +51,14 @@ ret
 .cfi_endproc
 .type heddle_serve, @function
 heddle_serve:
+.cfi_startproc
 .irp name, rbp, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
 push %\name
+.cfi_adjust_cfa_offset 8
+.cfi_rel_offset %\name, 0
 .endr
 movq %rsp, %rbp
+.cfi_def_cfa_register %rbp
 movq %rsp, %rdi
 andq $-32, %rsp
 subq $512, %rsp
@@ -74,6 +78,7 @@ movq %rbp, %rsp
 pop %\name
 .endr
 ret $8
+.cfi_endproc
 .section .data.rel.ro, "aw"
 .balign 8
 __dso_handle:

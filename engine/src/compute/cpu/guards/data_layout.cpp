@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 
 #include "compute/cpu/guards/abi.h"
@@ -28,6 +30,15 @@ std::string redzone(Section section) {
     return fmt::format(".zero {}\n", section == Section::zeros ? 256 * redzone_bytes : redzone_bytes);
 }
 
+/// In the order of the State's first members.
+constexpr std::array<std::string_view, 4> built_ins{"threadIdx", "blockIdx", "blockDim", "gridDim"};
+
+bool defines_built_in(const Line& line) {
+    if (!line.is_label() && line.directive() != ".type" && line.directive() != ".size") return false;
+    const std::string_view name = line.is_label() ? line.label() : line.arguments();
+    return std::ranges::count(built_ins, name.substr(0, name.find(','))) > 0;
+}
+
 /// Clang keeps a constant local array under such a name, which would not reach the symbol table.
 bool is_local_constant(std::string_view symbol) {
     return symbol.starts_with(".L__const");
@@ -45,7 +56,7 @@ DataLayout::DataLayout(const Listing& listing, bool keeps_debug_information)
         const Section section = label != listing.labels.end() ? listing.lines[label->second].section : Section::zeros;
         std::string description = describe_variable(name, section == Section::thread_zeros);
         if (is_local_constant(name)) description = local_array;
-        if (!description.empty()) variables_[name] = description;
+        if (!description.empty() && !defines_built_in(line)) variables_[name] = description;
     }
 }
 
@@ -68,6 +79,7 @@ void DataLayout::write(const Line& line, std::string& out) {
         out.append(line.text) += '\n';
         return;
     }
+    if (defines_built_in(line)) return;
     if (line.section == Section::initialisers) {
         // The engine runs these, since they are guarded too.
         if (word == ".quad") initialisers_.append(line.text) += '\n';
@@ -122,8 +134,7 @@ void DataLayout::finish(std::size_t probe_count, std::string& out) const {
                        section_directives().at(Section::constants), initialisers_);
     if (keeps_debug_information_) out += "heddle_is_debug:\n";
     out.append(section_directives().at(Section::thread_zeros)) += ".balign 64\nheddle_state:\nheddle_items_mark:\n";
-    for (const char* name : {"threadIdx", "blockIdx", "blockDim", "gridDim"})
-        out += fmt::format("{}:\n.zero {}\n", name, sizeof(uint3));
+    for (const std::string_view name : built_ins) out += fmt::format("{}:\n.zero {}\n", name, sizeof(uint3));
     out += fmt::format(".zero {}\n", sizeof(State) - offsetof(State, self) + probe_count * sizeof(CachedRange));
     for (const std::string& name : distances_) out += name + ":\n.zero 8\n";
 }

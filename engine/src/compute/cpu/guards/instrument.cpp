@@ -33,7 +33,10 @@ std::string_view symbol_in(std::string_view operand) {
 class Instrumenter {
 public:
     Instrumenter(const Listing& listing, const source::SourceSet& sources, bool is_debug)
-        : listing_(listing), layout_(listing, is_debug), statements_(find_loop_statements(sources)) {}
+        : listing_(listing),
+          layout_(listing, is_debug),
+          statements_(find_loop_statements(sources)),
+          probes_(is_debug) {}
 
     void run(bool has_avx, Instrumented& result) {
         std::string& out = probes_.out;

@@ -16,6 +16,15 @@ std::size_t ProbeWriter::add(Probe probe) {
     return count_++;
 }
 
+void ProbeWriter::add_with_miss(Probe probe, std::string_view code) {
+    // A debugger steps through a line only if all of its code is in one piece.
+    if (is_debug_)
+        out += fmt::format("jmp .Lprobe{0}\n.Lmiss{0}:\n{1}", count_, code);
+    else
+        cold_ += fmt::format(".Lmiss{0}:\n{1}jmp .Lprobe{0}\n", count_, code);
+    add(probe);
+}
+
 // LAHF and SAHF are many times quicker than PUSHF and POPF, but leave out the overflow flag.
 void ProbeWriter::save_flags(bool is_needed) {
     if (is_needed) out += fmt::format("movq %rax, %gs:{}\nlahf\nseto %al\n", offsetof(State, spilled_rax));
@@ -37,7 +46,7 @@ void ProbeWriter::access(Probe probe, std::string_view address, std::string_view
     out += fmt::format("cmpq %gs:{0}, {2}\njb .Lmiss{3}\ncmpq %gs:{1}, {2}\njae .Lmiss{3}\n",
                        range + offsetof(CachedRange, first), range + offsetof(CachedRange, end), spare, count_);
     const std::string swap = spare == "%r11" ? "" : fmt::format("xchgq {}, %r11\n", spare);
-    cold_ += fmt::format(".Lmiss{0}:\n{1}pushq ${0}\ncall heddle_serve\n{1}jmp .Lprobe{0}\n", add(probe), swap);
+    add_with_miss(probe, fmt::format("{1}pushq ${0}\ncall heddle_serve\n{1}", count_, swap));
     restore_flags(context.needs_flags);
     out.append(instruction) += '\n';
     if (context.is_spare_in_use) out += fmt::format("movq %gs:{}, {}\n", offsetof(State, spilled), spare);
@@ -46,15 +55,15 @@ void ProbeWriter::access(Probe probe, std::string_view address, std::string_view
 void ProbeWriter::poll(Probe probe, bool needs_flags) {
     save_flags(needs_flags);
     out += fmt::format("subq $1, %gs:{}\njs .Lmiss{}\n", offsetof(State, fuel), count_);
-    cold_ += fmt::format(".Lmiss{0}:\npushq ${0}\ncall heddle_serve\njmp .Lprobe{0}\n", add(probe));
+    add_with_miss(probe, fmt::format("pushq ${}\ncall heddle_serve\n", count_));
     restore_flags(needs_flags);
 }
 
 void ProbeWriter::test_stack(unsigned site, bool needs_flags) {
     save_flags(needs_flags);
     out += fmt::format("cmpq %gs:{}, %rsp\njl .Lmiss{}\n", offsetof(State, own.stack_limit), count_);
-    const std::size_t number = add({0, site, 0, Probe::Kind::stack_overflow});
-    cold_ += fmt::format(".Lmiss{}:\nmovl ${}, %eax\njmp heddle_leave\n", number, number + 1);
+    add_with_miss({0, site, 0, Probe::Kind::stack_overflow},
+                  fmt::format("movl ${}, %eax\njmp heddle_leave\n", count_ + 1));
     restore_flags(needs_flags);
 }
 

@@ -16,6 +16,8 @@ public:
         bool is_spare_in_use = false;
     };
 
+    explicit ProbeWriter(bool is_debug) : is_debug_(is_debug) {}
+
     /// Tests `address`, which is a memory operand, and then runs `instruction`, which finds it in the spare register.
     void access(Probe probe, std::string_view address, std::string_view instruction, const Context& context);
     /// Counts towards the deadline.
@@ -36,9 +38,12 @@ public:
     std::string out;
 
 private:
+    /// `code` runs if the inline test jumps to its label.
+    void add_with_miss(Probe probe, std::string_view code);
     void save_flags(bool is_needed);
     void restore_flags(bool is_needed);
 
+    bool is_debug_;
     std::string cold_, table_;
     std::size_t count_ = 0;
 };
