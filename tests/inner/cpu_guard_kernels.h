@@ -157,6 +157,9 @@ KERNEL(valid) {
     unsigned char pair[2] = {(unsigned char)(t * 300 >> 8), (unsigned char)t};
     b[t] = shape->sides() + block[4 + zero] + sorted[zero + 2] + table[t % 4] + "text"[t % 5] + int(cosine + whole) + exponent +
            pick(make_large(t), 7 + zero) + pair[zero] + (n > 9 ? ++calls : calls) + __shfl_xor_sync(~0U, t, 1) + t / divisor;
+    volatile int first_of_many_long_names = 1, second_of_many_long_names = 2, third_of_many_long_names = 3;
+    volatile int fourth_of_many_long_names = 4, fifth_of_many_long_names = 5, sixth_of_many_long_names = 6;
+    b[t] += __syncthreads_count(t < 5) + int(__fadd_ru(zero, 1e-9F) > 0) - sixth_of_many_long_names;
     if (t == 0) printf("%s %d", "done", t);
     free(block);
     delete shape;

@@ -24,7 +24,6 @@ leaq heddle_state@tlsld(%rip), %rdi
 call __tls_get_addr@PLT
 leaq heddle_state@dtpoff(%rax), %rax
 pop %rcx
-heddle_nothing:
 ret
 .type heddle_enter, @function
 heddle_enter:
@@ -40,7 +39,6 @@ movq %rsp, %gs:{stack_top}
 leaq -{stack_bytes}(%rsp), %rax
 movq %rax, %gs:{stack_limit}
 call *%r8
-heddle_stop:
 xorl %eax, %eax
 heddle_leave:
 movq %gs:{stack_top}, %rsp
@@ -69,7 +67,11 @@ subq $512, %rsp
 movq %gs:{worker}, %rsi
 call *%gs:{serve}
 testb %al, %al
-jz heddle_stop
+jnz 1f
+movl {probe}(%rbp), %eax
+incl %eax
+jmp heddle_leave
+1:
 .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
 {move} 32*\n(%rsp), %{width}mm\n
 .endr
@@ -110,8 +112,9 @@ std::string write_stubs(bool has_avx) {
     return fmt::format(fmt::runtime(stubs), fmt::arg("stack_top", offsetof(State, own.stack_top)),
                        fmt::arg("stack_limit", offsetof(State, own.stack_limit)),
                        fmt::arg("stack_bytes", thread_stack_bytes), fmt::arg("serve", offsetof(State, serve)),
-                       fmt::arg("worker", offsetof(State, worker)), fmt::arg("move", has_avx ? "vmovaps" : "movaps"),
-                       fmt::arg("width", has_avx ? "y" : "x"), fmt::arg("clear", has_avx ? "vzeroupper" : ""));
+                       fmt::arg("probe", offsetof(Registers, probe)), fmt::arg("worker", offsetof(State, worker)),
+                       fmt::arg("move", has_avx ? "vmovaps" : "movaps"), fmt::arg("width", has_avx ? "y" : "x"),
+                       fmt::arg("clear", has_avx ? "vzeroupper" : ""));
 }
 
 }  // namespace heddle::compute::cpu_guards

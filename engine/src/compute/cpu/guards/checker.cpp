@@ -180,7 +180,6 @@ bool Checker::serve(const Probe& probe, Registers& registers) {
         case Kind::frame:
             registers.rax =
                 map.push_frame(address_of(&registers), registers.rdi, launch_.kernel.image.frames + probe.value);
-            if (registers.rax == 0) report(FindingKind::stack_overflow, probe);
             return registers.rax != 0;
         case Kind::assertion:
             report(FindingKind::assertion, probe);

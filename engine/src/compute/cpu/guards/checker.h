@@ -16,7 +16,7 @@ public:
         : map(launch, state, scheduler), launch_(launch), state_(state) {}
     ~Checker() { clear_ranges(); }
 
-    /// Serves any probe that neither polls nor ends its thread. Returns false if the thread must end after all.
+    /// Serves any probe that neither polls nor ends its thread. Returns false if there is no room for local arrays.
     bool serve(const Probe& probe, Registers& registers);
     /// A misaligned pointer is refused only until the next loop iteration, barrier or thread.
     void forget_misalignments() { misaligned_.clear(); }

@@ -74,9 +74,13 @@ private:
     void note_frame(std::string_view symbol) {
         const auto label = listing_.labels.find(symbol);
         if (label == listing_.labels.end() || !symbol.starts_with(".L")) return;
-        const Line& line = listing_.lines[label->second + 1];
-        if (line.directive() != ".string" && line.directive() != ".asciz") return;
-        const std::string text = unquote(line.arguments());
+        std::string text;
+        // GCC splits a long string.
+        for (const Line& line : std::span(listing_.lines).subspan(label->second + 1)) {
+            const std::string_view word = line.directive();
+            if (word == ".ascii" || word == ".string" || word == ".asciz") text += unquote(line.arguments());
+            if (word != ".ascii") break;
+        }
         std::size_t at = 0;
         const auto take = [&] {
             const std::size_t start = std::min(at, text.size());
@@ -115,6 +119,8 @@ private:
             }
         }
         if (facts_.moves_local_arrays) own_->objects.emplace(local_array);
+        if (facts_.moves_local_arrays && facts_.frame == 0)
+            own_->unguarded = "local arrays that the compiler does not describe";
         if (facts_.has_local_arrays && !facts_.moves_local_arrays)
             own_->unguarded = "the local arrays of a function that has over 64 KiB of them, or inline assembly";
     }

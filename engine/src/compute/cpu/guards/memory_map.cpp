@@ -88,7 +88,7 @@ MemoryMap::MemoryMap(const Launch& launch, State& state, const detail::CpuSchedu
         if (variable.distance) *pointer_to<std::uintptr_t>(state.self + *variable.distance) = range.start - state.self;
         objects_.push_back({Kind::own, range, variable.description});
     }
-    objects_.insert(objects_.end(), {{Kind::constant, {state.self, offsetof(State, self)}},
+    objects_.insert(objects_.end(), {{Kind::own, {state.self, offsetof(State, self)}},
                                      {Kind::constant, {address_of(&scheduler), sizeof(scheduler)}},
                                      {Kind::own, {address_of(launch.work.log), sizeof(detail::KernelLog)}},
                                      {Kind::own, {scratch(), 1}}});
@@ -130,6 +130,7 @@ void MemoryMap::search_frames(Search& search, const Probe& probe) const {
     const auto after =
         std::ranges::upper_bound(frames, search.address, {}, [](const auto& frame) { return frame.range.start; });
     const Pages::Frame& frame = after == frames.begin() ? *after : after[-1];
+    if (frame.layout[0] == 0) search.show({Kind::own, frame.range, local_array});
     for (std::size_t i = 0; i < frame.layout[0]; ++i)
         search.show({Kind::own, {frame.range.start + frame.layout[1 + 2 * i], frame.layout[2 + 2 * i]}, local_array});
     // The compiler writes three words at the start of a frame, and reads the last.

@@ -1,6 +1,7 @@
 #include "compute/cpu/guards/worker.h"
 
 #include <algorithm>
+#include <cfenv>
 #include <tuple>
 
 #include "compute/cpu/fibers.h"
@@ -63,8 +64,9 @@ private:
             }
             while (next_.z < size.z && !is_stopped_) {
                 state_.thread = next_;
-                if (next_.x < size.x) enter(size.x);
-                next_.x = state_.thread.x + 1;
+                // A kernel could assign to threadIdx, so it is not trusted to go forwards.
+                const bool has_ended_row = next_.x >= size.x || enter(size.x);
+                next_.x = has_ended_row ? size.x : std::max(next_.x, state_.thread.x) + 1;
                 if (next_.x >= size.x)
                     next_ = next_.y + 1 == size.y ? uint3{0, 0, next_.z + 1} : uint3{0, next_.y + 1, next_.z};
             }
@@ -87,17 +89,20 @@ private:
         if (is_stopped_ && !had_problem) problem_.clear();
     }
 
-    /// Runs the current row up to `end_x`, or until a guard ends one of its threads.
-    void enter(unsigned end_x) {
+    /// Runs the current row up to `end_x`, and returns false if a guard ends a thread before that.
+    bool enter(unsigned end_x) {
         const Launch::Kernel& kernel = launch_.kernel;
         state_.own.last_call = 0;
         const unsigned ending = kernel.image.enter(work_, kernel.function, state_.thread.x, end_x, kernel.code.run);
-        if (ending == 0) return;
+        if (ending == 0) return true;
         const Probe& probe = kernel.image.probes[ending - 1];
-        checker_.report(probe.kind == Kind::stack_overflow ? FindingKind::stack_overflow
-                        : probe.kind == Kind::trap         ? FindingKind::trap
-                                                           : FindingKind::assertion,
+        std::fesetround(rounding_);
+        if (is_stopped_) return false;
+        checker_.report(probe.kind == Kind::trap              ? FindingKind::trap
+                        : probe.kind == Kind::fatal_assertion ? FindingKind::assertion
+                                                              : FindingKind::stack_overflow,
                         probe);
+        return false;
     }
 
     /// Reports a signal, and moves on to the next thread, or with fibers to the next block.
@@ -106,8 +111,9 @@ private:
         const Probe* near = launch_.kernel.image.probe_near(fault.instruction);
         checker_.report(fault.kind == os::Fault::Kind::bad_address ? FindingKind::out_of_range : FindingKind::trap,
                         near != nullptr ? *near : in_library, fault.address);
+        std::fesetround(rounding_);
         state_.fuel -= polls_between_clocks / 8;
-        next_.x = state_.thread.x + 1;
+        next_.x = std::max(next_.x, state_.thread.x) + 1;
         if (!launch_.kernel.waits) return;
         abandon_fibers();
         ++block_;
@@ -182,6 +188,7 @@ private:
     State& state_;
     const bool is_launcher_;
     std::string& problem_;
+    const int rounding_ = std::fegetround();  ///< A thread may be ended while it has changed this.
     detail::CpuWork work_ = launch_.work;
     const detail::CpuScheduler scheduler_{this, barrier, gather};
     const detail::CpuScheduler* fibers_ = nullptr;
