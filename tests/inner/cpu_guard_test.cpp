@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <climits>
 #include <cstring>
 #include <thread>
@@ -6,6 +7,7 @@
 #include "compute/cpu/cpu_device.h"
 #include "compute/cpu/guards/x86.h"
 #include "compute/live/build_cache.h"
+#include "core/os/folders.h"
 #include "core/os/machine.h"
 #include "core/os/process.h"
 #include "core/text.h"
@@ -348,6 +350,83 @@ INSTANTIATE_TEST_SUITE_P(
         return std::string(test.param.compiler[0] == 'g' ? "gcc_" : "clang_") +
                (test.param.is_quick ? "quick" : to_string(test.param.mode));
     });
+
+class CpuBuilds : public testing::Test {
+protected:
+    /// `mark` is what the kernel adds to the variable.
+    Build build(int mark, BuildMode mode, bool is_quick = false) {
+        const std::string text =
+            "__device__ float total = 2; float table[3] = {cosf(total), 1, total};\n"
+            "__global__ void k(float* out, int n) { __shared__ float tile[64]; static int calls;\n"
+            "  float own[4] = {}; own[threadIdx.x % 4] = tile[threadIdx.x] = threadIdx.x; __syncthreads();\n"
+            "  while (threadIdx.x < n) __syncthreads();\n"
+            "  if (threadIdx.x == 5) *out = (total += " +
+            std::to_string(mark) + ") + tile[9] + own[n + 1] + table[n + 2] + ++calls; }";
+        return cache.build({{home.folder.write("k.cu", text)}, {}, mode, is_quick}, cancelled);
+    }
+
+    float run(const Module& module, int n = 0) {
+        void *out = result.get().address, *arguments[] = {&out, &n};
+        module.find("k")->launch({{n == 0 ? 1U : 2U}, {64}}, arguments);
+        return *static_cast<float*>(out);
+    }
+
+    std::unique_ptr<Module> load(const Build& built) { return device->load({{}, nullptr, built.file, built.manifest}); }
+
+    [[nodiscard]] os::Path precompiled_prelude() const {
+        for (const auto& entry :
+             std::filesystem::directory_iterator(os::make_private_folder(os::Keeping::cache, "builds"))) {
+            if (entry.path().extension() == ".gch") return entry.path();
+        }
+        return {};
+    }
+
+    support::PrivateHome home;
+    std::atomic<bool> cancelled = false;
+    BuildCache cache{make_host_compiler()};
+    std::unique_ptr<Device> device = open_cpu();
+    Device::Memory result = device->allocate(4, "the result");
+};
+
+TEST_F(CpuBuilds, AGuardedOnesVariablesCanBeCopiedToAFastOne) {
+    const auto guarded = load(build(10, BuildMode::checked)), fast = load(build(10, BuildMode::fast));
+    EXPECT_TRUE(guarded->manifest.is_guarded && !fast->manifest.is_guarded);
+    EXPECT_EQ(run(*guarded), 12 + 9 + 5 + 2 + 1);
+    EXPECT_EQ(guarded->variables().size(), 3U);
+    ASSERT_EQ(fast->variables().size(), 3U);
+    for (const auto& [name, range] : guarded->variables())
+        device->copy(fast->variables().at(name).address(), range.address(), range.size_bytes);
+    EXPECT_EQ(run(*fast), 22 + 9 + 5 + 2 + 2);
+}
+
+TEST_F(CpuBuilds, MemoryStaysFlatOverLoadsAndStops) {
+    if (!has_cpu_guards) GTEST_SKIP() << "nothing would stop the kernel";
+    const Build built = build(1, BuildMode::checked);
+    device->guards.deadline_seconds = 1e-4F;
+    const auto count_mappings_after = [&](int stops) {
+        for (int i = 0; i < stops; ++i) run(*load(built), 64);
+        return std::ranges::count(os::read_file("/proc/self/maps"), '\n');
+    };
+    const auto before = count_mappings_after(5);
+    EXPECT_LT(count_mappings_after(30), before + 20);
+}
+
+TEST_F(CpuBuilds, QuickOnesUseAPrecompiledPreludeUnlessItIsDamaged) {
+    if (!has_cpu_guards) GTEST_SKIP() << "only guarded builds are quick";
+    build(1, BuildMode::checked, true);
+    for (int waits = 0; waits < 6000 && precompiled_prelude().empty(); ++waits)
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    const os::Path file = precompiled_prelude();
+    ASSERT_FALSE(file.empty());
+    EXPECT_EQ(run(*load(build(2, BuildMode::checked, true))), 4 + 9 + 5 + 2 + 1);
+
+    std::filesystem::resize_file(file, 100'000);
+    const Build third = build(3, BuildMode::checked, true);
+    ASSERT_FALSE(third.binary.empty()) << third.log;
+    EXPECT_EQ(run(*load(third)), 5 + 9 + 5 + 2 + 1);
+    std::error_code missing;
+    EXPECT_NE(std::filesystem::file_size(file, missing), 100'000U);
+}
 
 }  // namespace
 }  // namespace heddle::compute

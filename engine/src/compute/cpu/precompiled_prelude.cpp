@@ -59,8 +59,8 @@ std::vector<std::string> PrecompiledPrelude::flags(const Recipe& recipe, bool is
 }
 
 bool PrecompiledPrelude::was_at_fault(const Recipe& recipe, std::string_view log) {
-    const bool is_named = core::contains(log, "PCH") || core::contains(log, "precompiled header") ||
-                          core::contains(log, "internal compiler error") ||
+    const bool is_named = core::contains(log, "PCH") || core::contains(log, "AST file") ||
+                          core::contains(log, "precompiled header") || core::contains(log, "internal compiler error") ||
                           core::contains(log, recipe.file.filename().string()) ||
                           core::contains(log, header_of(recipe.file).filename().string() + ": ");
     std::error_code ignored;
