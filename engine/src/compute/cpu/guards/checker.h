@@ -16,7 +16,7 @@ public:
         : map(launch, state, scheduler), launch_(launch), state_(state) {}
     ~Checker() { clear_ranges(); }
 
-    /// Serves any probe that neither polls nor ends its thread. Returns false if the thread must end after all.
+    /// Serves any probe that neither polls nor ends its thread. Returns false if there is no room for local arrays.
     bool serve(const Probe& probe, Registers& registers);
     /// A misaligned pointer is refused only until the next loop iteration, barrier or thread.
     void forget_misalignments() { misaligned_.clear(); }
@@ -49,7 +49,7 @@ private:
     [[nodiscard]] source::Place place_of(const Probe& probe) const;
     void clear_ranges();
 
-    void note_misalignment(const Probe& probe, const Registers& registers);
+    void note_misalignment(const Probe& probe, std::uintptr_t address, std::uintptr_t alignment);
     void fill(const Probe& probe, Registers& registers);
     void copy(const Probe& probe, Registers& registers);
     void compare(const Probe& probe, Registers& registers);
