@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <chrono>
 #include <climits>
-#include <cstring>
+#include <span>
 #include <thread>
+#include <tuple>
 
 #include "compute/cpu/cpu_device.h"
 #include "compute/cpu/guards/x86.h"
@@ -286,15 +287,16 @@ void CpuGuards::try_interruptions() {
 
 void CpuGuards::try_foreign_memory() {
     std::vector<int> own(100'000);
-    int on_stack = 0, *pointer = &on_stack;
+    int on_stack = 0;
     expect(FindingKind::out_of_range, "writes", 0, {}, nullptr, own.data());
     EXPECT_EQ(own[0], 0);
 
     device->guards.knows_all_memory = false;
     expect_none("writes", 99'999, {}, own.data());
     EXPECT_TRUE(own.back() == 5 && log->strayed == 1);
-    std::memcpy(own.data(), &pointer, sizeof(pointer));
-    expect(FindingKind::unknown_memory, "indirect", 0, {}, nullptr, own.data());
+    const Device::Memory holder = device->allocate(8, "a pointer");
+    *static_cast<int**>(holder.get().address) = &on_stack;
+    expect(FindingKind::unknown_memory, "indirect", 0, {}, nullptr, ints(holder));
     EXPECT_EQ(on_stack, 4);
     expect_bounds("writes", a_count);
     expect_bounds("shared", 32, {{}, {32}});
@@ -306,7 +308,6 @@ void CpuGuards::try_foreign_memory() {
     const Device::Memory third = device->allocate(4, "c");
     device->guards.buffers.push_back(range_of(third));
     std::ranges::sort(device->guards.buffers, {}, &MemoryRange::start);
-    const Device::Memory holder = device->allocate(8, "a pointer");
     *static_cast<int**>(holder.get().address) = ints(third);
     expect_none("indirect", 0, {}, ints(holder));
     EXPECT_TRUE(*ints(third) == 4 && log->strayed == 1);
