@@ -16,6 +16,7 @@ using detail::FindingKind;
 using Kind = Probe::Kind;
 
 constexpr std::int64_t polls_between_clocks = 2048;
+constexpr long min_watched_polls = 5000;
 
 class Worker {
 public:
@@ -50,6 +51,7 @@ private:
         detail::GuardFinding finding = {};
         std::tuple<bool, std::uintptr_t, unsigned> rank = {true, ~std::uintptr_t{0}, 0};
         long polls_left = 0;
+        float until_ms = 0;
     };
 
     /// It goes on from wherever a fault left off.
@@ -158,8 +160,8 @@ private:
             if (reason == FindingKind::none) return true;
             if (launch_.claim_stop()) {
                 suspect_.finding.kind = reason;
-                // About a hundredth of the time that the launch has had.
-                suspect_.polls_left = static_cast<long>(std::clamp(launch_.elapsed_ms() * 400, 2e4F, 1e6F));
+                suspect_.polls_left = min_watched_polls;
+                suspect_.until_ms = launch_.elapsed_ms() * 1.01F;
             }
         }
         state_.fuel = 0;
@@ -175,9 +177,9 @@ private:
         return launch_.check_time(false);
     }
 
-    /// One worker runs on for a moment after the stop. The outermost loop that it still goes round is the one to name.
+    /// One worker runs on for a hundredth of the time so far. The outermost loop that it goes round is the one to name.
     void watch(const Probe& probe, std::uintptr_t stack_pointer) {
-        --suspect_.polls_left;
+        if (suspect_.polls_left > 1 || launch_.elapsed_ms() > suspect_.until_ms) --suspect_.polls_left;
         const std::tuple rank(probe.kind == Kind::entry, state_.own.stack_top - stack_pointer, probe.value);
         if (rank >= suspect_.rank) return;
         suspect_.rank = rank;
