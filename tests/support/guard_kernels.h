@@ -47,6 +47,12 @@ KERNEL(good_shared) {
     b[T] = tile[31 - T] + get(more, 31 - T) + (T & 1 ? tile : more)[T] + scratch()[0] + more[31];
 }
 KERNEL(good_masks) { if (T % 3 == 0) b[T] = __reduce_add_sync(0x49249249, a[T]); }
+KERNEL(good_tiles) {
+    __shared__ int left[32], right[32];
+    left[T] = a[T], right[T] = b[T], a[T] = left[T] + 1, left[T] += a[T % n];
+    __syncthreads();
+    for (int i = 0; i < 32; ++i) b[T] += left[i] * right[31 - i];
+}
 KERNEL(good_atomics) { atomicAdd(b + T % 4, a[T]); atomicMax(b + 8, T); b[32 + T] = atomicCAS(a + T, T, 0); }
 KERNEL(good_calls) { b[T] = fibonacci(T % 9) + operations[T & 1](T) + sum_to(T); }
 KERNEL(good_heap) {

@@ -18,6 +18,11 @@ bool is_plain(const Statement& instruction) {
            });
 }
 
+/// Accesses to two such spaces never overlap.
+bool is_separate(Space space) {
+    return space == Space::global || space == Space::shared || space == Space::local;
+}
+
 class Grouper {
 public:
     explicit Grouper(Body& body) : body_(body), accesses_(find_accesses(body, Origins(body))) {}
@@ -27,8 +32,10 @@ public:
             if (accesses_[at].empty()) continue;
             if (!can_group(at))
                 replace(at, guard_exactly(body_, accesses_[at]));
+            else if (body_[at].opcode == "st")
+                sink_stores(at);
             else
-                at = body_[at].opcode == "st" ? sink_stores(at) : hoist_loads(at);
+                hoist_loads(at);
         }
     }
 
@@ -45,12 +52,14 @@ private:
                std::ranges::all_of(body_.writes[at], is_scalar);
     }
 
-    /// Whether accesses can be moved past a statement that has no test. Loads can pass other loads.
+    /// Whether accesses can be moved past a statement that has no test. Loads can pass other loads, and stores
+    /// those that have been hoisted.
     [[nodiscard]] bool can_pass(std::size_t at, bool loads) const {
         const Statement& statement = body_[at];
         if (statement.kind == Statement::Kind::label) return !body_.is_target[at];
         if (statement.kind != Statement::Kind::instruction || body_.writes[at].empty()) return false;
-        if (statement.opcode == "ld") return is_plain(statement) && (loads || space_of(statement) == Space::param);
+        if (statement.opcode == "ld")
+            return is_plain(statement) && (loads || space_of(statement) == Space::param || body_.edits[at].replacement);
         return !is_any_of(statement.opcode, {"call", "bar", "barrier", "alloca"}) &&
                std::ranges::count(statement.operands, Operand::Kind::address, &Operand::kind) == 0;
     }
@@ -67,18 +76,24 @@ private:
         if (member.indexed) member.address = member.indexed->address;
     }
 
-    /// Returns the last statement that it has dealt with, like the next. An atomic is a group of one.
-    std::size_t hoist_loads(std::size_t first) {
+    /// An atomic is a group of one.
+    void hoist_loads(std::size_t first) {
         std::string code, first_moves;
         std::vector<Member> members;
         Hoister hoister(body_, code, first);
+        std::set<Space> stored;  // The spaces of the stores that it has passed.
         unsigned size_bytes = 0;
         for (std::size_t at = first; at < body_.size(); ++at) {
             if (accesses_[at].empty() && can_pass(at, true)) continue;
+            if (body_[at].opcode == "st" && is_plain(body_[at]) && is_separate(space_of(body_[at]))) {
+                stored.insert(space_of(body_[at]));
+                continue;
+            }
             if (at != first && (accesses_[at].empty() || !can_join(first, at, size_bytes))) break;
             const Access& access = accesses_[at][0];
             const Statement& load = body_[at];
             if (at != first && load.operands.size() > 2) break;
+            if (!stored.empty() && (!is_separate(access.space) || stored.contains(access.space))) break;
             Member member{&access, address_of(body_, code, access)};
             if (member.address.base == load.operands[access.operand].name) {
                 const std::optional<std::string> base = hoister.value_of(member.address.base, at);
@@ -92,7 +107,7 @@ private:
         }
         write_group(body_, code, members);
         replace(first, code + first_moves);
-        return members.back().access->at;
+        for (const Member& member : members) accesses_[member.access->at].clear();
     }
 
     /// Makes a load fill new registers. Returns the code that moves those to the old ones.
@@ -118,7 +133,7 @@ private:
         return moves;
     }
 
-    std::size_t sink_stores(std::size_t first) {
+    void sink_stores(std::size_t first) {
         std::string code;
         std::vector<Member> members;
         std::set<std::size_t> used;
@@ -141,7 +156,7 @@ private:
         }
         write_group(body_, code, members);
         replace(members.back().access->at, code);
-        return members.back().access->at;
+        for (const Member& member : members) accesses_[member.access->at].clear();
     }
 
     Body& body_;
