@@ -176,6 +176,7 @@ TEST_P(PtxGuards, EachKindOfMemoryHasItsBounds) {
     const std::initializer_list<std::array<std::string, 3>> cases{
         {"write_null", "WRITE_NULL", ""},
         {"shared_past", "SHARED_PAST", "the __shared__ array tile"},
+        {"shared_span", "SHARED_SPAN", ""},
         {"dynamic_past", "DYNAMIC_PAST", "the extern __shared__ array more"},
         {"local_past", "LOCAL_PAST", "a local array"},
         {"variable_past", "VARIABLE_PAST", "the __device__ variable table"},

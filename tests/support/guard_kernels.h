@@ -93,6 +93,8 @@ KERNEL(misalign) { b[T] = ((long long*)(a + n / 64))[T % 4] / 3; }  // MISALIGN
 KERNEL(atomic_past) { a[T] = atomicAdd(a + n, 1); }  // ATOMIC_PAST
 KERNEL(atomic_local) { int own = 3; add_one(&own); add_one(a); a[T] = own; }
 KERNEL(shared_past) { __shared__ int tile[32], next[32]; next[T] = 1; __syncthreads(); tile[T + 1] = 2; __syncthreads(); a[T] = next[T] + tile[31]; }  // SHARED_PAST
+KERNEL(shared_span) { __shared__ int tile[64]; tile[T + 32] = 1; Span<int>{tile, n / 2U, 0}[T + 1] = 2; __syncthreads(); a[T] = tile[T + 32]; }  // SHARED_SPAN
+KERNEL(shared_anywhere) { __shared__ int tile[32]; tile[T] = 1; __syncthreads(); a[T] = tile[T + n]; }
 KERNEL(dynamic_past) { extern __shared__ int more[]; more[T + 1] = 2; }  // DYNAMIC_PAST
 KERNEL(local_past) { int own[4] = {}; own[a[T] * n] = 1; a[T] = own[T % 4]; }  // LOCAL_PAST
 KERNEL(callee_past) { int own[4] = {}; put(own, 1000, 1); a[T] = own[T % 4]; }

@@ -187,6 +187,9 @@ std::vector<std::vector<Access>> find_accesses(Body& body, const Origins& origin
                 if (can_reach(body, access, origin)) access.origins.push_back(origin);
             }
             access.is_open = trace.is_open() || access.origins.size() < trace.origins.size();
+            access.is_narrow =
+                !access.is_open && !trace.may_be_marked &&
+                (access.space == Space::shared || access.space == Space::local || access.space == Space::constant);
             if (is_proven(body, origins, access) || (access.is_open && maps_cluster)) continue;
             if (access.is_open && access.space == Space::param)
                 body.unguarded.insert("its indexing of a parameter");

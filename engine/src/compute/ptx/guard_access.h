@@ -19,6 +19,7 @@ struct Access {
     source::GuardSite::Action action = source::GuardSite::Action::read;
     std::vector<Origin> origins = {};  ///< Those that the instruction is able to reach.
     bool is_open = false;              ///< It may be valid outside them.
+    bool is_narrow = false;            ///< Only the low 32 bits of its address count.
 };
 
 /// An address in guarded code.

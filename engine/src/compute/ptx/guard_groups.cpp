@@ -9,8 +9,11 @@
 namespace heddle::ptx {
 namespace {
 
-/// Every value in a group has a register of its own until the group ends.
-constexpr unsigned max_group_bytes = 64;
+/// Every value in a group has a register of its own until the group ends. A kernel that works from shared memory has
+/// more of those to spare.
+unsigned max_group_bytes(Space space) {
+    return space == Space::shared ? 128 : 64;
+}
 
 bool is_plain(const Statement& instruction) {
     return instruction.guard.empty() && std::ranges::none_of(instruction.modifiers, [](std::string_view each) {
@@ -68,12 +71,21 @@ private:
         return can_group(at) && is_any_of(body_[at].opcode, {"ld", "st"}) && body_[at].opcode == body_[first].opcode &&
                is_plain(body_[at]) && is_plain(body_[first]) &&
                accesses_[at][0].origins.empty() == accesses_[first][0].origins.empty() &&
-               size_bytes + accesses_[at][0].size_bytes <= max_group_bytes;
+               size_bytes + accesses_[at][0].size_bytes <= max_group_bytes(accesses_[at][0].space);
     }
 
     void use_index(Hoister& hoister, Member& member) const {
         if (body_.module.options.has_fast_paths) member.indexed = hoister.find_index(*member.access);
         if (member.indexed) member.address = member.indexed->address;
+    }
+
+    void write(Hoister& hoister, std::string& code, std::vector<Member>& members) {
+        // Only the tests are narrowed. The assembler would not merge loads at an address that had been converted.
+        for (Member& member : members) {
+            if (member.access->is_narrow) member.address = hoister.narrow(member.address);
+        }
+        write_group(body_, code, members);
+        for (const Member& member : members) accesses_[member.access->at].clear();
     }
 
     /// An atomic is a group of one.
@@ -105,9 +117,8 @@ private:
             size_bytes += std::max(access.size_bytes, 4U);
             members.push_back(std::move(member));
         }
-        write_group(body_, code, members);
+        write(hoister, code, members);
         replace(first, code + first_moves);
-        for (const Member& member : members) accesses_[member.access->at].clear();
     }
 
     /// Makes a load fill new registers. Returns the code that moves those to the old ones.
@@ -149,14 +160,14 @@ private:
             size_bytes += std::max(access.size_bytes, 4U);
             body_.edits[at].replacement = "";
         }
-        Hoister hoister(body_, code, members.back().access->at);
+        const std::size_t last = members.back().access->at;
+        Hoister hoister(body_, code, last);
         for (Member& member : members) {
             use_index(hoister, member);
             member.instruction = render(body_[member.access->at], {{0, member.address.text()}});
         }
-        write_group(body_, code, members);
-        replace(members.back().access->at, code);
-        for (const Member& member : members) accesses_[member.access->at].clear();
+        write(hoister, code, members);
+        replace(last, code);
     }
 
     Body& body_;

@@ -121,6 +121,13 @@ bool Hoister::add_term(IndexedAddress& sum, unsigned& pointers, const Operand& o
     return predicate.has_value();
 }
 
+Address Hoister::narrow(const Address& address) {
+    if (!address.is_wide) return address;
+    std::string& base = bases_[address.base];
+    if (base.empty()) base = body_.compute(code_, "b32", "cvt.u32.u64", address.base);
+    return {base, address.offset_bytes, false};
+}
+
 std::optional<IndexedAddress> Hoister::find_index(const Access& access) {
     // The one parameter that is added to the address must then be the origin.
     if (access.is_open || access.origins.size() != 1 || access.origins[0].kind != Origin::Kind::argument)

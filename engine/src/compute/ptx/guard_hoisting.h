@@ -34,6 +34,9 @@ public:
 
     std::optional<IndexedAddress> find_index(const Access& access);
 
+    /// The same address in 32 bits.
+    Address narrow(const Address& address);
+
 private:
     std::optional<std::string> copy(std::size_t at, const Variable& result);
     [[nodiscard]] bool is_unchanged(const Body::Register& value, std::size_t since) const;

@@ -1,5 +1,9 @@
 #include "compute/ptx/guard_origins.h"
 
+#include <heddle/span.h>
+
+#include <tuple>
+
 #include "compute/ptx/reader.h"
 
 namespace heddle::ptx {
@@ -17,17 +21,19 @@ bool is_surely_pointer(const Trace& trace) {
 
 /// Returns whether `into` grew.
 bool join(Trace& into, const Trace& other) {
-    const std::pair before(into.origins.size(), into.flags);
+    const std::tuple before(into.origins.size(), into.flags, into.may_be_marked);
     for (const Origin& origin : other.origins) {
         if (std::ranges::count(into.origins, origin) == 0) into.origins.push_back(origin);
     }
     into.flags |= other.flags;
-    return before != std::pair(into.origins.size(), into.flags);
+    into.may_be_marked |= other.may_be_marked;
+    return before != std::tuple(into.origins.size(), into.flags, into.may_be_marked);
 }
 
 Trace sum(Trace a, Trace b) {
     if (a.flags == 0 || b.flags == 0) return {};
-    if (!may_point(a) && !may_point(b)) return {{}, a.flags | b.flags};
+    a.may_be_marked = b.may_be_marked = a.may_be_marked || b.may_be_marked;
+    if (!may_point(a) && !may_point(b)) return {{}, a.flags | b.flags, a.may_be_marked};
     if (!may_point(a) || (is_surely_pointer(b) && !is_surely_pointer(a))) std::swap(a, b);
     if (!may_point(b)) return a;
     // What is added to a pointer is an offset, whatever it looks like.
@@ -76,7 +82,8 @@ Origins::Origins(const Body& body) : body_(body), traces_(body.registers.size())
 
 Trace Origins::trace(const Operand& operand, std::size_t at) const {
     if (operand.kind == Operand::Kind::vector) return anything;
-    if (operand.name.empty()) return {{}, Trace::constant};
+    if (operand.name.empty())
+        return {{}, Trace::constant, static_cast<std::uint64_t>(operand.value) == detail::outside_span};
     if (const auto found = body_.find_register(operand.name, at)) return traces_[*found];
     if (const Variable* variable = body_.find_variable(operand.name, at))
         return {{{Origin::Kind::variable, variable}}, Trace::pointer};

@@ -36,6 +36,7 @@ struct Trace {
 
     std::vector<Origin> origins = {};
     unsigned flags = 0;
+    bool may_be_marked = false;  ///< With `outside_span`.
 };
 
 /// An address that is a constant distance into a variable.
