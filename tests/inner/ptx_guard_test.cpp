@@ -317,7 +317,8 @@ TEST(PtxGuardBuilds, TheAssemblerTakesEveryGuard) {
 }
 
 TEST(PtxGuardBuilds, AMistakeInInlinePtxFailsTheBuild) {
-    for (const char* code : {"ld.u32;", "nonsense %r1;", "add.s32 ((;"}) {
+    for (const char* code :
+         {"ld.u32;", "nonsense %r1;", "add.s32 ((;", "shfl.sync;", ".reg .b64 r; ld r, [heddle_log];"}) {
         const Build build =
             build_text(std::string("__global__ void k() { asm volatile(\"") + code + "\"); }", Kind::quick, 80);
         EXPECT_TRUE(build.binary.empty() && core::contains(build.log, "ptxas")) << code << build.log;

@@ -36,6 +36,7 @@ std::vector<Access> decode(const Statement& instruction, std::size_t at) {
     if (instruction.has("shared::cluster") || instruction.has("bulk")) return {};
     if (opcode == "cp" && !instruction.has("mbarrier") && operands.size() >= 3) {
         const auto size_bytes = static_cast<unsigned>(operands[2].value);
+        if (!std::has_single_bit(size_bytes)) return {};
         // A fourth operand may ask for less to be read.
         if (operands.size() > 3 && operands[3].text != operands[2].text) return {};
         return {{at, 0, Space::shared, size_bytes, Action::write}, {at, 1, Space::global, size_bytes, Action::read}};

@@ -1,5 +1,7 @@
 #include "compute/ptx/guard_body.h"
 
+#include <heddle/error.h>
+
 #include <filesystem>
 
 namespace heddle::ptx {
@@ -77,6 +79,10 @@ Body::Body(GuardedModule& owner, const Function& edited)
         if (statement.kind != Statement::Kind::instruction) continue;
         for (std::size_t i = 0; i < statement.operands.size(); ++i)
             note(statement.operands[i], at, i == 0 && writes_first_operand(statement));
+        // The assembler has not seen inline PTX yet.
+        const bool needs_type = !writes[at].empty() && statement.opcode != "call";
+        if ((needs_type && statement.modifiers.empty()) || std::ranges::count(statement.modifiers, "") > 0)
+            throw Error(Blame::input, "read PTX", fmt::format("`{}` has no type", statement.text));
         for (const std::size_t target : targets_of(at)) is_target[target] = true;
         if (!is_any_of(statement.opcode, {"mov", "cvta"}) || statement.operands.size() != 2) continue;
         const Variable* variable = find_variable(statement.operands[1].name, at);

@@ -178,7 +178,7 @@ private:
             const std::string is_bad = body_.compute(edit.before, "pred", "setp.ge.u32",
                                                      instruction.operands.at(0).text, body_.targets_of(at).size());
             edit.before += trap('@' + is_bad + ' ', body_.add_site(at, "trap"));
-        } else if (instruction.has("sync") &&
+        } else if (instruction.has("sync") && !instruction.operands.empty() &&
                    (instruction.has("warp") || is_any_of(opcode, {"shfl", "vote", "match", "redux"}))) {
             guard_warp_mask(at);
         } else if (opcode == "alloca") {
