@@ -176,6 +176,7 @@ TEST_P(PtxGuards, EachKindOfMemoryHasItsBounds) {
     const std::initializer_list<std::array<std::string, 3>> cases{
         {"write_null", "WRITE_NULL", ""},
         {"shared_past", "SHARED_PAST", "the __shared__ array tile"},
+        {"shared_span", "SHARED_SPAN", ""},
         {"dynamic_past", "DYNAMIC_PAST", "the extern __shared__ array more"},
         {"local_past", "LOCAL_PAST", "a local array"},
         {"variable_past", "VARIABLE_PAST", "the __device__ variable table"},
@@ -316,7 +317,8 @@ TEST(PtxGuardBuilds, TheAssemblerTakesEveryGuard) {
 }
 
 TEST(PtxGuardBuilds, AMistakeInInlinePtxFailsTheBuild) {
-    for (const char* code : {"ld.u32;", "nonsense %r1;", "add.s32 ((;"}) {
+    for (const char* code :
+         {"ld.u32;", "nonsense %r1;", "add.s32 ((;", "shfl.sync;", ".reg .b64 r; ld r, [heddle_log];"}) {
         const Build build =
             build_text(std::string("__global__ void k() { asm volatile(\"") + code + "\"); }", Kind::quick, 80);
         EXPECT_TRUE(build.binary.empty() && core::contains(build.log, "ptxas")) << code << build.log;

@@ -36,6 +36,7 @@ std::vector<Access> decode(const Statement& instruction, std::size_t at) {
     if (instruction.has("shared::cluster") || instruction.has("bulk")) return {};
     if (opcode == "cp" && !instruction.has("mbarrier") && operands.size() >= 3) {
         const auto size_bytes = static_cast<unsigned>(operands[2].value);
+        if (!std::has_single_bit(size_bytes)) return {};
         // A fourth operand may ask for less to be read.
         if (operands.size() > 3 && operands[3].text != operands[2].text) return {};
         return {{at, 0, Space::shared, size_bytes, Action::write}, {at, 1, Space::global, size_bytes, Action::read}};
@@ -187,6 +188,9 @@ std::vector<std::vector<Access>> find_accesses(Body& body, const Origins& origin
                 if (can_reach(body, access, origin)) access.origins.push_back(origin);
             }
             access.is_open = trace.is_open() || access.origins.size() < trace.origins.size();
+            access.is_narrow =
+                !access.is_open && !trace.may_be_marked &&
+                (access.space == Space::shared || access.space == Space::local || access.space == Space::constant);
             if (is_proven(body, origins, access) || (access.is_open && maps_cluster)) continue;
             if (access.is_open && access.space == Space::param)
                 body.unguarded.insert("its indexing of a parameter");

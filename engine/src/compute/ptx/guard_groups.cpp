@@ -9,13 +9,21 @@
 namespace heddle::ptx {
 namespace {
 
-/// Every value in a group has a register of its own until the group ends.
-constexpr unsigned max_group_bytes = 64;
+/// Every value in a group has a register of its own until the group ends. A kernel that works from shared memory has
+/// more of those to spare.
+unsigned max_group_bytes(Space space) {
+    return space == Space::shared ? 128 : 64;
+}
 
 bool is_plain(const Statement& instruction) {
     return instruction.guard.empty() && std::ranges::none_of(instruction.modifiers, [](std::string_view each) {
                return is_any_of(each, {"volatile", "relaxed", "acquire", "release", "mmio"});
            });
+}
+
+/// Accesses to two such spaces never overlap.
+bool is_separate(Space space) {
+    return space == Space::global || space == Space::shared || space == Space::local;
 }
 
 class Grouper {
@@ -27,8 +35,10 @@ public:
             if (accesses_[at].empty()) continue;
             if (!can_group(at))
                 replace(at, guard_exactly(body_, accesses_[at]));
+            else if (body_[at].opcode == "st")
+                sink_stores(at);
             else
-                at = body_[at].opcode == "st" ? sink_stores(at) : hoist_loads(at);
+                hoist_loads(at);
         }
     }
 
@@ -45,12 +55,14 @@ private:
                std::ranges::all_of(body_.writes[at], is_scalar);
     }
 
-    /// Whether accesses can be moved past a statement that has no test. Loads can pass other loads.
+    /// Whether accesses can be moved past a statement that has no test. Loads can pass other loads, and stores
+    /// those that have been hoisted.
     [[nodiscard]] bool can_pass(std::size_t at, bool loads) const {
         const Statement& statement = body_[at];
         if (statement.kind == Statement::Kind::label) return !body_.is_target[at];
         if (statement.kind != Statement::Kind::instruction || body_.writes[at].empty()) return false;
-        if (statement.opcode == "ld") return is_plain(statement) && (loads || space_of(statement) == Space::param);
+        if (statement.opcode == "ld")
+            return is_plain(statement) && (loads || space_of(statement) == Space::param || body_.edits[at].replacement);
         return !is_any_of(statement.opcode, {"call", "bar", "barrier", "alloca"}) &&
                std::ranges::count(statement.operands, Operand::Kind::address, &Operand::kind) == 0;
     }
@@ -59,7 +71,7 @@ private:
         return can_group(at) && is_any_of(body_[at].opcode, {"ld", "st"}) && body_[at].opcode == body_[first].opcode &&
                is_plain(body_[at]) && is_plain(body_[first]) &&
                accesses_[at][0].origins.empty() == accesses_[first][0].origins.empty() &&
-               size_bytes + accesses_[at][0].size_bytes <= max_group_bytes;
+               size_bytes + accesses_[at][0].size_bytes <= max_group_bytes(accesses_[at][0].space);
     }
 
     void use_index(Hoister& hoister, Member& member) const {
@@ -67,18 +79,33 @@ private:
         if (member.indexed) member.address = member.indexed->address;
     }
 
-    /// Returns the last statement that it has dealt with, like the next. An atomic is a group of one.
-    std::size_t hoist_loads(std::size_t first) {
+    void write(Hoister& hoister, std::string& code, std::vector<Member>& members) {
+        // Only the tests are narrowed. The assembler would not merge loads at an address that had been converted.
+        for (Member& member : members) {
+            if (member.access->is_narrow) member.address = hoister.narrow(member.address);
+        }
+        write_group(body_, code, members);
+        for (const Member& member : members) accesses_[member.access->at].clear();
+    }
+
+    /// An atomic is a group of one.
+    void hoist_loads(std::size_t first) {
         std::string code, first_moves;
         std::vector<Member> members;
         Hoister hoister(body_, code, first);
+        std::set<Space> stored;  // The spaces of the stores that it has passed.
         unsigned size_bytes = 0;
         for (std::size_t at = first; at < body_.size(); ++at) {
             if (accesses_[at].empty() && can_pass(at, true)) continue;
+            if (body_[at].opcode == "st" && is_plain(body_[at]) && is_separate(space_of(body_[at]))) {
+                stored.insert(space_of(body_[at]));
+                continue;
+            }
             if (at != first && (accesses_[at].empty() || !can_join(first, at, size_bytes))) break;
             const Access& access = accesses_[at][0];
             const Statement& load = body_[at];
             if (at != first && load.operands.size() > 2) break;
+            if (!stored.empty() && (!is_separate(access.space) || stored.contains(access.space))) break;
             Member member{&access, address_of(body_, code, access)};
             if (member.address.base == load.operands[access.operand].name) {
                 const std::optional<std::string> base = hoister.value_of(member.address.base, at);
@@ -90,9 +117,8 @@ private:
             size_bytes += std::max(access.size_bytes, 4U);
             members.push_back(std::move(member));
         }
-        write_group(body_, code, members);
+        write(hoister, code, members);
         replace(first, code + first_moves);
-        return members.back().access->at;
     }
 
     /// Makes a load fill new registers. Returns the code that moves those to the old ones.
@@ -118,7 +144,7 @@ private:
         return moves;
     }
 
-    std::size_t sink_stores(std::size_t first) {
+    void sink_stores(std::size_t first) {
         std::string code;
         std::vector<Member> members;
         std::set<std::size_t> used;
@@ -134,14 +160,14 @@ private:
             size_bytes += std::max(access.size_bytes, 4U);
             body_.edits[at].replacement = "";
         }
-        Hoister hoister(body_, code, members.back().access->at);
+        const std::size_t last = members.back().access->at;
+        Hoister hoister(body_, code, last);
         for (Member& member : members) {
             use_index(hoister, member);
             member.instruction = render(body_[member.access->at], {{0, member.address.text()}});
         }
-        write_group(body_, code, members);
-        replace(members.back().access->at, code);
-        return members.back().access->at;
+        write(hoister, code, members);
+        replace(last, code);
     }
 
     Body& body_;
