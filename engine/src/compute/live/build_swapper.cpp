@@ -162,7 +162,7 @@ void BuildSwapper::bind(KernelState& kernel) {
         const std::string& gap = variant.function->entry().unguarded;
         if (gap.empty()) continue;
         kernel.may_fault = true;
-        console_.add_notice(kernel.timing.name(), gap, "it is not wholly guarded: " + gap);
+        console_.add_notice(kernel.timing.name(), gap, "Heddle cannot guard " + gap);
     }
     kernel.start_afresh(profiler_.frame);
     studies_.adopt(kernel);

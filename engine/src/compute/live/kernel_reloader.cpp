@@ -37,6 +37,14 @@ bool has_module_state(const source::SourceSet& sources, const source::Manifest& 
            sources.mentions("virtual") || sources.mentions("= new ");
 }
 
+/// A quick build can be many times slower than the full one, which must not be what gets a launch stopped.
+bool may_near_deadline(const KernelFile& file, const KernelLibrary& library) {
+    constexpr float slow_ms = 100;
+    return std::ranges::any_of(library.kernels(), [&](const auto& kernel) {
+        return &kernel->file == &file && kernel->timing.now_ms() > slow_ms;
+    });
+}
+
 bool can_fault(const source::Manifest& manifest) {
     const auto has_gap = [](const source::KernelEntry& kernel) { return !kernel.unguarded.empty(); };
     return !manifest.is_guarded || std::ranges::any_of(manifest.kernels, has_gap);
@@ -174,7 +182,7 @@ void KernelReloader::start_build(KernelFile& file, bool is_quick, bool is_retry)
     file.reads.clear();
     try {
         BuildJob job = file.job_for({}, mode_);
-        job.is_quick = is_quick && mode_ == BuildMode::checked;
+        job.is_quick = is_quick && mode_ == BuildMode::checked && !may_near_deadline(file, library_);
         const auto read = [&](const os::Path& path) { return job.texts[path] = workspace_.read(path, file.reads); };
         source::SourceSet sources = source::FileTable(file.path, file.include_folders, read).sources();
         for (const os::Path& path : file.other_files) {
@@ -264,13 +272,13 @@ void KernelReloader::refresh(bool wait) {
 
 void KernelReloader::retry(const os::Path& path) {
     for (KernelFile& file : library_.files) {
-        if (file.reads.contains(path)) start_build(file, true, true);
+        if (file.reads.contains(path)) start_build(file, !file.last_edit_was_bad, true);
     }
 }
 
 void KernelReloader::retry_stopped() {
     for (KernelFile& file : library_.files) {
-        if (!file.closed && file.unit.state == LiveUnit::State::failed) start_build(file, true);
+        if (!file.closed && file.unit.state == LiveUnit::State::failed) start_build(file, false);
     }
 }
 

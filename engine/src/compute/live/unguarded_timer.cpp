@@ -86,7 +86,8 @@ void UnguardedTimer::measure(KernelState& kernel, const Work& work, Arguments ar
     const auto before = std::pair(console_.problem_count, console_.stray_count);
 
     std::optional<LaunchSnapshot> snapshot;
-    std::string obstacle = running.variant.function->entry().unguarded;
+    const std::string& gap = running.variant.function->entry().unguarded;
+    std::string obstacle = gap.empty() ? "" : "Heddle cannot guard " + gap;
     try {
         if (&unguarded == &running.variant) obstacle = "the optimised build does not have it";
         if (volume(shape_for(unguarded, work, running.block).block) > unguarded.function->max_block_threads())
@@ -101,7 +102,7 @@ void UnguardedTimer::measure(KernelState& kernel, const Work& work, Arguments ar
 
     float ms = time_ms([&] { timer_.trace(kernel.timing, launch); });
     console_.flush_within_launch();
-    if (console_.stray_count != before.second || kernel.may_fault)
+    if (obstacle.empty() && (console_.stray_count != before.second || kernel.may_fault))
         obstacle = "it uses the heap, a function pointer or memory beyond its arguments, which a rerun could not undo";
     if (console_.problem_count != before.first) obstacle = "its guards found a mistake, so it cannot run without them";
 
