@@ -131,8 +131,8 @@ void read_declarator(Lexer& lexer, Variable& variable) {
         strides.push_back(lexer.at(']') ? 0 : static_cast<std::uint64_t>(read_operand(lexer).value));
         lexer.expect(']');
     }
-    for (auto each = strides.rbegin(); each != strides.rend(); ++each) {
-        const std::uint64_t length = std::exchange(*each, variable.size_bytes);
+    for (std::size_t i = strides.size(); i-- > 0;) {
+        const std::uint64_t length = std::exchange(strides[i], variable.size_bytes);
         if (length > 0 && variable.size_bytes > max_size_bytes / length) lexer.fail("an array is too large");
         variable.size_bytes *= length;
     }

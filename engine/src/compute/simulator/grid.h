@@ -47,7 +47,7 @@ private:
     std::vector<std::byte> arguments_;
     std::uint64_t workspace_ = 0;
     AddressSpace globals_, constants_;
-    std::atomic<std::uint64_t> blocks_taken_ = 0, instructions_run_ = 0;
+    std::atomic<std::uint64_t> blocks_taken_ = 0, instructions_run_ = 0, fences_ = 0;
     std::atomic<bool> is_stop_wanted_ = false, has_ended_ = false;
 };
 
@@ -68,6 +68,10 @@ public:
 
     void report(const Fault& fault);
     void print(std::uint64_t block, std::string_view text);
+    /// Orders this core's accesses for other cores. Unlike a C++ fence, ThreadSanitizer understands it.
+    void fence(Scope scope) {
+        if (scope != Scope::block) ++grid.fences_;
+    }
     void end_launch() { grid.has_ended_ = true; }
     [[nodiscard]] bool has_launch_ended() const { return grid.has_ended_.load(std::memory_order_relaxed); }
 

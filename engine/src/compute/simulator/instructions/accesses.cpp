@@ -3,7 +3,6 @@
 #include "compute/simulator/instructions/accesses.h"
 
 #include <array>
-#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstring>
@@ -86,15 +85,14 @@ void Transfer::load(Warp& warp, LaneMask which) const {
     for (const unsigned lane : EachLane{request.failed}) {
         for (const Slot each : registers) warp.target(each)[lane] = 0;
     }
-    if (memory.ordering == Ordering::weak) return;
-    std::atomic_thread_fence(std::memory_order_acquire);
-    warp.note_poll();
+    if (memory.ordering >= Ordering::acquire) warp.core.fence(memory.scope);
+    if (memory.ordering != Ordering::weak) warp.note_poll();
 }
 
 void Transfer::store(Warp& warp, LaneMask which) const {
     static constexpr std::array scatters{scatter<u8>, scatter<u16>, scatter<u32>, scatter<u64>};
     const auto scatter_one = scatters[size_class(*this)];
-    if (memory.ordering != Ordering::weak) std::atomic_thread_fence(std::memory_order_release);
+    if (memory.ordering >= Ordering::release) warp.core.fence(memory.scope);
     for (Request request(warp, memory, which); request.next_space();) {
         announce(warp, request, registers);
         for (std::size_t i = 0; i < registers.size(); ++i) scatter_one(request, i, warp.read(registers[i]));

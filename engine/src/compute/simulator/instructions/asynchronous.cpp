@@ -130,7 +130,9 @@ void decode_copy(Decoder& d, bool has_policy) {
         const LaneMask whole = lanes_with_at_least(warp, wanted, size_bytes);
         for (const Slot word : copy.load.registers) warp.target(word).fill(0);
         copy.load.load(warp, whole);
-        for (unsigned i = 0; const LaneMask partial = lanes_with_at_least(warp, wanted, i + 1) & ~whole; ++i) {
+        for (unsigned i = 0; i < size_bytes; ++i) {
+            const LaneMask partial = lanes_with_at_least(warp, wanted, i + 1) & ~whole;
+            if (partial == 0) break;
             Transfer one{copy.load.memory, {byte}};
             one.memory.offset += i;
             one.memory.size_bytes = 1;

@@ -1,5 +1,4 @@
 // A block's barriers, and memory fences.
-#include <atomic>
 #include <cstddef>
 
 #include "compute/simulator/block.h"
@@ -21,7 +20,7 @@ void decode_fence(Decoder& d) {
     Scope scope = Scope::device;
     take_ordering(d, ordering, scope);
     d.emit([=](Warp& warp) {
-        std::atomic_thread_fence(std::memory_order_seq_cst);
+        warp.core.fence(scope);
         if (warp.observer != nullptr) warp.observer->on_fence(warp.event(), ordering, scope);
     });
 }

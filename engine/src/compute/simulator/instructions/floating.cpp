@@ -45,12 +45,12 @@ double fma_to_odd(double a, double b, double c) {
 /// A NaN loses to a number, and -0 is less than 0.
 template <class T>
 T lesser(T a, T b) {
-    return a < b || b != b || (a == b && std::signbit(a)) ? a : b;
+    return a < b || std::isnan(b) || (a == b && std::signbit(a)) ? a : b;
 }
 
 template <class T>
 T greater(T a, T b) {
-    return a > b || b != b || (a == b && std::signbit(b)) ? a : b;
+    return a > b || std::isnan(b) || (a == b && std::signbit(b)) ? a : b;
 }
 
 /// The hardware's estimates for doubles read and write only the upper word.
