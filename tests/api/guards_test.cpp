@@ -19,7 +19,8 @@ using Basis = Timing::Basis;
 #define EXPECT_HAS(text, part) EXPECT_NE(std::string(text).find(part), std::string::npos) << (text)
 
 // It takes some tens of seconds, and then ends, so that a broken guard could not hang a GPU.
-const std::string long_loop = "for (int i = 0; i < 400000000; ++i) data[1] = int(9 * sinf(*(volatile int*)data + i));";
+const std::string long_loop =
+    "for (int i = 0; i < 200000000; ++i) data[1] = int(9 * sinf(*(volatile int*)data + data[1] + i));";
 
 class Guarded : public support::ComputeTest {
 protected:

@@ -245,7 +245,9 @@ TEST_P(LiveKernels, BuildsAreCachedAndADamagedEntryIsRebuilt) {
     EXPECT_EQ(entries().size(), 4U);  // Each text with guards and without.
     EXPECT_TRUE(std::filesystem::equivalent(first, scratch / "link"));
 
+    // The last good build stays loaded too.
     save(source("out[0] = 2;"));
+    save(source("out[0] = 3;"));
     std::filesystem::resize_file(first, 1000);
     save(source("out[0] = 1;"));
     EXPECT_EQ(run(), 1);
