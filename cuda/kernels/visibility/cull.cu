@@ -82,6 +82,16 @@ VARIANT(cull_by_thread, cull, cpu);
 
 constexpr unsigned block_warps = 8, each_lane = District::max_objects / 32;
 
+// Warp-aggregated atomic: lanes with the same result take their ranks with one atomic, since those on one address
+// queue.
+__device__ inline unsigned take_rank(unsigned* counts, unsigned result) {
+    const unsigned peers = __match_any_sync(__activemask(), result), lane = threadIdx.x % 32;
+    const int leader = __ffs(static_cast<int>(peers)) - 1;
+    const auto before = static_cast<unsigned>(__popc(peers & ((1U << lane) - 1)));
+    const unsigned first = before == 0 ? atomicAdd(&counts[result], static_cast<unsigned>(__popc(peers))) : 0;
+    return __shfl_sync(peers, first, leader) + before;
+}
+
 // Does the same with a warp for each district, and with its view and counts in shared memory. Loads now coalesce, and
 // each lane has eight in flight before it needs the first.
 extern "C" __global__ void __launch_bounds__(32 * block_warps) cull_by_warp(CullArgs a) {
@@ -108,7 +118,7 @@ extern "C" __global__ void __launch_bounds__(32 * block_warps) cull_by_warp(Cull
 #pragma unroll 1
         for (unsigned k = lane; k < district.count; k += 32) {
             const unsigned result = cull_object(a, visit, views[warp], a.groups[district.group], spheres[k], margin);
-            spheres[k].x = __uint_as_float(atomicAdd(&counts[result], 1U) * CullResult::count + result);
+            spheres[k].x = __uint_as_float(take_rank(counts, result) * CullResult::count + result);
             keeps |= result < CullResult::list_count;
         }
         __syncwarp();
