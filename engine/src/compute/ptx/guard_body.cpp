@@ -2,8 +2,6 @@
 
 #include <heddle/error.h>
 
-#include <filesystem>
-
 namespace heddle::ptx {
 namespace {
 
@@ -42,17 +40,9 @@ std::string render(const Statement& instruction, const std::map<std::size_t, std
     return text + ";\n";
 }
 
-GuardedModule::GuardedModule(const Program& read, const GuardOptions& chosen) : program(read), options(chosen) {
+GuardedModule::GuardedModule(const Program& read, const GuardOptions& chosen)
+    : program(read), options(chosen), lines(read, chosen.files) {
     for (const Variable& variable : program.variables) variables[variable.name] = &variable;
-    const auto normal = [](const std::string& path) {
-        std::error_code ignored;
-        return std::filesystem::absolute(path, ignored).lexically_normal();
-    };
-    for (const auto& [number, path] : program.files) {
-        for (unsigned i = 0; i < options.files.size(); ++i) {
-            if (normal(path) == normal(options.files[i])) user_files_.emplace(number, i);
-        }
-    }
 }
 
 unsigned GuardedModule::add_site(const source::GuardSite& site, std::string_view topic) {
@@ -61,15 +51,6 @@ unsigned GuardedModule::add_site(const source::GuardSite& site, std::string_view
         static_cast<unsigned>(sites.size()));
     if (is_new) sites.push_back(site);
     return found->second;
-}
-
-source::Place GuardedModule::place_of(const Statement& statement) const {
-    for (std::uint32_t at = statement.location; at != 0; at = program.locations[at].inlined_at) {
-        const Location& location = program.locations[at];
-        if (const auto file = user_files_.find(location.file); file != user_files_.end() && location.line > 0)
-            return {file->second, static_cast<int>(location.line)};
-    }
-    return {};
 }
 
 Body::Body(GuardedModule& owner, const Function& edited)
@@ -148,11 +129,7 @@ std::string Body::add_register(std::string_view type) {
 }
 
 unsigned Body::add_site(std::size_t at, std::string_view topic, source::GuardSite site) {
-    // The optimiser leaves some instructions with no line. The nearest one's will do.
-    for (std::size_t distance = 0; site.place.line == 0 && distance < std::min<std::size_t>(size(), 16); ++distance) {
-        if (distance <= at) site.place = module.place_of(function.body[at - distance]);
-        if (site.place.line == 0 && at + distance < size()) site.place = module.place_of(function.body[at + distance]);
-    }
+    if (site.place.line == 0) site.place = module.lines.place_near(function, at);
     return module.add_site(site, topic);
 }
 

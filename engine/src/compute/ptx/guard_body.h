@@ -18,6 +18,7 @@
 
 #include "compute/ptx/guard.h"
 #include "compute/ptx/names.h"
+#include "compute/ptx/source_map.h"
 
 namespace heddle::ptx {
 
@@ -42,17 +43,15 @@ public:
 
     /// Equal sites share a number, unless their `topic` differs.
     unsigned add_site(const source::GuardSite& site, std::string_view topic);
-    /// The innermost line that is in the user's files.
-    [[nodiscard]] source::Place place_of(const Statement& statement) const;
 
     const Program& program;
     const GuardOptions& options;
+    SourceMap lines;
     std::map<std::string_view, const Variable*> variables;
     std::vector<source::GuardSite> sites{{}};  ///< The first is not used, since an empty finding names it.
     std::vector<detail::GuardAccess> accesses;
 
 private:
-    std::map<std::uint32_t, unsigned> user_files_;
     std::map<std::tuple<unsigned, int, int, unsigned, std::string, std::string_view>, unsigned> site_numbers_;
 };
 
