@@ -24,7 +24,7 @@ add_custom_command(OUTPUT resources.cpp COMMAND heddle-embed resources ${PROJECT
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(REMOVE_ITEM sources ${shared_sources})
-list(FILTER sources EXCLUDE REGEX "/src/(overlay|compute/simulator)/")
+list(FILTER sources EXCLUDE REGEX "/src/overlay/")
 list(FILTER sources EXCLUDE REGEX "/without_[a-z]+.cpp$")
 macro(leave_out_unless option pattern stand_in)
     if(NOT ${option})
@@ -60,11 +60,6 @@ if(HEDDLE_NVCC)
 endif()
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ../cuda/kernels/*.cu)
 heddle_add_kernels(heddle_objects ${kernels})
-
-# Only tests use the warp simulator, to prove the GPU's guards.
-file(GLOB_RECURSE simulator_sources CONFIGURE_DEPENDS src/compute/simulator/*.cpp)
-add_library(heddle_simulator STATIC EXCLUDE_FROM_ALL ${simulator_sources})
-target_link_libraries(heddle_simulator PUBLIC heddle_source OpenMP::OpenMP_CXX)
 
 add_library(heddle SHARED)
 add_library(heddle::heddle ALIAS heddle)
