@@ -20,7 +20,7 @@ inline constexpr Sky night{
 HEDDLE_FN constexpr long long count_or([[maybe_unused]] long long usual, [[maybe_unused]] long long on_cpu = 0) {
 #if defined(HEDDLE_COUNT)
     return HEDDLE_COUNT;
-#elif defined(HEDDLE_GPU_BUILD) || defined(HEDDLE_GPU_COUNTS)
+#elif defined(HEDDLE_GPU_COUNTS) || (defined(HEDDLE_GPU_BUILD) && !defined(HEDDLE_CPU_COUNTS))
     return usual;
 #else
     return on_cpu > 0 ? on_cpu : usual;

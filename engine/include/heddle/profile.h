@@ -37,6 +37,13 @@ public:
         checked,      ///< The guarded code, since the real time cannot be had.
     };
 
+    /// How the CPU backend runs a kernel that is not a plain loop there. Such a time says nothing of a GPU's.
+    enum class Emulation {
+        none,
+        fibers,     ///< It has barriers or warp operations, at which the CPU switches from thread to thread.
+        simulator,  ///< Its PTX is interpreted.
+    };
+
     Timing(std::string name, TimingKind kind) : name_(std::move(name)), kind_(kind) {}
 
     [[nodiscard]] const std::string& name() const { return name_; }
@@ -78,6 +85,8 @@ public:
     void note_run(std::uint64_t frame) { last_run_ = frame > last_run_ ? frame : last_run_; }
     void add(std::uint64_t frame, float elapsed_ms, std::uint64_t items = 0);
     void clear() { total_ = 0; }
+
+    Emulation emulation = Emulation::none;
 
 private:
     std::string name_;

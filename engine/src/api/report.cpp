@@ -57,6 +57,8 @@ void add_timings(Json& report, const Engine& engine) {
         entry["items"] = timing.items();
         entry["checked"] = timing.checked();
         entry["provisional"] = timing.basis() == Timing::Basis::provisional;
+        entry["simulated"] = timing.emulation == Timing::Emulation::simulator;
+        entry["emulated"] = timing.emulation != Timing::Emulation::none;
         if (timing.checked()) entry["why_checked"] = timing.why_checked();
         if (const auto& before = timing.before_edit())
             entry["before_edit"] = {{"median_ms", before->median_ms}, {"checked", before->checked}};

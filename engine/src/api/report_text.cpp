@@ -63,6 +63,8 @@ std::string timing_table(const Engine& engine) {
         for (const Timing& timing : engine.timings()) {
             if (timing.kind() != kind || timing.size() == 0) continue;
             std::string items = fmt::format("{:>13}", timing.items());
+            if (timing.emulation == Timing::Emulation::simulator) items += "  simulated";
+            if (timing.emulation == Timing::Emulation::fibers) items += "  emulated barriers";
             if (timing.basis() == Timing::Basis::provisional) items += "  provisional";
             if (timing.basis() == Timing::Basis::checked) items += "  checked: " + timing.why_checked();
             table += fmt::format("{:<8}{:<22}{:>10.3f}{:>10.3f}{}\n", label, timing.name(), timing.median_ms(),

@@ -13,12 +13,21 @@ namespace heddle::compute {
 
 /// The input of one build.
 struct BuildJob {
+    enum class Product {
+        machine_code,
+        machine_code_or_ptx,  ///< On the CPU, PTX for the simulator if only NVRTC accepts the file.
+        ptx,                  ///< For the simulator.
+        assembled_ptx,        ///< The same, once the assembler has accepted it too and counted its registers.
+    };
+    [[nodiscard]] bool wants_ptx() const { return product == Product::ptx || product == Product::assembled_ptx; }
+
     source::Request request;
     /// What the editor or the disk had when the job was made; none for a file that was missing. Any other file is read
     /// from the disk when the build comes to it.
     std::map<os::Path, std::optional<std::string>> texts = {};
     BuildMode mode = BuildMode::checked;
     bool is_quick = false;  ///< For a checked build that is wanted soon, however slowly it runs.
+    Product product = Product::machine_code;
 };
 
 struct Compiled {
@@ -31,6 +40,7 @@ struct Compiled {
     std::vector<source::GuardSite> sites = {};
     std::map<std::string, std::string> unguarded = {};  ///< By each kernel's symbol.
     std::map<std::string, source::GuardNeeds> guard_needs = {};
+    std::map<std::string, unsigned> registers = {};  ///< For `Product::assembled_ptx`.
 };
 
 /// A run-time compiler for one device: NVRTC or the host's C++ compiler. It lives on the builder's thread.
@@ -45,6 +55,9 @@ public:
     virtual Compiled compile(const BuildJob& job, const source::Unit& unit, const os::Path& prelude,
                              const std::atomic<bool>& cancelled) = 0;
 };
+
+/// The compute capability that the simulator plays where there is no GPU: an H100's.
+inline constexpr int simulated_architecture = 90;
 
 /// These throw, with the remedy, if there is no such compiler. The second exists only in a build with CUDA.
 std::unique_ptr<Compiler> make_host_compiler();

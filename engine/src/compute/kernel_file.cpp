@@ -40,6 +40,15 @@ TunableBytes to_bytes(const Tunable& tunable) {
 
 }  // namespace
 
+void set_tunables(Module& module, const TunableValues& values) {
+    for (std::size_t i = 0; i < module.tunables.size(); ++i) {
+        Tunable own = to_tunable({}, module.tunables[i]);
+        const auto given = values.find(module.tunables[i].name);
+        own.value = given != values.end() ? given->second : own.initial;
+        module.set_tunable(i, to_bytes(own));
+    }
+}
+
 LoadedBuild KernelFile::install(LoadedBuild built, Tunables& tunables) {
     retire_tunables(tunables);
     std::swap(running, built);
@@ -78,13 +87,10 @@ const Tunable& KernelFile::tunable(const std::string& own_name) const {
     return *links_.at(static_cast<std::size_t>(found - all.begin())).tunable;
 }
 
-void KernelFile::copy_tunables(Module& other) const {
-    for (std::size_t i = 0; i < other.tunables.size(); ++i) {
-        Tunable own = to_tunable(name, other.tunables[i]);
-        const auto link = std::ranges::find_if(links_, [&](const Link& l) { return l.tunable->name == own.name; });
-        own.value = link != links_.end() ? link->tunable->value : own.initial;
-        other.set_tunable(i, to_bytes(own));
-    }
+TunableValues KernelFile::tunable_values() const {
+    TunableValues values;
+    for (std::size_t i = 0; i < links_.size(); ++i) values[running.module->tunables[i].name] = links_[i].tunable->value;
+    return values;
 }
 
 bool KernelFile::send_tunables(const Tunables& tunables) {

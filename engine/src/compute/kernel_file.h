@@ -22,9 +22,15 @@ public:
     [[nodiscard]] virtual std::vector<std::string> kernel_names() const = 0;
 };
 
+/// By each tunable's name in the source.
+using TunableValues = std::map<std::string, TunableValue>;
+/// A tunable that is not among `values` gets its initial value.
+void set_tunables(Module& module, const TunableValues& values);
+
 /// One text of a kernel file, built and loaded.
 struct LoadedBuild {
     [[nodiscard]] bool is_guarded() const { return module && module->manifest.is_guarded; }
+    [[nodiscard]] bool is_simulated() const { return module && module->manifest.is_simulated; }
 
     std::unique_ptr<Module> module;
     source::SourceSet sources = {};
@@ -51,7 +57,8 @@ struct KernelFile : core::NonCopyable {
     /// Sends the module any tunables that have changed. Returns whether it had other values for them.
     bool send_tunables(const Tunables& tunables);
     /// Gives another build of the same text the values that the running one has.
-    void copy_tunables(Module& other) const;
+    void copy_tunables(Module& other) const { set_tunables(other, tunable_values()); }
+    [[nodiscard]] TunableValues tunable_values() const;
     void retire_tunables(Tunables& tunables);
     /// A job in which `texts` take the place of the files on disk.
     [[nodiscard]] BuildJob job_for(const source::SourceSet& texts, BuildMode mode) const;

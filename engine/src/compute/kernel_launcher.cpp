@@ -67,7 +67,7 @@ void KernelLauncher::submit(KernelState& kernel, const Work& work, Arguments arg
     if (file.running.writes_to_log) console_.begin_launch(number);
     const bool may_fault = kernel.may_fault;
     if (may_fault) faults_.enter(number);
-    if (is_guarded) {
+    if (is_guarded && !file.running.is_simulated()) {
         unguarded_timer_.time(kernel, work, arguments, launch);
     } else {
         timer_.time(kernel.timing, work.items, launch);

@@ -45,9 +45,12 @@ void detail::KernelState::start_afresh(std::uint64_t frame) {
     timing.start_new_build(frame);
     if (file.running.awaits_unguarded || file.running.unguarded)
         timing.set_basis(frame, Timing::Basis::provisional, "the optimised build has not been timed yet");
-    else if (file.running.is_guarded())
+    else if (file.running.is_guarded() && !file.running.is_simulated())
         timing.set_basis(frame, Timing::Basis::checked,
                          file.running.mode == BuildMode::debug ? "it is a debug build" : "its optimised build failed");
+    using Emulation = Timing::Emulation;
+    const bool waits = !on_gpu && !variants.empty() && running(launches.largest).variant.function->facts().waits;
+    timing.emulation = file.running.is_simulated() ? Emulation::simulator : waits ? Emulation::fibers : Emulation::none;
     sampling = {};
     first_frame = frame;
     frames_run = launches.frame == frame ? 1 : 0;

@@ -1,5 +1,9 @@
 #include "compute/module.h"
 
+#include <algorithm>
+
+#include "compute/source/assembly.h"
+
 namespace heddle::compute {
 
 Function* Module::find(std::string_view name) const {
@@ -20,6 +24,23 @@ void Module::read_tables(const unsigned long long* type_words, const detail::Tun
         const bool is_buffer = items[i].kind == detail::SceneItemKind::buffer;
         scene_items.push_back({items[i], manifest.items[i], is_buffer ? list++->at(0) : nullptr});
     }
+}
+
+std::vector<VariablePair> pair_variables(const std::map<std::string, MemoryRange>& from,
+                                         const std::map<std::string, MemoryRange>& to) {
+    std::vector<VariablePair> pairs;
+    for (const auto& [symbol, range] : from) {
+        const std::string name = source::variable_named_by(symbol);
+        const auto is_alike = [&, size_bytes = range.size_bytes](const auto& other) {
+            return other.second.size_bytes == size_bytes && source::variable_named_by(other.first) == name;
+        };
+        auto found = to.find(symbol);
+        if (found == to.end() && std::ranges::count_if(to, is_alike) == 1 && std::ranges::count_if(from, is_alike) == 1)
+            found = std::ranges::find_if(to, is_alike);
+        if (found != to.end() && is_alike(*found) && range.size_bytes > 0)
+            pairs.push_back({name, range, found->second});
+    }
+    return pairs;
 }
 
 }  // namespace heddle::compute

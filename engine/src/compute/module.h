@@ -85,8 +85,13 @@ public:
     virtual void set_log(detail::KernelLog* address) = 0;
 
     /// Its writable `__device__`, `__constant__` and static variables, without the tunables and Heddle's own. The key
-    /// is the mangled name, which is the same in every build of one text. Only live builds list them.
+    /// is the mangled name, which is the same in every build of one text. An embedded CPU build lists none.
     [[nodiscard]] virtual std::map<std::string, MemoryRange> variables() const { return {}; }
+
+    /// The place in its code that a guard's finding names. It is empty if there is no such site.
+    [[nodiscard]] virtual source::GuardSite site(unsigned number) const {
+        return number < manifest.sites.size() ? manifest.sites[number] : source::GuardSite{};
+    }
 
     /// As `Manifest::find`.
     [[nodiscard]] Function* find(std::string_view name) const;
@@ -104,5 +109,14 @@ protected:
     void read_tables(const unsigned long long* type_words, const detail::TunableInfo* tunable_infos,
                      const detail::SceneItem* items, const FunctionMaker& make_function);
 };
+
+/// One variable in two builds of one text.
+struct VariablePair {
+    std::string name;
+    MemoryRange from, to;
+};
+/// Pairs them by symbol, or else by name and size if that is unambiguous, since compilers mangle statics differently.
+std::vector<VariablePair> pair_variables(const std::map<std::string, MemoryRange>& from,
+                                         const std::map<std::string, MemoryRange>& to);
 
 }  // namespace heddle::compute

@@ -76,6 +76,12 @@ bool draw_row(const Timing& timing, const Section& section) {
         ImGui::TextColored(warning_color, timing.basis() == Timing::Basis::provisional ? "provisional" : "checked");
         tooltip(("This time includes the guards, and so is too long: " + timing.why_checked()).c_str());
         ImGui::SameLine(0, 3);
+    } else if (timing.emulation != Timing::Emulation::none) {
+        const bool is_simulated = timing.emulation == Timing::Emulation::simulator;
+        ImGui::TextDisabled(is_simulated ? "simulated" : "emulated");
+        tooltip(is_simulated ? "The warp simulator interprets this kernel, so its time says nothing of a GPU's"
+                             : "The CPU switches threads at each barrier, so this time says nothing of a GPU's");
+        ImGui::SameLine(0, 3);
     }
     plot_history(timing, p99_ms, section.color);
     if (timing.before_edit()) draw_change(timing);

@@ -140,7 +140,7 @@ std::string Replay::read_log(const KernelVariant& variant) {
     for (const detail::GuardFinding& finding : entries->findings) {
         if (finding.kind == detail::FindingKind::none || finding.kind == detail::FindingKind::unknown_memory) continue;
         variant.function->resume();
-        return with_place(describe(finding, module_.manifest, variant.function->entry().place, moved_buffers(),
+        return with_place(describe(finding, module_, variant.function->entry().place, moved_buffers(),
                                    device_.guards.deadline_seconds));
     }
     for (const auto& line : std::span(entries->lines, std::min(entries->line_count, detail::KernelLog::max_lines))) {

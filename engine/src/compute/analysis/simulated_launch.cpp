@@ -22,13 +22,18 @@ SimulatedLaunch::SimulatedLaunch(const simulator::Module& loaded, const simulato
 
 SourceLine SimulatedLaunch::line_of(const simulator::Instruction& instruction,
                                     std::span<const simulator::Instruction* const> calls) const {
+    const source::Place place = place_of(instruction, calls);
+    return {files_.at(place.file), place.line};
+}
+
+source::Place SimulatedLaunch::place_of(const simulator::Instruction& instruction,
+                                        std::span<const simulator::Instruction* const> calls) const {
     const auto near = [&](const simulator::Instruction& each) {
         return lines_.place_near(*each.function, static_cast<std::size_t>(each.statement - each.function->body.data()));
     };
     source::Place place = near(instruction);
     for (auto call = calls.rbegin(); place.line == 0 && call != calls.rend(); ++call) place = near(**call);
-    if (place.line == 0) place = kernel_place_;
-    return {files_.at(place.file), place.line};
+    return place.line > 0 ? place : kernel_place_;
 }
 
 SimulatedLaunch::Array SimulatedLaunch::array_at(simulator::Space space, std::uint64_t address,

@@ -35,6 +35,8 @@ struct SimulatedLaunch {
     /// The user's line for an instruction. In a library's function that was not inlined, it is that of the call.
     [[nodiscard]] SourceLine line_of(const simulator::Instruction& instruction,
                                      std::span<const simulator::Instruction* const> calls = {}) const;
+    [[nodiscard]] source::Place place_of(const simulator::Instruction& instruction,
+                                         std::span<const simulator::Instruction* const> calls) const;
     /// The array that holds an address of that space, or else the nearest one within `reach_bytes`.
     [[nodiscard]] Array array_at(simulator::Space space, std::uint64_t address, std::uint64_t reach_bytes = 0) const;
 

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "compute/cpu/guards/launch.h"
+#include "compute/cpu/simulated_module.h"
 #include "core/os/machine.h"
 
 namespace heddle::compute {
@@ -107,6 +108,11 @@ public:
 
     std::unique_ptr<Marker> make_marker() override { return std::make_unique<CpuMarker>(); }
     std::unique_ptr<Module> load(const ModuleImage& image) override {
+        if (image.manifest.is_simulated) {
+            auto module = std::make_unique<SimulatedModule>(image, guards);
+            module->decode_kernels();
+            return module;
+        }
         return has_cpu_guards && image.manifest.is_guarded ? load_guarded_module(image, memory_)
                                                            : load_cpu_module(image, fault_);
     }
@@ -120,6 +126,11 @@ private:
 
 std::unique_ptr<Device> open_cpu() {
     return std::make_unique<CpuDevice>();
+}
+
+BuildJob::Product cpu_product() {
+    return os::environment("HEDDLE_CPU") == "simulator" ? BuildJob::Product::assembled_ptx
+                                                        : BuildJob::Product::machine_code_or_ptx;
 }
 
 std::string describe_cpu() {

@@ -22,6 +22,8 @@ inline constexpr bool has_cpu_guards = false;
 
 /// The widest instruction set that this machine runs. HEDDLE_CPU=baseline or avx2 lowers it.
 detail::CpuLevel cpu_level();
+/// What to build of a user's file for the CPU. HEDDLE_CPU=simulator makes that PTX, even if C++ would do.
+BuildJob::Product cpu_product();
 /// The processor, with the threads and instruction set that kernels use.
 std::string describe_cpu();
 

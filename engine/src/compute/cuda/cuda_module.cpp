@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "compute/cuda/cuda_device.h"
 #include "compute/cuda/cuda_guards.h"
@@ -82,17 +83,33 @@ public:
             allowed_shared_bytes_ = shape.shared_bytes;
         }
         if (guards_ != nullptr) arguments = guards_->prepare(arguments, local_bytes_);
+        if (facts().syncs_grid) return launch_together(shape, arguments);
         cuda_.check(
             cuda_.cuLaunchKernel(function_, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x, shape.block.y,
                                  shape.block.z, shape.shared_bytes, cuda_.stream.get(), arguments, nullptr),
             "launch", name());
     }
 
+    std::string take_problem() override { return std::exchange(problem_, {}); }
+
     void resume() override {
         if (guards_ != nullptr) guards_->resume();
     }
 
 private:
+    void launch_together(const LaunchShape& shape, void** arguments) {
+        const std::uint64_t max_blocks = occupancy(shape)->resident_threads / volume(shape.block);
+        if (volume(shape.grid) > max_blocks) {
+            problem_ = "it was not launched: it syncs its grid, so its blocks must all run at once, and this GPU holds " +
+                       std::to_string(max_blocks) + ". Launch fewer blocks, with a grid-stride loop";
+            return;
+        }
+        cuda_.check(cuda_.cuLaunchCooperativeKernel(function_, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x,
+                                                    shape.block.y, shape.block.z, shape.shared_bytes,
+                                                    cuda_.stream.get(), arguments),
+                    "launch", name());
+    }
+
     [[nodiscard]] unsigned attribute(CUfunction_attribute which) const {
         int value = 0;
         cuda_.check(cuda_.cuFuncGetAttribute(&value, which, function_), "inspect", name());
@@ -108,6 +125,7 @@ private:
     unsigned allowed_shared_bytes_ = 0;
     unsigned default_block_ = 0;
     unsigned resident_threads_ = 0;
+    std::string problem_;
 };
 
 class CudaModule final : public Module {

@@ -101,6 +101,7 @@ public:
         if (const os::Path toolkit = toolkit_headers(); !toolkit.empty())
             folders.insert(folders.end(), {toolkit, toolkit / "cccl"});
 
+        if (job.wants_ptx()) return compile_for_simulator(job, unit, folders);
         std::vector<std::string> options{"-std=c++20", "-default-device",
                                          job.mode == BuildMode::debug ? "-G" : "-lineinfo"};
         if (job.is_quick && job.mode == BuildMode::checked && is_recent()) options.emplace_back("-Ofc=mid");
@@ -120,6 +121,19 @@ private:
     [[nodiscard]] bool is_recent() const { return api_.major * 100 + api_.minor >= 1209; }
 
     static bool is_full(const BuildJob& job) { return job.mode == BuildMode::checked && !job.is_quick; }
+
+    Compiled compile_for_simulator(const BuildJob& job, const source::Unit& unit,
+                                   const std::vector<os::Path>& folders) {
+        std::vector<std::string> options{"-std=c++20", "-default-device", "-lineinfo", "--ptxas-options=-v"};
+        for (const os::Path& folder : folders) options.push_back("-I" + folder.string());
+        Compiled compiled =
+            run(unit.files, options, makes_cubin_ && job.product == BuildJob::Product::assembled_ptx, unit.addresses);
+        compiled.binary = compiled.assembly;
+        compiled.headers = find_headers(unit, folders);
+        compiled.registers = ptx::count_registers(compiled.log);
+        compiled.log = ptx::without_statistics(compiled.log);
+        return compiled;
+    }
 
     /// Span's checks take registers too. Where that could cost a kernel a size of block, this compiles it without them.
     ptx::RegisterCounts count_plain_registers(const Compiled& checked, const source::Unit& unit,

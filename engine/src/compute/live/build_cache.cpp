@@ -1,10 +1,13 @@
 #include "compute/live/build_cache.h"
 
+#include <heddle/error.h>
+
 #include <algorithm>
 #include <chrono>
 
 #include "compute/source/assembly.h"
 #include "compute/source/translate.h"
+#include "core/diagnostics.h"
 #include "core/hash.h"
 #include "core/resources.h"
 #include "core/text.h"
@@ -63,6 +66,13 @@ void touch(const os::Path& path) {
     std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), ignored);
 }
 
+/// A build that failed has at least one.
+std::vector<Diagnostic> errors_of(const Build& build) {
+    std::vector<Diagnostic> all = core::parse_diagnostics(build.log, build.unit.sources.paths(), true);
+    std::erase_if(all, [](const Diagnostic& each) { return !each.is_error; });
+    return all;
+}
+
 }  // namespace
 
 BuildCache::BuildCache(std::unique_ptr<Compiler> compiler)
@@ -98,7 +108,7 @@ void BuildCache::compile(const BuildJob& job, const source::Unit& unit, const st
                          Build& build) {
     core::Hash key;
     key.add(compiler_->identity()).add(prelude_hash_).add(to_string(job.mode)).add(unit.manifest.encode());
-    key.add(job.is_quick ? "quick" : "full");
+    key.add(job.is_quick ? "quick" : "full").add(job.wants_ptx() ? std::to_string(static_cast<int>(job.product)) : "");
     for (const os::Path& folder : job.request.include_folders) key.add(folder.string());
     for (const source::GeneratedFile& file : unit.files) key.add(file.text);
     const os::Path list = folder_ / (key.hex() + ".headers");
@@ -131,10 +141,14 @@ void BuildCache::compile(const BuildJob& job, const source::Unit& unit, const st
     }
     if (build.binary.empty()) return;
     build.manifest = source::complete_manifest(unit, compiled.assembly, compiler_->backend().target, compiled.symbols);
-    build.manifest.is_guarded = compiled.is_guarded;
+    build.manifest.is_guarded = compiled.is_guarded || job.wants_ptx();
+    build.manifest.is_simulated = job.wants_ptx();
     build.manifest.sites = std::move(compiled.sites);
-    for (source::KernelEntry& kernel : build.manifest.kernels) kernel.unguarded += compiled.unguarded[kernel.symbol];
-    for (source::KernelEntry& kernel : build.manifest.kernels) kernel.guard_needs = compiled.guard_needs[kernel.symbol];
+    for (source::KernelEntry& kernel : build.manifest.kernels) {
+        kernel.unguarded += compiled.unguarded[kernel.symbol];
+        kernel.guard_needs = compiled.guard_needs[kernel.symbol];
+        kernel.registers = compiled.registers[kernel.symbol];
+    }
     build.file = folder_ / entry_name(key, build.libraries);
     if (!paths.empty()) os::write_file(list, paths, os::Durability::none);
     os::write_file(build.file, encode(build), os::Durability::none);
@@ -142,6 +156,37 @@ void BuildCache::compile(const BuildJob& job, const source::Unit& unit, const st
 }
 
 Build BuildCache::build(const BuildJob& job, const std::atomic<bool>& cancelled) {
+    if (compiler_->backend().target != source::Target::cpu) return build_here(job, cancelled);
+    if (job.wants_ptx()) return build_for_simulator(job, cancelled);
+    Build native = build_here(job, cancelled);
+    if (!native.binary.empty() || job.product != BuildJob::Product::machine_code_or_ptx || cancelled) return native;
+
+    const Diagnostic refusal = errors_of(native).front();
+    Build simulated;
+    try {
+        simulated = build_for_simulator(job, cancelled);
+    } catch (const Error&) {
+        return native;  // There is no NVRTC.
+    }
+    simulated.why_simulated = refusal;
+    // If both refuse the same line, it is the user's mistake. If only C++ does, its errors would mislead.
+    const auto is_the_same = [&](const Diagnostic& error) {
+        return error.file == refusal.file && error.line == refusal.line;
+    };
+    if (simulated.binary.empty() && std::ranges::any_of(errors_of(simulated), is_the_same)) return native;
+    simulated.libraries.add(native.libraries);
+    return simulated;
+}
+
+Build BuildCache::build_for_simulator(BuildJob job, const std::atomic<bool>& cancelled) {
+    if (!nvrtc_) nvrtc_ = std::make_unique<BuildCache>(make_nvrtc_compiler(simulated_architecture));
+    if (!job.wants_ptx()) job.product = BuildJob::Product::assembled_ptx;
+    job.is_quick = false;
+    job.request.defines.emplace_back("HEDDLE_CPU_COUNTS");
+    return nvrtc_->build(job, cancelled);
+}
+
+Build BuildCache::build_here(const BuildJob& job, const std::atomic<bool>& cancelled) {
     // Found again each time, since the user may empty the cache while Heddle runs.
     folder_ = os::make_private_folder(os::Keeping::cache, "builds");
     source::Request request = job.request;

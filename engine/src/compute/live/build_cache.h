@@ -15,6 +15,8 @@ struct Build {
     /// Files that came from the disk since they were not among the job's texts, such as those that a macro names.
     std::map<os::Path, std::optional<std::string>> other_texts;
     bool from_cache = false;
+    /// If it is for the simulator because the C++ compiler refused the file: that compiler's first error.
+    std::optional<Diagnostic> why_simulated;
 };
 
 /// An on-disk build cache in front of a compiler, keyed by all that the compiler reads. Entries are written atomically
@@ -29,6 +31,8 @@ public:
     Build build(const BuildJob& job, const std::atomic<bool>& cancelled);
 
 private:
+    Build build_here(const BuildJob& job, const std::atomic<bool>& cancelled);
+    Build build_for_simulator(BuildJob job, const std::atomic<bool>& cancelled);
     void compile(const BuildJob& job, const source::Unit& unit, const std::atomic<bool>& cancelled, Build& build);
     void unpack_prelude() const;
     void prune(std::string_view extension) const;
@@ -39,6 +43,7 @@ private:
     std::string prelude_hash_;
     os::Path folder_;
     std::map<os::Path, source::Corrections> corrections_;  ///< By kernel file.
+    std::unique_ptr<BuildCache> nvrtc_;  ///< For the CPU's jobs that want PTX.
 };
 
 }  // namespace heddle::compute

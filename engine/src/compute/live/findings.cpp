@@ -109,9 +109,10 @@ std::string describe_mistake(const GuardFinding& finding, const GuardSite& site,
 
 }  // namespace
 
-Diagnostic describe(const GuardFinding& finding, const source::Manifest& manifest, source::Place kernel,
+Diagnostic describe(const GuardFinding& finding, const Module& module, source::Place kernel,
                     const std::vector<MappedBuffer>& buffers, float deadline_seconds) {
-    const GuardSite site = finding.site < manifest.sites.size() ? manifest.sites[finding.site] : GuardSite{};
+    const source::Manifest& manifest = module.manifest;
+    const GuardSite site = module.site(finding.site);
     const source::Place place = site.place.line > 0 && site.place.file < manifest.files.size() ? site.place : kernel;
     return {manifest.files[place.file], place.line, false, describe_mistake(finding, site, buffers, deadline_seconds)};
 }

@@ -7,9 +7,9 @@
 
 namespace heddle::compute {
 
-/// `manifest` is of the build that made the finding, and `buffers` are at the addresses that it saw. The result is at
+/// `module` is the build that made the finding, and `buffers` are at the addresses that it saw. The result is at
 /// the finding's line, or else at the kernel's.
-Diagnostic describe(const detail::GuardFinding& finding, const source::Manifest& manifest, source::Place kernel,
+Diagnostic describe(const detail::GuardFinding& finding, const Module& module, source::Place kernel,
                     const std::vector<MappedBuffer>& buffers, float deadline_seconds);
 
 /// As in "fall.cu:12: a trap was reached".

@@ -18,6 +18,7 @@ void FullBuilds::start(KernelFile& file) {
         BuildJob job = *build.request;
         job.mode = mode;
         job.is_quick = false;
+        job.product = BuildJob::Product::machine_code;
         return builder_.submit(std::move(job));
     };
     if (build.is_quick && !file.full_task) file.full_task = submit(BuildMode::checked);

@@ -46,7 +46,7 @@ void Guards::take(const detail::GuardFinding& finding) {
     if (id == 0 || id > library_.kernels().size() || library_.kernels()[id - 1]->variants.empty()) return;
     KernelState& kernel = *library_.kernels()[id - 1];
     LoadedBuild& build = kernel.file.running;
-    Diagnostic found = describe(finding, build.module->manifest, kernel.variants[0].function->entry().place, buffers_,
+    Diagnostic found = describe(finding, *build.module, kernel.variants[0].function->entry().place, buffers_,
                                 device_.guards.deadline_seconds);
     if (finding.kind == FindingKind::deadline && device_.guards.deadline_seconds == max_deadline_seconds_)
         found.message += ". This GPU's display watchdog allows no more, so split the work among launches";

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 
+#include "compute/cpu/cpu_device.h"
 #include "compute/embedded.h"
+#include "compute/live/findings.h"
 #include "core/diagnostics.h"
 #include "core/hash.h"
 #include "core/text.h"
@@ -183,6 +185,7 @@ void KernelReloader::start_build(KernelFile& file, bool is_quick, bool is_retry)
     try {
         BuildJob job = file.job_for({}, mode_);
         job.is_quick = is_quick && mode_ == BuildMode::checked && !may_near_deadline(file, library_);
+        if (device_.backend() == Backend::cpu && !file.is_engines) job.product = cpu_product();
         const auto read = [&](const os::Path& path) { return job.texts[path] = workspace_.read(path, file.reads); };
         source::SourceSet sources = source::FileTable(file.path, file.include_folders, read).sources();
         for (const os::Path& path : file.other_files) {
@@ -230,7 +233,8 @@ void KernelReloader::finish_build(KernelFile& file) {
         file.unit.diagnostics = core::parse_diagnostics(build.log, file.unit.files, build.binary.empty());
         add_hints(file.unit.diagnostics, build.unit);
         if (build.binary.empty()) return swapper_.fail(file, file.unit.diagnostics);
-        if (task->job.is_quick && has_module_state(sources, build.manifest))
+        const bool is_simulated = build.manifest.is_simulated;
+        if (task->job.is_quick && !is_simulated && has_module_state(sources, build.manifest))
             return start_build(file, false, file.is_retry);
         const std::string hash = hash_of(sources, file.defines, build.manifest.instances);
         if (file.is_retry) FaultGuard::remove_note(hash);
@@ -240,16 +244,25 @@ void KernelReloader::finish_build(KernelFile& file) {
                                              ". Change it, or run it anyway with --retry or the editor's Apply"}});
 
         LoadedBuild loaded{nullptr, sources, file.task_job, hash, task->job.mode};
-        if (task->job.mode == BuildMode::checked) {
+        if (task->job.mode == BuildMode::checked && !is_simulated) {
             loaded.request = task->job;
             loaded.request->texts.merge(build.other_texts);
             loaded.is_quick = task->job.is_quick;
             loaded.awaits_unguarded = true;
         }
+        if (build.why_simulated) note_simulation(file, *build.why_simulated);
         swapper_.swap_in(file, {build.binary, nullptr, build.file, std::move(build.manifest)}, std::move(loaded));
     } catch (const std::exception& error) {
         swapper_.fail(file, {{file.path, 0, true, error.what()}});
     }
+}
+
+void KernelReloader::note_simulation(KernelFile& file, Diagnostic refusal) {
+    refusal.is_error = false;
+    refusal.message =
+        "this file is simulated, which is slow, since NVRTC accepts it and the C++ compiler says: " + refusal.message;
+    if (!file.running.is_simulated()) console_.add_notice(file.name, "simulated", with_place(refusal));
+    file.unit.diagnostics.push_back(std::move(refusal));
 }
 
 void KernelReloader::await_build(KernelFile& file) {

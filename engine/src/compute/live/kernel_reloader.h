@@ -36,6 +36,7 @@ private:
     void adopt_embedded(KernelFile& file, const detail::EmbeddedKernels& embedded);
     void start_build(KernelFile& file, bool is_quick, bool is_retry = false);
     void finish_build(KernelFile& file);
+    void note_simulation(KernelFile& file, Diagnostic refusal);
     void await_build(KernelFile& file);
     void run_embedded(KernelFile& file);
 

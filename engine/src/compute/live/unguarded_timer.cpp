@@ -69,12 +69,8 @@ void UnguardedTimer::prepare_unguarded(const KernelFile& file) {
         device_.clear(ignored_log_.get().address, offsetof(detail::KernelLog, lines));
         module.set_log(static_cast<detail::KernelLog*>(ignored_log_.get().address));
     }
-    const std::map<std::string, MemoryRange> variables = file.running.module->variables();
-    for (const auto& [symbol, to] : module.variables()) {
-        const auto from = variables.find(symbol);
-        if (from != variables.end() && from->second.size_bytes == to.size_bytes && to.size_bytes > 0)
-            device_.copy(to.address(), from->second.address(), to.size_bytes);
-    }
+    for (const VariablePair& pair : pair_variables(file.running.module->variables(), module.variables()))
+        device_.copy(pair.to.address(), pair.from.address(), pair.to.size_bytes);
 }
 
 void UnguardedTimer::measure(KernelState& kernel, const Work& work, Arguments arguments,

@@ -39,6 +39,8 @@ Grid::Grid(Module& owner, const Code& decoded, const Launch& what, Observer* wat
     std::vector<Region> globals{{window_of(Space::param), arguments_.size(), arguments_.data(), false}}, constants;
     for (const std::span<std::byte> range : launch.memory)
         globals.push_back({address_of(range.data()), range.size(), range.data()});
+    for (const std::span<const std::byte> range : launch.read_only_memory)
+        globals.push_back({address_of(range.data()), range.size(), const_cast<std::byte*>(range.data()), false});
     for (const Symbol& each : module.variables()) {
         const bool is_constant = each.space == Space::constant;
         globals.push_back({window_of(each.space) + each.address, each.size_bytes, each.bytes, !is_constant});

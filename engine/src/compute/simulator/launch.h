@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compute/simulator/instruction.h"
+#include "compute/simulator/lanes.h"
 #include "compute/simulator/texture.h"
 
 namespace heddle::simulator {
@@ -26,6 +27,14 @@ struct Dim3 {
     std::uint32_t x = 1, y = 1, z = 1;
 };
 
+/// Demand paging, for global memory that is filled only where a kernel goes.
+class Pager {
+public:
+    virtual ~Pager() = default;
+    /// Called before each access, with the valid address of each of `lanes`.
+    virtual void fetch(const Lanes& addresses, LaneMask lanes) = 0;
+};
+
 struct Launch {
     Dim3 grid = {}, block = {};
     std::uint32_t shared_bytes = 0;  ///< Dynamic shared memory.
@@ -34,6 +43,8 @@ struct Launch {
     /// Global memory: host memory, which the kernel knows by its own address. The module's variables and heap are
     /// added. Any other address is a Fault.
     std::vector<std::span<std::byte>> memory = {};
+    std::vector<std::span<const std::byte>> read_only_memory = {};
+    Pager* pager = nullptr;  ///< Only for a launch on one core.
     std::vector<Texture> textures = {};
 
     /// The blocks to run, by number and in this order. Empty means all.

@@ -18,6 +18,8 @@ bool Request::next_space() {
     if (space == Space::local || !resolve_together()) {
         for (const unsigned lane : EachLane{lanes}) resolve(lane);
     }
+    Pager* pager = warp_.core.grid.launch.pager;
+    if (pager != nullptr && space == Space::global) pager->fetch(addresses_, lanes);
     return true;
 }
 

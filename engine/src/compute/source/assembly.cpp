@@ -43,7 +43,7 @@ CodeFacts facts_of(std::string_view kernel, const SymbolGraph& graph, const Prel
         const Symbol& symbol = graph.at(name);
         open.pop_back();
         for (const auto fact : {&CodeFacts::calls_items, &CodeFacts::reads_position, &CodeFacts::may_read_y,
-                                &CodeFacts::reads_block_size, &CodeFacts::uses_shared_memory, &CodeFacts::waits})
+                                &CodeFacts::reads_block_size, &CodeFacts::uses_shared_memory, &CodeFacts::waits, &CodeFacts::syncs_grid})
             all.*fact = all.*fact || symbol.facts.*fact;
         for (const std::string_view other : symbol.references) {
             all.prints = all.prints || other == "heddle_log";
@@ -120,7 +120,7 @@ Manifest complete_manifest(const Unit& unit, std::string_view assembly, Target t
         kernel.facts = facts_of(kernel.symbol, graph, unit.variables);
     }
     for (TunableEntry& tunable : manifest.tunables) tunable.symbol = target == Target::cpu ? "" : next_symbol();
-    if (target == Target::nvrtc) manifest.gpu_variables = list_variables(graph, unit.variables);
+    if (target != Target::cpu) manifest.gpu_variables = list_variables(graph, unit.variables);
     for (KernelEntry& kernel : manifest.kernels) {
         if (kernel.kind == KernelEntry::Kind::reference) find_declaration(kernel, unit, manifest.kernels);
     }

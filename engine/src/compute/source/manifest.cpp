@@ -7,18 +7,18 @@ namespace heddle::source {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeFacts, calls_items, reads_position, may_read_y, reads_block_size,
-                                   uses_shared_memory, waits, prints, variables)
+                                   uses_shared_memory, waits, prints, syncs_grid, variables)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, type, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GuardNeeds::Bound, parameter, offset_bytes, span_bytes, stride_bytes,
                                    alignment_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GuardNeeds, number, parameter_bytes, bounds, looks_up, uses_heap, spare_stack_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelEntry, name, qualified_name, place, parameters, cost, compare, kind, symbol,
-                                   facts, unguarded, guard_needs)
+                                   facts, unguarded, guard_needs, registers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GuardSite, place, action, size_bytes, object)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantEntry, kernel, plain, threads_per_item, suits_cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunableEntry, name, help, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ItemEntry, place, kernel, mistake)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, files, kernels, variants, tunables, items, instances, is_guarded, sites,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, files, kernels, variants, tunables, items, instances, is_guarded, is_simulated, sites,
                                    gpu_variables)
 
 const KernelEntry* Manifest::find(std::string_view name) const {

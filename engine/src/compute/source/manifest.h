@@ -17,6 +17,7 @@ struct CodeFacts {
     bool uses_shared_memory = false;
     bool waits = false;  ///< At a barrier; on the CPU, at a warp operation too.
     bool prints = false;
+    bool syncs_grid = false;  ///< It may call `grid.sync()`, and so needs a cooperative launch. Not known in C++.
     std::vector<std::string> variables = {};  ///< The `__device__` and static ones that it might change.
 
     /// It finds its work through `items` alone, so any number of threads will do.
@@ -65,6 +66,7 @@ struct KernelEntry {
     CodeFacts facts = {};
     std::string unguarded = {};  ///< In a guarded build: what in this kernel cannot be guarded, if anything.
     GuardNeeds guard_needs = {};
+    unsigned registers = 0;  ///< For each thread, if it is for the simulator and the assembler has counted them.
 
     [[nodiscard]] bool is_companion() const { return kind == Kind::companion; }
 };
@@ -95,6 +97,7 @@ struct GuardSite {
     Action action = Action::none;
     unsigned size_bytes = 0;
     std::string object = {};  ///< If the compiled code tells, as in "the __shared__ array tile" or "a local array".
+    bool operator==(const GuardSite&) const = default;
 };
 
 /// Kernels, tunables and items are in the order of the module's tables.
@@ -106,6 +109,7 @@ struct Manifest {
     std::vector<ItemEntry> items;
     std::vector<std::string> instances;  ///< Of templates, as the file and the host name them.
     bool is_guarded = false;
+    bool is_simulated = false;  ///< The code is PTX for the warp simulator, which guards it too.
     std::vector<GuardSite> sites = {};
     std::vector<std::string> gpu_variables = {};  ///< The symbols of `Module::variables`.
 

@@ -48,6 +48,7 @@ void note_ptx_instruction(Symbol& function, const std::vector<std::string_view>&
         facts.reads_block_size |= word.starts_with("%ntid");
         facts.uses_shared_memory |= contains(word, ".shared");
         facts.waits |= starts_with_any(word, {"bar.", "barrier.", "mbarrier."}) && !word.starts_with("bar.warp");
+        facts.syncs_grid |= word == "%envreg2";  // It holds the address of the grid's barrier.
         function.calls_through_pointers |= word == ".callprototype";
     }
 }

@@ -8,7 +8,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <random>
 
 #include "core/clock.h"
@@ -130,6 +132,18 @@ void* reserve_pages(std::size_t size_bytes) {
 void free_pages(void* pages, std::size_t size_bytes) {
     ASAN_UNPOISON_MEMORY_REGION(pages, size_bytes + guard_bytes);
     ::munmap(static_cast<char*>(pages) - guard_bytes, size_bytes + 2 * guard_bytes);
+}
+
+std::vector<Mapping> readable_mappings() {
+    std::vector<Mapping> all;
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);) {
+        void *start = nullptr, *end = nullptr;
+        char read = 0, write = 0;
+        if (std::sscanf(line.c_str(), "%p-%p %c%c", &start, &end, &read, &write) == 4 && read == 'r')
+            all.push_back({{static_cast<std::byte*>(start), static_cast<std::byte*>(end)}, write == 'w'});
+    }
+    return all;
 }
 
 bool is_readable(const void* address) {

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "core/handle.h"
 
@@ -36,6 +38,13 @@ void* allocate_pages(std::size_t size_bytes);
 /// The same, for sparsely used memory: it reserves no swap, and takes no huge pages.
 void* reserve_pages(std::size_t size_bytes);
 void free_pages(void* pages, std::size_t size_bytes);
+
+struct Mapping {
+    std::span<std::byte> bytes;
+    bool is_writable;
+};
+/// The parts of the process's address space that can be read.
+std::vector<Mapping> readable_mappings();
 
 /// Whether a read of that byte would not fault. True if the system will not say.
 bool is_readable(const void* address);

@@ -26,7 +26,7 @@ public:
     static bool is_valid() { return false; }
     template <bool can_sync = false>
     static void sync() {
-        static_assert(can_sync, "a grid cannot sync on the CPU backend: split the kernel into two launches");
+        static_assert(can_sync, "a grid can sync on the CPU only in the warp simulator, which needs NVRTC");
     }
 
     static unsigned long long block_rank() {
