@@ -86,7 +86,7 @@ constexpr unsigned block_warps = 8, each_lane = District::max_objects / 32;
 // queue.
 __device__ inline unsigned take_rank(unsigned* counts, unsigned result) {
     const unsigned peers = __match_any_sync(__activemask(), result), lane = threadIdx.x % 32;
-    const int leader = __ffs(static_cast<int>(peers)) - 1;
+    const int leader = __ffs(peers) - 1;
     const auto before = static_cast<unsigned>(__popc(peers & ((1U << lane) - 1)));
     const unsigned first = before == 0 ? atomicAdd(&counts[result], static_cast<unsigned>(__popc(peers))) : 0;
     return __shfl_sync(peers, first, leader) + before;
