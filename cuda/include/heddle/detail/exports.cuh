@@ -21,9 +21,15 @@ HEDDLE_FN constexpr unsigned parameter_count(void (* /*kernel*/)(Parameters...))
     return sizeof...(Parameters);
 }
 
+// Named, since NVRTC 12.0 to 12.2 misread a requires-expression within a fold.
+template <class T>
+concept has_pointer = requires {
+    static_cast<T*>(nullptr);
+};
+
 template <class... Parameters>
 HEDDLE_FN constexpr bool takes_references(void (* /*kernel*/)(Parameters...)) {
-    return (!requires { static_cast<Parameters*>(nullptr); } || ...);
+    return (!has_pointer<Parameters> || ...);
 }
 
 template <unsigned size>

@@ -51,6 +51,29 @@ struct Text {
     unsigned size;
 };
 
+#if defined(__CUDACC_RTC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1202
+// Here __PRETTY_FUNCTION__ is not a constant. A conversion's own name is, and reads "Named<NAME>::operator Tag<NAME>".
+template <class T>
+struct Named {
+    const char* whole = nullptr;
+    HEDDLE_FN constexpr operator Tag<T>() {
+        whole = __builtin_FUNCTION();
+        return {};
+    }
+};
+
+template <class T>
+HEDDLE_FN constexpr Text name_of() {
+    Named<T> named;
+    named.operator Tag<T>();
+    const char* first = named.whole;
+    while (*first++ != '<') {
+    }
+    unsigned size = 0;
+    for (int depth = 0; depth > 0 || first[size] != '>'; ++size) depth += (first[size] == '<') - (first[size] == '>');
+    return {first, size};
+}
+#else
 template <class T>
 HEDDLE_FN constexpr Text name_of() {
     // Every compiler ends this with "T = NAME]".
@@ -59,6 +82,7 @@ HEDDLE_FN constexpr Text name_of() {
     while (whole[first - 2] != '=') ++first;
     return {whole + first, static_cast<unsigned>(sizeof(__PRETTY_FUNCTION__)) - 2 - first};
 }
+#endif
 
 /// A hash of the name, or zero for a type whose name might be another's too.
 HEDDLE_FN constexpr unsigned long long identity_of(Text name) {
