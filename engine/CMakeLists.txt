@@ -51,13 +51,14 @@ if(HEDDLE_LOADERS)
     target_include_directories(heddle_objects SYSTEM PRIVATE ${HEDDLE_DRACO_INCLUDE})
     target_link_libraries(heddle_objects PUBLIC ${HEDDLE_DRACO})
 endif()
+set(cuda_include "")
 if(HEDDLE_NVCC)
     list(GET HEDDLE_CUDA_INCLUDE 0 cuda_include)
-    set_source_files_properties(src/compute/cuda/nvrtc_compiler.cpp src/compute/cuda/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
-                                "HEDDLE_NVCC=\"${HEDDLE_NVCC}\";HEDDLE_CUDA_INCLUDE=\"${cuda_include}\"")
     target_include_directories(heddle_objects SYSTEM PRIVATE ${HEDDLE_CUDA_INCLUDE} ${cuda_include}/../extras/CUPTI/include
                                ${cuda_include}/../../../extras/CUPTI/include)
 endif()
+set_source_files_properties(src/compute/nvrtc/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "HEDDLE_NVCC=\"${HEDDLE_NVCC}\";HEDDLE_CUDA_INCLUDE=\"${cuda_include}\"")
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ../cuda/kernels/*.cu)
 heddle_add_kernels(heddle_objects ${kernels})
 

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "compute/live/build_cache.h"
 #include "compute/printed_line.h"
 #include "core/diagnostics.h"
 #include "support/cuda_texts.h"
+#include "support/nvrtc.h"
 #include "support/private_home.h"
 
 namespace heddle::compute {
@@ -22,17 +24,21 @@ TEST(Printf, NoFormatCanDoHarm) {
     EXPECT_EQ(format("%n %999999999d %1$d %1.2.3d %"), "%n %999999999d %1$d %1.2.3d %");
 }
 
-#ifdef HEDDLE_HAS_NVRTC
-class Nvrtc : public testing::Test {
+class NvrtcBuilds : public testing::Test {
 protected:
-    Build build(const os::Path& file, BuildMode mode) { return cache.build({{file}, {}, mode}, cancelled); }
+    void SetUp() override {
+        SKIP_WITHOUT_NVRTC();
+        cache.emplace(make_nvrtc_compiler(75));
+    }
+
+    Build build(const os::Path& file, BuildMode mode) { return cache->build({{file}, {}, mode}, cancelled); }
 
     support::PrivateHome home;
-    BuildCache cache{make_nvrtc_compiler(75)};
+    std::optional<BuildCache> cache;
     std::atomic<bool> cancelled = false;
 };
 
-TEST_F(Nvrtc, BuildsEveryKernelFileInEveryModeWithNoWarning) {
+TEST_F(NvrtcBuilds, BuildsEveryKernelFileInEveryModeWithNoWarning) {
     if (!std::filesystem::exists(HEDDLE_ROOT "/cuda")) GTEST_SKIP() << "the sources are not here";
     int files = 0;
     for (const char* folder : {"cuda", "samples", "bench", "tests"}) {
@@ -54,17 +60,18 @@ TEST_F(Nvrtc, BuildsEveryKernelFileInEveryModeWithNoWarning) {
     EXPECT_GE(files, 8);
 }
 
-TEST_F(Nvrtc, BuildsCubOrSaysWhichToolkitItNeeds) {
+TEST_F(NvrtcBuilds, BuildsCubOrSaysWhichToolkitItNeeds) {
+    SKIP_WITHOUT_CUDA_HEADERS();
     const os::Path file = home.folder.write("k.cu", R"(#include <cub/cub.cuh>
         __global__ void k(int* out) { *out = cub::WarpReduce<int>(*(cub::WarpReduce<int>::TempStorage*)out).Sum(1); })");
     const Build compiled = build(file, BuildMode::checked);
-    const std::string toolkit = make_nvrtc_compiler(75)->identity();
-    const bool is_old = toolkit.starts_with("nvrtc 12.") && !toolkit.starts_with("nvrtc 12.9");
+    const bool is_old = Nvrtc({}).version() < 12090;
     EXPECT_EQ(compiled.binary.empty(), is_old) << compiled.log;
     EXPECT_EQ(compiled.log.find("toolkit 12.9") != std::string::npos, is_old) << compiled.log;
 }
 
-TEST_F(Nvrtc, StandardHeadersHaveNvccsTypesBesideTheToolkitsLibraries) {
+TEST_F(NvrtcBuilds, StandardHeadersHaveNvccsTypesBesideTheToolkitsLibraries) {
+    SKIP_WITHOUT_CUDA_HEADERS();
     const std::string libraries = R"(#include <cooperative_groups.h>
         #include <cuda_fp16.h>
         #include <cuda_pipeline.h>
@@ -73,7 +80,8 @@ TEST_F(Nvrtc, StandardHeadersHaveNvccsTypesBesideTheToolkitsLibraries) {
     EXPECT_TRUE(!compiled.binary.empty() && compiled.log.empty()) << compiled.log;
 }
 
-TEST_F(Nvrtc, BuildsTutorialCodeAndPlacesErrors) {
+TEST_F(NvrtcBuilds, BuildsTutorialCodeAndPlacesErrors) {
+    SKIP_WITHOUT_CUDA_HEADERS();
     const os::Path file = home.folder.write("k.cu", R"(#include <cmath>
         #include <heddle/scene.cuh>
         #include <curand_kernel.h>
@@ -92,7 +100,6 @@ TEST_F(Nvrtc, BuildsTutorialCodeAndPlacesErrors) {
         EXPECT_EQ(errors.at(0).line, 3) << errors[0].message;
     }
 }
-#endif
 
 }  // namespace
 }  // namespace heddle::compute

@@ -99,7 +99,6 @@ TEST_P(Manifests, GiveEachReferenceTheDeclarationThatTheCompilerFinds) {
     EXPECT_EQ(names, "current general special inner ");
 }
 
-#ifdef HEDDLE_HAS_NVRTC
 /// The initialiser of `heddle_types`, which PTX gives as bytes.
 core::TypeTable types_in(const std::string& ptx) {
     const std::size_t open = ptx.find('{', ptx.find(" heddle_types["));
@@ -129,6 +128,7 @@ std::string spelled(const core::TypeTable& table) {
 }
 
 TEST(Layouts, AreTheSameFromNvrtcAsFromTheHostsCompiler) {
+    SKIP_WITHOUT_NVRTC();
     const support::PrivateHome home;
     const BuildJob job{{home.folder.write("k.cu", R"(#include <heddle/particles.cuh>
         enum class Kind : signed char { a };
@@ -152,7 +152,6 @@ TEST(Layouts, AreTheSameFromNvrtcAsFromTheHostsCompiler) {
     EXPECT_NE(text.find(" Other::id@24,"), std::string::npos) << text;
     EXPECT_NE(text.find(" Base::id@16,"), std::string::npos) << text;
 }
-#endif
 
 // A plain form is what the CPU runs and what speed-ups are measured against. As fibers it is right, but far slower.
 TEST(BuiltInKernels, SendNoPlainFormToFibers) {

@@ -1,7 +1,5 @@
 // The GPU's guards, proved in the warp simulator: it must never see a fault of its own.
 #include <gtest/gtest.h>
-
-#ifdef HEDDLE_HAS_NVRTC
 #include <heddle/span.h>
 
 #include <algorithm>
@@ -21,6 +19,7 @@
 #include "core/text.h"
 #include "support/guard_kernels.h"
 #include "support/guarded_launch.h"
+#include "support/nvrtc.h"
 #include "support/private_home.h"
 
 namespace heddle::compute {
@@ -108,7 +107,7 @@ struct Scene {
 
 class PtxGuards : public testing::TestWithParam<Kind> {
 protected:
-    Scene scene{GetParam()};
+    void SetUp() override { SKIP_WITHOUT_NVRTC(); }
 };
 
 INSTANTIATE_TEST_SUITE_P(, PtxGuards, testing::Values(Kind::full, Kind::quick, Kind::debug), [](const auto& each) {
@@ -116,6 +115,7 @@ INSTANTIATE_TEST_SUITE_P(, PtxGuards, testing::Values(Kind::full, Kind::quick, K
 });
 
 TEST_P(PtxGuards, GoodKernelsGiveTheSameBytesAndNoFinding) {
+    Scene scene(GetParam());
     Scene plain(Kind::fast);
     ASSERT_TRUE(scene.gpu.manifest.is_guarded && !plain.gpu.manifest.is_guarded);
     for (const source::KernelEntry& kernel : scene.gpu.manifest.kernels) {
@@ -133,6 +133,7 @@ TEST_P(PtxGuards, GoodKernelsGiveTheSameBytesAndNoFinding) {
 
 // Only the buffers exist, so the simulator sees any byte that a test lets through.
 TEST(PtxGuardBuilds, NoArgumentsMakeAKernelFault) {
+    SKIP_WITHOUT_NVRTC();
     std::mt19937 random(1);
     const auto pick = [&](std::initializer_list<int> values) { return values.begin()[random() % values.size()]; };
     for (int round = 0; round < 4; ++round) {
@@ -155,6 +156,7 @@ TEST(PtxGuardBuilds, NoArgumentsMakeAKernelFault) {
 }
 
 TEST_P(PtxGuards, AnAccessThatRunsIntoTheNextBufferIsSkippedAlone) {
+    Scene scene(GetParam());
     const GuardFinding write = scene.expect("write_past", FindingKind::out_of_range, "WRITE_PAST");
     EXPECT_EQ(std::tuple(write.address, write.start, write.size_bytes, write.thread.x),
               std::tuple(address_of(scene.b), address_of(scene.a), 256U, 31U));
@@ -173,6 +175,7 @@ TEST_P(PtxGuards, AnAccessThatRunsIntoTheNextBufferIsSkippedAlone) {
 }
 
 TEST_P(PtxGuards, EachKindOfMemoryHasItsBounds) {
+    Scene scene(GetParam());
     const std::initializer_list<std::array<std::string, 3>> cases{
         {"write_null", "WRITE_NULL", ""},
         {"shared_past", "SHARED_PAST", "the __shared__ array tile"},
@@ -205,6 +208,7 @@ TEST_P(PtxGuards, EachKindOfMemoryHasItsBounds) {
 }
 
 TEST_P(PtxGuards, ASpanEndsWhereItSaysAndNotWithItsBuffer) {
+    Scene scene(GetParam());
     const Span<int> from{scene.a + 8, 32, 0}, to{scene.b, 32, 0};
     for (const int shift : {1, -1}) {
         const GuardFinding finding = scene.expect("spans", FindingKind::out_of_range, "SPAN", {&from, &to, &shift});
@@ -216,6 +220,7 @@ TEST_P(PtxGuards, ASpanEndsWhereItSaysAndNotWithItsBuffer) {
 }
 
 TEST_P(PtxGuards, PointersAreFoundInStructsAndIntegersAreNotTakenForThem) {
+    Scene scene(GetParam());
     const std::array<const void*, 2> wrapped{nullptr, scene.a}, pair{scene.b, scene.a};
     const int even = 32, too_far = 1 << 20;
     EXPECT_EQ(scene.run("in_structs", {&wrapped, &pair, &pair, &even}).size(), 0U);
@@ -229,6 +234,7 @@ TEST_P(PtxGuards, PointersAreFoundInStructsAndIntegersAreNotTakenForThem) {
 }
 
 TEST_P(PtxGuards, TheProgramsOwnMemoryIsNeverRefused) {
+    Scene scene(GetParam());
     std::array<int, 64> own{};
     int* const data = own.data();
     const int n = 31, index = 3;
@@ -256,6 +262,7 @@ TEST_P(PtxGuards, TheProgramsOwnMemoryIsNeverRefused) {
 }
 
 TEST_P(PtxGuards, WhatWouldEndTheContextEndsOneThread) {
+    Scene scene(GetParam());
     for (const auto& [name, kind, mark, left] :
          {std::tuple("trap", FindingKind::trap, "TRAP", 3),
           std::tuple("library_assert", FindingKind::assertion, "LIBRARY_ASSERT", 3),
@@ -270,6 +277,7 @@ TEST_P(PtxGuards, WhatWouldEndTheContextEndsOneThread) {
 }
 
 TEST_P(PtxGuards, TheDeadlineNamesTheLoopThatDoesNotEnd) {
+    Scene scene(GetParam());
     scene.gpu.context.deadline_seconds = 0.05F;
     scene.expect("endless_outer", FindingKind::deadline, "ENDLESS_OUTER", {}, 1);
     EXPECT_EQ(scene.expect("endless_inner", FindingKind::deadline, "ENDLESS_INNER", {}, 64).thread.x, 40U);
@@ -279,6 +287,7 @@ TEST_P(PtxGuards, TheDeadlineNamesTheLoopThatDoesNotEnd) {
 }
 
 TEST_P(PtxGuards, AStopHoldsOneKernelUntilItIsResumed) {
+    Scene scene(GetParam());
     scene.gpu.instruction_time_ns = 10'000;
     scene.gpu.interrupt = 1;
     scene.expect("count_blocks", FindingKind::interrupted, "COUNT_BLOCKS", {}, 1, 2000);
@@ -298,6 +307,7 @@ TEST_P(PtxGuards, AStopHoldsOneKernelUntilItIsResumed) {
 
 // The assembler would fuse this product into both subtractions, but not across the branch of a guard.
 TEST(PtxGuardBuilds, AProductStaysFusedAcrossAStore) {
+    SKIP_WITHOUT_NVRTC();
     Scene scene(Kind::full);
     EXPECT_EQ(scene.run("products").size(), 0U);
     std::array<float, 64> results{};
@@ -309,6 +319,7 @@ TEST(PtxGuardBuilds, AProductStaysFusedAcrossAStore) {
 }
 
 TEST(PtxGuardBuilds, TheAssemblerTakesEveryGuard) {
+    SKIP_WITHOUT_NVRTC();
     for (const Kind kind : {Kind::full, Kind::quick, Kind::debug}) {
         const Build build = build_text(support::guard_kernels, kind, 80);
         EXPECT_TRUE(build.binary.starts_with("\177ELF") && build.manifest.is_guarded)
@@ -317,6 +328,7 @@ TEST(PtxGuardBuilds, TheAssemblerTakesEveryGuard) {
 }
 
 TEST(PtxGuardBuilds, AMistakeInInlinePtxFailsTheBuild) {
+    SKIP_WITHOUT_NVRTC();
     for (const char* code :
          {"ld.u32;", "nonsense %r1;", "add.s32 ((;", "shfl.sync;", ".reg .b64 r; ld r, [heddle_log];"}) {
         const Build build =
@@ -326,6 +338,7 @@ TEST(PtxGuardBuilds, AMistakeInInlinePtxFailsTheBuild) {
 }
 
 TEST(PtxGuardBuilds, ModulesListTheFilesOwnVariables) {
+    SKIP_WITHOUT_NVRTC();
     for (const Kind kind : {Kind::full, Kind::fast})
         EXPECT_EQ(build_of(kind).manifest.gpu_variables,
                   (std::vector<std::string>{"operations", "table", "table_middle"}));
@@ -344,4 +357,3 @@ TEST(PtxGuardBuilds, RegistersNeverCostASizeOfBlock) {
 
 }  // namespace
 }  // namespace heddle::compute
-#endif

@@ -1,6 +1,4 @@
 // The warp simulator runs what NVRTC makes of ordinary CUDA, and of NVIDIA's libraries.
-#ifdef HEDDLE_HAS_NVRTC
-
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -13,6 +11,7 @@
 #include "compute/compiler.h"
 #include "support/builtin_table.h"
 #include "support/cuda_texts.h"
+#include "support/nvrtc.h"
 #include "support/simulation.h"
 
 namespace heddle::simulator {
@@ -58,6 +57,8 @@ struct Checks {
 };
 
 TEST(SimulatedCuda, BuiltInFunctionsGiveWhatAnH100DoesForHardInputs) {
+    SKIP_WITHOUT_NVRTC();
+    if (compute::Nvrtc({}).version() < 12080) GTEST_SKIP() << "this NVRTC lacks some of the functions, such as __tanhf";
     namespace table = support::builtins;
     const std::vector<std::string> expressions = table::expressions();
     Module module(compile(table::kernel_text(expressions)));
@@ -109,6 +110,7 @@ TEST(SimulatedCuda, BuiltInFunctionsGiveWhatAnH100DoesForHardInputs) {
 }
 
 TEST(SimulatedCuda, CallsTheHeapPrintingAndTextures) {
+    SKIP_WITHOUT_CUDA_HEADERS();
     Checks checks(R"(
         #include <cuda/std/cassert>
         struct Shape { __device__ virtual ~Shape() {} __device__ virtual int area() const = 0; };
@@ -178,6 +180,7 @@ TEST(SimulatedCuda, CallsTheHeapPrintingAndTextures) {
 }
 
 TEST(SimulatedCuda, CooperativeGroupsBarriersAndPipelines) {
+    SKIP_WITHOUT_CUDA_HEADERS();
     Checks checks(support::cooperative_groups + std::string(R"(
         #include <cooperative_groups/memcpy_async.h>
         #include <cuda/barrier>
@@ -224,6 +227,7 @@ TEST(SimulatedCuda, CooperativeGroupsBarriersAndPipelines) {
 }
 
 TEST(SimulatedCuda, CurandHalvesTensorCoresAndCub) {
+    SKIP_WITHOUT_CUDA_HEADERS();
     Checks checks(R"(
         #include <cub/block/block_radix_sort.cuh>
         #include <cub/block/block_reduce.cuh>
@@ -298,5 +302,3 @@ TEST(SimulatedCuda, CurandHalvesTensorCoresAndCub) {
 
 }  // namespace
 }  // namespace heddle::simulator
-
-#endif

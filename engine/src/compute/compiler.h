@@ -59,7 +59,8 @@ public:
 /// The compute capability that the simulator plays where there is no GPU: an H100's.
 inline constexpr int simulated_architecture = 90;
 
-/// These throw, with the remedy, if there is no such compiler. The second exists only in a build with CUDA.
+/// These throw, with the remedy, if there is no such compiler. NVRTC needs no GPU, and no toolkit at
+/// build time. A compute capability that it does not know gives PTX for the nearest one below.
 std::unique_ptr<Compiler> make_host_compiler();
 std::unique_ptr<Compiler> make_nvrtc_compiler(int compute_capability);
 

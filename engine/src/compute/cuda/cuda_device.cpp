@@ -6,6 +6,7 @@
 
 #include "compute/cuda/cuda_guards.h"
 #include "compute/cuda_advice.h"
+#include "compute/nvrtc/nvrtc.h"
 #include "core/os/machine.h"
 
 namespace heddle::compute {
@@ -155,7 +156,7 @@ public:
                cuda_.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     }
     [[nodiscard]] std::function<std::unique_ptr<Compiler>()> compiler_maker() const override {
-        return [capability = architecture()] { return make_nvrtc_compiler(capability); };
+        return [target = NvrtcTarget{architecture(), cuda_.version_number}] { return make_nvrtc_compiler_for(target); };
     }
     void finish() override { cuda_.check(cuda_guards_.wait(), "finish a kernel"); }
 

@@ -13,9 +13,4 @@ std::unique_ptr<GlBridge> make_gl_bridge(CudaContext& cuda);
 /// Loads CUPTI. Throws, with the remedy, if it is missing or not permitted.
 std::unique_ptr<CounterReader> open_cupti(CudaContext& cuda);
 
-/// The folders that may hold a CUDA toolkit at run time, most preferred first.
-std::vector<os::Path> toolkit_roots();
-/// Tries the loader's path and then each toolkit. Returns the library's folder, or an empty path if no toolkit gave it.
-os::Path open_toolkit_library(const std::string& name, os::Library& library);
-
 }  // namespace heddle::compute

@@ -3,6 +3,7 @@
 #include <heddle/error.h>
 
 #include "compute/cuda/cuda_device.h"
+#include "compute/nvrtc/toolkit.h"
 
 #if __has_include(<cupti_range_profiler.h>)
 #include <cupti_profiler_host.h>
@@ -35,7 +36,9 @@ namespace {
 struct Cupti {
     Cupti() {
         const std::string name = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
-        open_toolkit_library(name, library);
+        for (const os::Path& file : toolkit_libraries(toolkit_roots(), {name})) {
+            if (!library) library = os::Library(file, os::Library::Unload::never);
+        }
         bool complete = true;
         HEDDLE_CUPTI_FUNCTIONS(HEDDLE_FIND)
         if (!complete) {

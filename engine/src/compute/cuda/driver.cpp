@@ -19,18 +19,17 @@ namespace {
 
 Driver::Driver(std::string& version) : library("libcuda.so.1", os::Library::Unload::never) {
     decltype(&::cuDriverGetVersion) get_version = nullptr;
-    int number = 0;
-    if (!library.find("cuDriverGetVersion", get_version) || get_version(&number) != CUDA_SUCCESS) {
+    if (!library.find("cuDriverGetVersion", get_version) || get_version(&version_number) != CUDA_SUCCESS) {
         give_up(advise_on_missing_driver(os::is_wsl(), os::has_nvidia_hardware()));
     }
-    version = cuda_version_text(number);
+    version = cuda_version_text(version_number);
 
     bool complete =
         library.find("cuGraphicsGLRegisterBuffer", register_gl_buffer) && library.find("cuGLGetDevices_v2", gl_devices);
     HEDDLE_DRIVER_FUNCTIONS(HEDDLE_FIND)
     // Machine code from a toolkit runs on any driver of the same major version.
-    if (!complete || number / 1000 < CUDA_VERSION / 1000)
-        give_up(advise_on_old_driver(number, CUDA_VERSION, os::is_wsl()));
+    if (!complete || version_number / 1000 < CUDA_VERSION / 1000)
+        give_up(advise_on_old_driver(version_number, CUDA_VERSION, os::is_wsl()));
 
     const CUresult started = cuInit(0);
     if (started == CUDA_ERROR_NO_DEVICE) {

@@ -44,6 +44,7 @@ struct Driver : core::NonCopyable {
     [[nodiscard]] std::string describe(CUresult result) const;
 
     os::Library library;
+    int version_number = 0;  ///< The newest CUDA that it supports, such as 12040 for 12.4.
     HEDDLE_DRIVER_FUNCTIONS(HEDDLE_DECLARE)
 
     // Declared here because cudaGL.h needs the system's GL headers.

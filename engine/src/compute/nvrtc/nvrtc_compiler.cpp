@@ -1,12 +1,12 @@
+// Compiles a kernel file with NVRTC: a unit in, a cubin or PTX out. A checked build gets its guards on the way, as PTX.
 #include <fmt/core.h>
 #include <heddle/error.h>
 #include <heddle/span.h>
-#include <nvrtc.h>
 
 #include <algorithm>
 #include <optional>
 
-#include "compute/cuda/cuda_device.h"
+#include "compute/nvrtc/nvrtc.h"
 #include "compute/ptx/guard.h"
 #include "compute/ptx/guard_registers.h"
 #include "compute/ptx/reader.h"
@@ -14,43 +14,6 @@
 
 namespace heddle::compute {
 namespace {
-
-// clang-format off
-#define HEDDLE_NVRTC_FUNCTIONS(X) \
-    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs) \
-    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcAddNameExpression) X(nvrtcGetLoweredName) X(nvrtcCompileProgram) \
-    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetPTXSize) X(nvrtcGetPTX)
-// clang-format on
-
-struct Nvrtc {
-    Nvrtc() {
-        const std::string name = fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000);
-        const os::Path folder = open_toolkit_library(name, library);
-        bool complete = true;
-        HEDDLE_NVRTC_FUNCTIONS(HEDDLE_FIND)
-        if (!complete) {
-            throw Error(Blame::system, "build kernels for the GPU", "NVRTC (" + name + ") was not found",
-                        "Install the CUDA toolkit, or set CUDA_HOME to it.");
-        }
-        // NVRTC opens this by name, which fails outside the loader's path unless it is already in the process.
-        nvrtcVersion(&major, &minor);
-        builtins =
-            os::Library(folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor), os::Library::Unload::never);
-    }
-
-    os::Library library, builtins;
-    int major = 0, minor = 0;
-    HEDDLE_NVRTC_FUNCTIONS(HEDDLE_DECLARE)
-};
-
-/// The folder of the toolkit's headers, or an empty path.
-os::Path toolkit_headers() {
-    std::vector<os::Path> folders{HEDDLE_CUDA_INCLUDE};
-    for (const os::Path& root : toolkit_roots()) folders.push_back(root / "include");
-    const auto found = std::find_if(folders.begin(), folders.end(),
-                                    [](const os::Path& folder) { return std::filesystem::exists(folder / "cuda.h"); });
-    return found != folders.end() ? *found : os::Path();
-}
 
 /// NVRTC does not list the headers that it read, so this follows every `#include` that it might have. The first folder
 /// is the prelude.
@@ -74,32 +37,35 @@ std::vector<os::Path> find_headers(const source::Unit& unit, const std::vector<o
     return headers;
 }
 
-/// Compiles a kernel file for the GPU at run time, to a cubin or to PTX.
+/// NVRTC may have been installed without some of the toolkit's headers. This adds the remedy to the error for one.
+void explain_missing_header(std::string& log) {
+    for (const char* start : {"cuda", "cooperative_groups", "curand", "cub/", "cuComplex", "mma.h", "nv/", "crt/"}) {
+        const std::size_t at = log.find(std::string("open source file \"") + start);
+        if (at == std::string::npos) continue;
+        log.insert(std::min(log.find('\n', at), log.size()),
+                   " (this needs the CUDA toolkit's headers, of NVRTC's major version: \"Getting NVRTC\" in "
+                   "docs/troubleshooting.md names the packages)");
+        return;
+    }
+}
+
 class NvrtcCompiler final : public Compiler {
 public:
-    explicit NvrtcCompiler(int compute_capability) {
-        int count = 0;
-        api_.nvrtcGetNumSupportedArchs(&count);
-        std::vector<int> known(static_cast<std::size_t>(count));
-        api_.nvrtcGetSupportedArchs(known.data());
-        // A GPU newer than this NVRTC gets PTX, which its driver compiles.
-        for (const int each : known) number_ = each <= compute_capability ? std::max(number_, each) : number_;
-        makes_cubin_ = number_ == compute_capability;
-        architecture_ = fmt::format("-arch={}_{}", makes_cubin_ ? "sm" : "compute", number_);
-    }
+    explicit NvrtcCompiler(const NvrtcTarget& target) : nvrtc_(target) {}
 
-    [[nodiscard]] source::Backend backend() const override { return {source::Target::nvrtc, number_}; }
+    [[nodiscard]] source::Backend backend() const override { return {source::Target::nvrtc, nvrtc_.architecture()}; }
     [[nodiscard]] std::string identity() const override {
-        return fmt::format("nvrtc {}.{} {} {}", api_.major, api_.minor, architecture_, toolkit_headers().string());
+        std::string text = fmt::format("nvrtc {} {}_{}", nvrtc_.version(), nvrtc_.makes_cubin() ? "sm" : "compute",
+                                       nvrtc_.architecture());
+        for (const os::Path& folder : nvrtc_.headers()) text += ' ' + folder.string();
+        return text;
     }
 
     Compiled compile(const BuildJob& job, const source::Unit& unit, const os::Path& prelude,
                      const std::atomic<bool>& /*cancelled*/) override {
         std::vector<os::Path> folders{prelude, prelude / "heddle/stand_ins/nvrtc"};
         folders.insert(folders.end(), job.request.include_folders.begin(), job.request.include_folders.end());
-        // For cuRAND, CUB and the like.
-        if (const os::Path toolkit = toolkit_headers(); !toolkit.empty())
-            folders.insert(folders.end(), {toolkit, toolkit / "cccl"});
+        folders.insert(folders.end(), nvrtc_.headers().begin(), nvrtc_.headers().end());
 
         if (job.wants_ptx()) return compile_for_simulator(job, unit, folders);
         std::vector<std::string> options{"-std=c++20", "-default-device",
@@ -107,8 +73,9 @@ public:
         if (job.is_quick && job.mode == BuildMode::checked && is_recent()) options.emplace_back("-Ofc=mid");
         if (is_full(job)) options.emplace_back("--ptxas-options=-v");
         for (const os::Path& folder : folders) options.push_back("-I" + folder.string());
-        Compiled compiled =
-            run(unit.files, options, makes_cubin_ && (job.mode == BuildMode::fast || is_full(job)), unit.addresses);
+        Compiled compiled = nvrtc_.compile(
+            unit.files, options, nvrtc_.makes_cubin() && (job.mode == BuildMode::fast || is_full(job)), unit.addresses);
+        explain_missing_header(compiled.log);
         compiled.headers = find_headers(unit, folders);
         if (job.mode != BuildMode::fast && !compiled.binary.empty())
             guard(compiled, job, unit, prelude,
@@ -118,7 +85,7 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_recent() const { return api_.major * 100 + api_.minor >= 1209; }
+    [[nodiscard]] bool is_recent() const { return nvrtc_.version() >= 12090; }
 
     static bool is_full(const BuildJob& job) { return job.mode == BuildMode::checked && !job.is_quick; }
 
@@ -127,7 +94,9 @@ private:
         std::vector<std::string> options{"-std=c++20", "-default-device", "-lineinfo", "--ptxas-options=-v"};
         for (const os::Path& folder : folders) options.push_back("-I" + folder.string());
         Compiled compiled =
-            run(unit.files, options, makes_cubin_ && job.product == BuildJob::Product::assembled_ptx, unit.addresses);
+            nvrtc_.compile(unit.files, options, nvrtc_.makes_cubin() && job.product == BuildJob::Product::assembled_ptx,
+                           unit.addresses);
+        explain_missing_header(compiled.log);
         compiled.binary = compiled.assembly;
         compiled.headers = find_headers(unit, folders);
         compiled.registers = ptx::count_registers(compiled.log);
@@ -146,51 +115,13 @@ private:
             std::ranges::all_of(counts, [](const auto& each) { return each.second <= ptx::registers_for_any_block; }))
             return counts;
         files[0].text.insert(at, "// ");
-        return ptx::count_registers(run(files, options, true, unit.addresses).log);
-    }
-
-    /// The binary is a cubin, or else the PTX. The first file is the one to compile.
-    Compiled run(const std::vector<source::GeneratedFile>& files, std::vector<std::string> words, bool wants_cubin,
-                 const std::vector<std::string>& addresses = {}) {
-        words.push_back(fmt::format("-arch={}_{}", wants_cubin ? "sm" : "compute", number_));
-        if (is_recent()) words.emplace_back("--no-cache");  // Heddle has its own.
-        std::vector<const char*> names, texts, options(words.size());
-        std::ranges::transform(words, options.begin(), [](const std::string& word) { return word.c_str(); });
-        for (const source::GeneratedFile& file : files) {
-            names.push_back(file.name.c_str());
-            texts.push_back(file.text.c_str());
-        }
-        nvrtcProgram made = nullptr;
-        nvrtcResult result = api_.nvrtcCreateProgram(&made, texts[0], names[0], static_cast<int>(files.size()) - 1,
-                                                     texts.data() + 1, names.data() + 1);
-        const core::Handle<Nvrtc, nvrtcProgram> program(
-            api_, made, [](Nvrtc& api, nvrtcProgram p) { api.nvrtcDestroyProgram(&p); });
-        for (const std::string& address : addresses) api_.nvrtcAddNameExpression(made, address.c_str());
-        if (result == NVRTC_SUCCESS)
-            result = api_.nvrtcCompileProgram(made, static_cast<int>(options.size()), options.data());
-
-        Compiled compiled;
-        compiled.log = fetch(made, api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog);
-        std::erase(compiled.log, '\0');
-        if (result != NVRTC_SUCCESS) {
-            compiled.log.append("\n").append(api_.nvrtcGetErrorString(result));
-            return compiled;
-        }
-        for (const std::string& address : addresses) {
-            const char* symbol = "";
-            api_.nvrtcGetLoweredName(made, address.c_str(), &symbol);
-            compiled.symbols.emplace_back(symbol);
-        }
-        compiled.assembly = fetch(made, api_.nvrtcGetPTXSize, api_.nvrtcGetPTX);
-        std::erase(compiled.assembly, '\0');
-        compiled.binary = wants_cubin ? fetch(made, api_.nvrtcGetCUBINSize, api_.nvrtcGetCUBIN) : compiled.assembly;
-        return compiled;
+        return ptx::count_registers(nvrtc_.compile(files, options, true, unit.addresses).log);
     }
 
     /// NVRTC has the assembler in it, but takes only C++. So the PTX goes in as inline assembly that closes one empty
     /// kernel and opens another. That needs no second library and no GPU, and is the same assembler as for `fast`.
     Compiled assemble(std::string_view text, const BuildJob& job) {
-        if (!makes_cubin_) return {std::string(text), {}};
+        if (!nvrtc_.makes_cubin()) return {std::string(text), {}};
         std::vector<std::string> options;
         if (job.mode == BuildMode::debug)
             options.emplace_back("--ptxas-options=-g");
@@ -202,17 +133,17 @@ private:
         constexpr std::string_view header_end = ".address_size 64";
         const std::string code =
             fmt::format("ret; }}\n{}\n.entry heddle_last() {{", text.substr(text.find(header_end) + header_end.size()));
-        return run({{"guarded.cu",
-                     "extern \"C\" __global__ void heddle_first() { asm volatile(" + core::quote(code) + "); }"}},
-                   options, true);
+        return nvrtc_.compile({{"guarded.cu", "extern \"C\" __global__ void heddle_first() { asm volatile(" +
+                                                  core::quote(code) + "); }"}},
+                              options, true);
     }
 
     const ptx::Program& runtime(const os::Path& prelude) {
         if (!runtime_) {
-            const Compiled built =
-                run({{"runtime.cu", "#include <heddle/detail/guard_runtime.cuh>"}},
-                    {"-std=c++20", "-default-device", "-rdc=true", "-DHEDDLE_KERNEL_BUILD", "-I" + prelude.string()},
-                    false);
+            const Compiled built = nvrtc_.compile(
+                {{"runtime.cu", "#include <heddle/detail/guard_runtime.cuh>"}},
+                {"-std=c++20", "-default-device", "-rdc=true", "-DHEDDLE_KERNEL_BUILD", "-I" + prelude.string()},
+                false);
             if (built.binary.empty()) throw Error(Blame::system, "compile the guards", built.log);
             runtime_text_ = built.assembly;
             runtime_ = ptx::read(runtime_text_);
@@ -244,19 +175,7 @@ private:
         if (registers.empty() || compiled.binary.empty()) compiled.log += built.log;
     }
 
-    static std::string fetch(nvrtcProgram program, nvrtcResult (*measure)(nvrtcProgram, std::size_t*),
-                             nvrtcResult (*get)(nvrtcProgram, char*)) {
-        std::size_t size = 0;
-        measure(program, &size);
-        std::string bytes(size, '\0');
-        if (size > 0) get(program, bytes.data());
-        return bytes;
-    }
-
-    Nvrtc api_;
-    std::string architecture_;
-    int number_ = 75;
-    bool makes_cubin_ = true;
+    Nvrtc nvrtc_;
     std::string runtime_text_;
     std::optional<ptx::Program> runtime_;
 };
@@ -264,7 +183,11 @@ private:
 }  // namespace
 
 std::unique_ptr<Compiler> make_nvrtc_compiler(int compute_capability) {
-    return std::make_unique<NvrtcCompiler>(compute_capability);
+    return make_nvrtc_compiler_for({compute_capability});
+}
+
+std::unique_ptr<Compiler> make_nvrtc_compiler_for(const NvrtcTarget& target) {
+    return std::make_unique<NvrtcCompiler>(target);
 }
 
 }  // namespace heddle::compute
