@@ -43,6 +43,42 @@ class SetUp(ProgramTest):
     def test_a_new_cmake_from_elsewhere_serves(self):
         self.assertIn("apt-get install libfmt-dev\n", self.run_script("cmake", offered="3.22.1-1", installed="4.1.0"))
 
+    def run_without_nvrtc(self, offered, user=0, apt_status=0, **variables):
+        """What ./run says on a machine that lacks only NVRTC, and what it asks apt to install."""
+        for name in ("dirname", "mkdir", "env", "cat", "awk", "nproc"):
+            self.stand_in(name, f'exec {shutil.which(name)} "$@"')
+        for name, body in {"id": f"echo {user}", "dpkg-query": "echo installed", "cmake": "echo cmake version 3.30.0", "ninja": "",
+                           "ldconfig": "", "apt-cache": f"echo '  Candidate: {offered}'",
+                           "apt-get": f'echo "$*" >>asked-apt; exit {apt_status}'}.items():
+            self.stand_in(name, body)
+        (self.folder / "asked-apt").write_text("")
+        variables |= {"PATH": str(self.folder / "bin"), "HEDDLE_BUILD": str(self.folder / "bin"), "CUDAToolkit_ROOT": "/nowhere"}
+        self.stand_in("heddle", "echo started")
+        done = subprocess.run([shutil.which("bash"), ROOT / "run"], env=variables, cwd=self.folder, stdin=subprocess.DEVNULL,
+                              capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stdout), (0, "started\n"), done.stderr)
+        return done.stderr, (self.folder / "asked-apt").read_text()
+
+    def test_nvrtc_is_installed_where_apt_has_it(self):
+        said, asked = self.run_without_nvrtc("12.4.127~12.4.1-2")
+        self.assertRegex(asked, r"install .* libnvrtc12\n")
+        self.assertNotIn("pip install", said)
+
+    def test_otherwise_the_ways_to_get_nvrtc_are_given_once(self):
+        for machine in ({"offered": "(none)"}, {"offered": "12.0.140", "user": 1000}, {"offered": "12.0.140", "apt_status": 100}):
+            self.assertRegex(self.run_without_nvrtc(**machine)[0], r"needs no GPU(.|\n)*pip install nvidia-cuda-nvrtc")
+            said, asked = self.run_without_nvrtc(**machine)
+            self.assertNotIn("NVRTC", said)
+            self.assertEqual(asked, "")
+            (self.folder / "bin/looked-for-nvrtc").unlink()
+
+    def test_an_nvrtc_from_elsewhere_serves(self):
+        for variable, file in (("CONDA_PREFIX", "lib/libnvrtc.so.12"), ("VIRTUAL_ENV", "lib/python3.12/site-packages/nvidia/cu13/lib/libnvrtc.so.13")):
+            library = self.folder / variable / file
+            library.parent.mkdir(parents=True)
+            library.touch()
+            self.assertEqual(self.run_without_nvrtc("12.0.140", **{variable: str(self.folder / variable)})[1], "")
+
     def find_toolkit(self, errors):
         (self.folder / "errors").write_text(errors)
         self.stand_in("nvcc", "cat errors >&2; exit 2")
