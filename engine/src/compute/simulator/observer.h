@@ -77,6 +77,8 @@ class Observer {
 public:
     virtual ~Observer() = default;
 
+    /// Asked as each block starts. A warp that is not wanted does not run, and barriers take it to have exited.
+    [[nodiscard]] virtual bool wants_warp(std::uint32_t /*warp*/) const { return true; }
     /// The block's shared memory is unset. It reads as zero here, and as anything on a GPU.
     virtual void on_block_start(std::uint64_t /*block*/) {}
     virtual void on_block_end(std::uint64_t /*block*/) {}

@@ -59,6 +59,7 @@ void Warp::start(std::uint64_t block_number) {
     event_.block = block_number;
     const std::uint64_t threads = core.grid.launch.block.count() - event_.thread(0);
     live_ = threads >= warp_size ? all_lanes : lane_bit(static_cast<unsigned>(threads)) - 1;
+    if (observer != nullptr && !observer->wants_warp(event_.warp)) live_ = 0;
     registers_[frame_slot].fill(stack_top - align_up(code_.kernel.frame_bytes, code_.kernel.frame_alignment));
     registers_[stack_slot] = registers_[frame_slot];
     park({{}, {}, code_.kernel.entry, live_});
