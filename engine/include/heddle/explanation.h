@@ -25,18 +25,24 @@ struct WarpRequest {
 
 /// Totals for a whole launch, scaled up from the blocks that were simulated. A request is one warp's access.
 struct WarpCounts {
+    /// Nsight Compute's "Avg. Active Threads Per Warp". A short branch becomes a predicate, and then all are active.
     [[nodiscard]] double active_lanes() const { return ratio(thread_instructions, warp_instructions); }
+    /// The active lanes that no predicate turns off. This is the one that shows a short `if`.
+    [[nodiscard]] double working_lanes() const {
+        return ratio(thread_instructions - predicated_off, warp_instructions);
+    }
     [[nodiscard]] double sectors_per_request() const { return ratio(sectors, global_requests); }
     [[nodiscard]] double wavefronts_per_request() const { return ratio(wavefronts, shared_requests); }
     [[nodiscard]] double atomic_contention() const { return ratio(atomic_turns, atomic_requests); }
     [[nodiscard]] double bank_conflicts() const { return wavefronts - ideal_wavefronts; }
 
-    double warp_instructions = 0, thread_instructions = 0;
-    double operations = 0, double_operations = 0;  ///< Floating point, for each thread. A multiply-add is two.
+    double warp_instructions = 0, thread_instructions = 0;  ///< Of machine code, as estimated from the PTX.
+    double predicated_off = 0;                              ///< Those of `thread_instructions` that do nothing.
+    double operations = 0, double_operations = 0;           ///< Floating point, for each thread. A multiply-add is two.
     double branches = 0, divergent_branches = 0;
 
     double global_requests = 0, requested_bytes = 0;
-    double sectors = 0;        ///< Of 32 bytes, that those requests touch.
+    double sectors = 0;        ///< Of 32 bytes, that those requests touch. An atomic sends one for each turn.
     double ideal_sectors = 0;  ///< How many would hold each request's distinct bytes.
     double local_bytes = 0;    ///< Arrays that are indexed at run time, and so are in memory and not in registers.
 

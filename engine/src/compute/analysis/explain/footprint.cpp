@@ -1,0 +1,135 @@
+#include "compute/analysis/explain/footprint.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "compute/analysis/explain/requests.h"
+#include "compute/simulator/memory.h"
+
+namespace heddle::compute {
+
+void SectorSet::allocate() {
+    storage_ = simulator::allocate_zeroed((size_ / group_size + 1) * sizeof(Group));
+    groups_ = reinterpret_cast<Group*>(storage_.get());
+}
+
+void SectorSet::keep(Stratum stratum, double copies) {
+    if (pending_.empty()) return;
+    for (const std::uint64_t index : pending_) {
+        Group& group = groups_[index];
+        const std::uint64_t bits = std::exchange(group.pending, 0);
+        const std::uint64_t low = index * group_size + static_cast<unsigned>(std::countr_zero(bits));
+        const std::uint64_t high = (index + 1) * group_size - 1 - static_cast<unsigned>(std::countl_zero(bits));
+        const auto widen = [&](Range& range) { range = {std::min(range.low, low), std::max(range.high, high)}; };
+        widen(range_);
+        touches_[stratum] += std::popcount(bits);
+        copied_touches_[stratum] += std::popcount(bits) * copies;
+        all_sectors_ += std::popcount(bits & ~group.in_patch & ~group.seen[0]);
+        if (stratum == patch_blocks) {
+            patch_sectors_ += std::popcount(bits & ~group.in_patch);
+            group.in_patch |= bits;
+            continue;
+        }
+        widen(scattered_range_);
+        std::uint64_t carry = bits;
+        for (std::size_t level = 0; level < seen_.size() && carry != 0; ++level) {
+            seen_[level] += std::popcount(carry & ~group.seen[level]);
+            carry &= std::exchange(group.seen[level], group.seen[level] | carry);
+        }
+    }
+    pending_.clear();
+    if (stratum == patch_blocks)
+        ++patch_blocks_;
+    else
+        range_history_.push_back(scattered_range_.size());
+}
+
+void SectorSet::discard() {
+    for (const std::uint64_t index : pending_) groups_[index].pending = 0;
+    pending_.clear();
+}
+
+// Scattered blocks soon span their whole range, unless they take their places from a counter, as an append does.
+bool SectorSet::is_range_growing() const {
+    return range_history_.size() < 2 || range_history_.back() > 1.5 * range_history_[range_history_.size() / 2 - 1];
+}
+
+// The unseen-species problem. If touches fall at random, the sectors that were seen once and twice tell how many there
+// are to find (Chao's estimator, once^2 / 2 twice), and a larger sample finds them at a falling rate.
+double SectorSet::estimate_scattered(double scale) const {
+    if (is_range_growing()) return seen_[0] * scale;
+    const double once = seen_[0] - seen_[1], twice = seen_[1] - seen_[2], if_none_shared = once * (scale - 1);
+    if (once == 0 || twice == 0) return seen_[0] + if_none_shared;
+    const double unseen = once * once / (2 * twice);
+    return seen_[0] - unseen * std::expm1(-if_none_shared / unseen);
+}
+
+double SectorSet::estimate(const ByStratum<double>& weights) const {
+    const double sampled = touches_[light_blocks] + touches_[heavy_blocks];
+    const double scaled =
+        copied_touches_[light_blocks] * weights[light_blocks] + copied_touches_[heavy_blocks] * weights[heavy_blocks];
+    const double in_both = patch_sectors_ + seen_[0] - all_sectors_;
+    double sectors = (patch_sectors_ - in_both) * weights[patch_blocks];
+    if (sampled == 0) return std::min(sectors, static_cast<double>(size_));
+    sectors += estimate_scattered(scaled / sampled);
+
+    // The patch speaks for the rest only if its blocks touch about as much as they do.
+    const auto blocks = static_cast<double>(range_history_.size());
+    const double in_patch = touches_[patch_blocks];
+    if (patch_blocks_ > 1 && std::abs(in_patch / patch_blocks_ / (sampled / blocks) - 1) < 0.25)
+        sectors = std::min(sectors, patch_sectors_ / in_patch * (in_patch * weights[patch_blocks] + scaled));
+
+    Range reach{0, size_ - 1};
+    if (!is_range_growing()) {
+        const auto gap = static_cast<std::uint64_t>(2 * range_.size() / blocks);  // Between two sampled blocks.
+        reach = {range_.low - std::min(range_.low, gap), std::min(range_.high + gap, size_ - 1)};
+    }
+    return std::max(all_sectors_, std::min(sectors, reach.size()));
+}
+
+Footprint::Footprint(const SimulatedLaunch& simulated) {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges;  // In sectors, from the first to past the last.
+    const auto add = [&](std::uint64_t start, std::uint64_t size_bytes) {
+        if (size_bytes > 0) ranges.emplace_back(start / sector_bytes, (start + size_bytes - 1) / sector_bytes + 1);
+    };
+    for (const std::span<std::byte> bytes : simulated.launch.memory)
+        add(simulator::address_of(bytes.data()), bytes.size());
+    for (const simulator::Symbol& each : simulated.module.variables()) {
+        if (each.space == simulator::Space::global) add(each.address, each.size_bytes);
+    }
+    // Two arguments may be parts of one buffer.
+    std::ranges::sort(ranges);
+    for (std::size_t i = 0; i < ranges.size();) {
+        auto [first, end] = ranges[i];
+        for (; i < ranges.size() && ranges[i].first < end; ++i) end = std::max(end, ranges[i].second);
+        add_array(first, end - first);
+    }
+}
+
+void Footprint::add_array(std::uint64_t first_sector, std::uint64_t sector_count) {
+    read_.emplace_back(first_sector, sector_count);
+    written_.emplace_back(first_sector, sector_count);
+}
+
+SectorSet& Footprint::set_of(std::uint64_t sector, bool is_write) {
+    for (SectorSet& set : sets(is_write)) {
+        if (set.holds(sector)) return set;
+    }
+    // It is from `malloc`, which hands out its heap in rising order.
+    add_array(sector, simulator::ModuleOptions().heap_bytes / sector_bytes);
+    return sets(is_write).back();
+}
+
+void Footprint::keep(Stratum stratum, double copies) {
+    for (SectorSet& set : read_) set.keep(stratum, copies);
+    for (SectorSet& set : written_) set.keep(stratum, copies);
+}
+
+void Footprint::discard() {
+    for (SectorSet& set : read_) set.discard();
+    for (SectorSet& set : written_) set.discard();
+}
+
+}  // namespace heddle::compute
