@@ -114,7 +114,8 @@ TEST(NvrtcAlone, CompilesThePreludeWithNoHeaderOfTheToolkits) {
     std::string text = "#include <cmath>\n#include <cstdint>\n#include <cstdio>\n";
     for (const char* name : {"scene.cuh", "particles.cuh", "packs.cuh", "neighbours.h", "work_queue.h"})
         text += std::string("#include <heddle/") + name + ">\n";
-    const os::Path file = home.folder.write("k.cu", text + "__global__ void k(Span<float> x) { x[0] = sinf(x[1]); }");
+    const os::Path file = home.folder.write(
+        "k.cu", text + "__global__ void k(Span<float> x) { x[0] = x[1] < INFINITY ? sinf(x[1]) : NAN; }");
     const Build build = BuildCache(make_nvrtc_compiler(91)).build({{file}}, std::atomic(false));
     EXPECT_TRUE(core::contains(build.binary, ".target sm_90") && build.manifest.is_guarded) << build.log;
     for (const auto& header : build.libraries.headers) ADD_FAILURE() << header.path;

@@ -1,10 +1,22 @@
 // <math.h> for NVRTC, which has the functions for floats and for doubles, but not the constants or the other overloads.
 #pragma once
 
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
+#define HEDDLE_INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define HEDDLE_NAN __builtin_bit_cast(float, 0x7fc00000)
+#else
+// These have no __builtin_bit_cast. Their 0 / 0 has the sign bit set.
+namespace heddle::detail {
+constexpr float infinity = 1.F / 0.F, not_a_number = -(0.F / 0.F);
+}
+#define HEDDLE_INFINITY (+::heddle::detail::infinity)
+#define HEDDLE_NAN (+::heddle::detail::not_a_number)
+#endif
+
+#define INFINITY HEDDLE_INFINITY
+#define NAN HEDDLE_NAN
 #define HUGE_VALF INFINITY
-#define HUGE_VAL __builtin_bit_cast(double, 0x7ff0000000000000)
+#define HUGE_VAL static_cast<double>(INFINITY)
 #define MAXFLOAT FLT_MAX
 #define FP_NAN 0
 #define FP_INFINITE 1
