@@ -8,6 +8,7 @@
 
 #include "compute/device.h"
 #include "compute/live/build_cache.h"
+#include "compute/nvrtc/jit_link.h"
 #include "compute/nvrtc/toolkit.h"
 #include "core/os/machine.h"
 #include "core/text.h"
@@ -129,6 +130,22 @@ TEST(NvrtcAlone, AMissingHeaderOfTheToolkitsComesWithARemedy) {
         const Build build = cache.build({{home.folder.write("k.cu", "#include <" + name + ">")}}, std::atomic(false));
         EXPECT_EQ(core::contains(build.log, "Getting NVRTC"), name != "mine.h") << build.log;
     }
+}
+
+TEST(JitLink, AssemblesPtxOrLeavesItToNvrtc) {
+    SKIP_WITHOUT_NVRTC();
+    const Nvrtc nvrtc({80});
+    if (nvrtc.version() < 12090 ||
+        !os::exists(nvrtc.folder() / ("libnvJitLink.so." + std::to_string(nvrtc.version() / 1000))))
+        GTEST_SKIP() << "quick builds have no nvJitLink here";
+    const std::string ptx =
+        nvrtc.compile({{"k.cu", "__device__ int unused = 1; __global__ void k() {}"}}, {}, false).binary;
+    const JitLink link(nvrtc.folder(), nvrtc.version());
+    const std::string cubin = link.assemble(ptx, {"-arch=sm_80"});
+    // The engine reads tables that no kernel uses.
+    EXPECT_TRUE(cubin.starts_with("\177ELF") && core::contains(cubin, "unused"));
+    EXPECT_EQ(link.assemble(ptx + "nonsense", {"-arch=sm_80"}), "");
+    EXPECT_EQ(JitLink(nvrtc.folder(), nvrtc.version() + 10).assemble(ptx, {"-arch=sm_80"}), "");
 }
 
 }  // namespace

@@ -87,9 +87,10 @@ std::optional<std::string> Nvrtc::open(const os::Path& file, const NvrtcTarget& 
                            cuda_version_text(version_), cuda_version_text(*target.driver_version));
     }
 
+    folder_ = file.parent_path();
     // NVRTC opens this by name, which fails outside the loader's path unless it is already in the process.
-    builtins_ = os::Library(file.parent_path() / ("libnvrtc-builtins.so." + cuda_version_text(version_)),
-                            os::Library::Unload::never);
+    builtins_ =
+        os::Library(folder_ / ("libnvrtc-builtins.so." + cuda_version_text(version_)), os::Library::Unload::never);
     return std::nullopt;
 }
 

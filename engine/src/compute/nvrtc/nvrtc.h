@@ -29,6 +29,8 @@ public:
     [[nodiscard]] int architecture() const { return architecture_; }
     /// Whether it knows the target. Any other gets PTX.
     [[nodiscard]] bool makes_cubin() const { return makes_cubin_; }
+    /// Where the library is. Empty if the loader found it.
+    [[nodiscard]] const os::Path& folder() const { return folder_; }
     /// The include folders of the toolkit's headers. None if NVRTC was installed alone.
     [[nodiscard]] const std::vector<os::Path>& headers() const { return headers_; }
 
@@ -63,6 +65,7 @@ private:
     /// Returns why `file` will not do, if it will not.
     std::optional<std::string> open(const os::Path& file, const NvrtcTarget& target);
 
+    os::Path folder_;
     os::Library library_, builtins_;
     Functions api_{};
     int version_ = 0, architecture_ = 0;

@@ -4,8 +4,10 @@
 #include <heddle/span.h>
 
 #include <algorithm>
+#include <future>
 #include <optional>
 
+#include "compute/nvrtc/jit_link.h"
 #include "compute/nvrtc/nvrtc.h"
 #include "compute/ptx/guard.h"
 #include "compute/ptx/guard_registers.h"
@@ -49,6 +51,15 @@ void explain_missing_header(std::string& log) {
     }
 }
 
+/// Without `.loc` directives, the assembler writes no line tables.
+std::string without_lines(std::string_view ptx) {
+    std::string text;
+    for (const std::string_view line : core::split(ptx, '\n')) {
+        if (!line.starts_with("\t.loc\t")) text.append(line) += '\n';
+    }
+    return text;
+}
+
 class NvrtcCompiler final : public Compiler {
 public:
     explicit NvrtcCompiler(const NvrtcTarget& target) : nvrtc_(target) {}
@@ -70,13 +81,14 @@ public:
         if (job.wants_ptx()) return compile_for_simulator(job, unit, folders);
         std::vector<std::string> options{"-std=c++20", "-default-device",
                                          job.mode == BuildMode::debug ? "-G" : "-lineinfo"};
-        if (job.is_quick && job.mode == BuildMode::checked && is_recent()) options.emplace_back("-Ofc=mid");
+        if (is_quick(job) && is_recent()) options.emplace_back("-Ofc=mid");
         if (is_full(job)) options.emplace_back("--ptxas-options=-v");
         for (const os::Path& folder : folders) options.push_back("-I" + folder.string());
+        auto headers = std::async(std::launch::async, [&] { return find_headers(unit, folders); });
         Compiled compiled = nvrtc_.compile(
             unit.files, options, nvrtc_.makes_cubin() && (job.mode == BuildMode::fast || is_full(job)), unit.addresses);
         explain_missing_header(compiled.log);
-        compiled.headers = find_headers(unit, folders);
+        compiled.headers = headers.get();
         if (job.mode != BuildMode::fast && !compiled.binary.empty())
             guard(compiled, job, unit, prelude,
                   is_full(job) ? count_plain_registers(compiled, unit, options) : ptx::RegisterCounts());
@@ -87,6 +99,7 @@ public:
 private:
     [[nodiscard]] bool is_recent() const { return nvrtc_.version() >= 12090; }
 
+    static bool is_quick(const BuildJob& job) { return job.mode == BuildMode::checked && job.is_quick; }
     static bool is_full(const BuildJob& job) { return job.mode == BuildMode::checked && !job.is_quick; }
 
     Compiled compile_for_simulator(const BuildJob& job, const source::Unit& unit,
@@ -138,6 +151,16 @@ private:
                               options, true);
     }
 
+    /// Saves the time that NVRTC takes to pass the PTX through as C++. After a failure, NVRTC says what is wrong.
+    Compiled assemble_quickly(std::string_view text, const BuildJob& job) {
+        if (!nvrtc_.makes_cubin() || !is_recent()) return assemble(text, job);
+        if (!jit_link_) jit_link_.emplace(nvrtc_.folder(), nvrtc_.version());
+        const std::string bare = without_lines(text), architecture = fmt::format("-arch=sm_{}", nvrtc_.architecture());
+        std::string cubin = jit_link_->assemble(
+            bare, {architecture.c_str(), "-no-cache", "-Xptxas=-Ofc=max", "-Xptxas=--split-compile=8"});
+        return cubin.empty() ? assemble(bare, job) : Compiled{std::move(cubin), {}};
+    }
+
     const ptx::Program& runtime(const os::Path& prelude) {
         if (!runtime_) {
             const Compiled built = nvrtc_.compile(
@@ -158,7 +181,7 @@ private:
         try {
             ptx::Guarded guarded = ptx::add_guards(ptx::read(compiled.assembly), runtime(prelude),
                                                    {unit.manifest.files, is_full(job), registers});
-            built = assemble(guarded.text, job);
+            built = is_quick(job) ? assemble_quickly(guarded.text, job) : assemble(guarded.text, job);
             if (built.binary.empty()) throw Error(Blame::system, "assemble the guards", built.log);
             built.log.clear();  // It can only warn of a stack of unknown size, which the guards test.
             compiled.is_guarded = true;
@@ -176,6 +199,7 @@ private:
     }
 
     Nvrtc nvrtc_;
+    std::optional<JitLink> jit_link_;
     std::string runtime_text_;
     std::optional<ptx::Program> runtime_;
 };
