@@ -109,6 +109,22 @@ TEST(SimulatedCuda, BuiltInFunctionsGiveWhatAnH100DoesForHardInputs) {
     compare({"hypot(X, Y)", 3}, [](In in) { return std::hypot(in.doubles[0], in.doubles[1]); });
 }
 
+TEST(SimulatedCuda, AQuickBuildsSineAndCosineHaveTheUsualBits) {
+    SKIP_WITHOUT_NVRTC();
+    Checks checks("#include \"" HEDDLE_ROOT
+                  "/cuda/include/heddle/detail/nvrtc_outlined.cuh\""
+                  R"(
+        #undef sinf
+        #undef cosf
+        __global__ void angles(int* failed) {
+            // Each sign and exponent, with zero, infinity and NaN among them.
+            const float x = __uint_as_float(blockIdx.x << 23 | threadIdx.x * 0x9E3779B9U >> 9);
+            CHECK(__float_as_uint(heddle_sinf(x)) == __float_as_uint(sinf(x)));
+            CHECK(__float_as_uint(heddle_cosf(x)) == __float_as_uint(cosf(x)));
+        })");
+    checks.pass("angles", {.grid = {512}, .block = {32}});
+}
+
 TEST(SimulatedCuda, CallsTheHeapPrintingAndTextures) {
     SKIP_WITHOUT_CUDA_HEADERS();
     Checks checks(R"(
