@@ -122,6 +122,11 @@ private:
         const bool is_debug = job.mode == BuildMode::debug, is_quick = job.is_quick && !is_debug;
         for (std::string& flag : cpu_guards::compiler_flags(is_gcc_, is_debug)) words.push_back(std::move(flag));
         words.emplace_back(is_debug ? "-O0" : is_quick ? "-O1" : "-O2");
+        // These passes take a tenth of a quick build's time, and do little for its code.
+        if (is_quick && is_gcc_) {
+            words.insert(words.end(), {"-fno-tree-pta", "-fno-ipa-modref", "-fno-tree-dominator-opts", "-fno-dse",
+                                       "-fno-forward-propagate", "-fno-cprop-registers", "-fno-shrink-wrap"});
+        }
         const auto recipe = PrecompiledPrelude::recipe_for(words, unit.files[0].text, identity(), work.parent_path());
         task.add_inputs(words);
         if (is_gcc_ && !is_debug) words.emplace_back("-fwhole-program");
@@ -134,9 +139,8 @@ private:
             os::Finished finished = os::run_program(quicker, cancelled, 120);
             if (finished.succeeded || !PrecompiledPrelude::was_at_fault(recipe, finished.output)) return finished;
         }
-        os::Finished finished = os::run_program(words, cancelled, 120);
         if (is_quick) precompiled_.make_later(recipe);
-        return finished;
+        return os::run_program(words, cancelled, 120);
     }
 
     /// One compilation serves the analysis too. The guards are added before it is assembled and linked.
