@@ -67,7 +67,8 @@ std::uint64_t Grid::block_count() const {
 std::optional<std::uint64_t> Grid::take_block() {
     const std::uint64_t turn = blocks_taken_++;
     if (turn >= block_count() || has_ended_) return std::nullopt;
-    return launch.blocks.empty() ? turn : launch.blocks[turn];
+    const std::uint64_t planned = launch.blocks.empty() ? turn : launch.blocks[turn];
+    return observer != nullptr ? observer->choose_block(planned) : planned;
 }
 
 Outcome Grid::run() {

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "compute/simulator/instruction.h"
@@ -79,6 +80,9 @@ public:
 
     /// Asked as each block starts. A warp that is not wanted does not run, and barriers take it to have exited.
     [[nodiscard]] virtual bool wants_warp(std::uint32_t /*warp*/) const { return true; }
+    /// Which block runs next, given the launch's own choice. None ends the launch. It lets a sample of the blocks
+    /// depend on what the earlier ones did.
+    virtual std::optional<std::uint64_t> choose_block(std::uint64_t planned) { return planned; }
     /// The block's shared memory is unset. It reads as zero here, and as anything on a GPU.
     virtual void on_block_start(std::uint64_t /*block*/) {}
     virtual void on_block_end(std::uint64_t /*block*/) {}
