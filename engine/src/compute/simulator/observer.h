@@ -92,6 +92,9 @@ public:
     virtual void on_access(const Event& /*event*/, const Access& /*access*/) {}
     /// At a conditional branch. It diverges if `taken` is neither none nor all of `event.active`.
     virtual void on_branch(const Event& /*event*/, LaneMask /*taken*/) {}
+    /// At `selp`, or `and` or `or` of predicates: the lanes whose result depends on each of the first two operands. An
+    /// `if` that the compiler has flattened discards its other side here.
+    virtual void on_choice(const Event& /*event*/, LaneMask /*first*/, LaneMask /*second*/) {}
     virtual void on_exit(const Event& /*event*/) {}
     virtual void on_fence(const Event& /*event*/, Ordering /*ordering*/, Scope /*scope*/) {}
 
@@ -102,6 +105,8 @@ public:
     /// The lanes `met` have all reached a warp operation, perhaps at different instructions, and `event` is what the
     /// last of them did. Only `__syncwarp` promises to order memory: shuffles and votes do not.
     virtual void on_warp_sync(const Event& /*event*/, LaneMask /*met*/, bool /*orders_memory*/) {}
+    /// Lanes reach a shuffle. Each will get the value of lane `sources[lane] % 32`.
+    virtual void on_shuffle(const Event& /*event*/, const Lanes& /*sources*/) {}
 
     /// Asked once a launch, since looking halves the speed of arithmetic.
     [[nodiscard]] virtual bool wants_non_finite() const { return false; }

@@ -145,6 +145,7 @@ bool decode_bits(Decoder& d) {
         return false;
     const Type type = d.take_type();
     if (type.is_float() || type.count > 1) d.fail();
+    if (type == "pred" && d.is_any({"and", "or"})) announce_choice(d);
     if (d.is("and")) return d.map([](u64 a, u64 b) { return a & b; });
     if (d.is("or")) return d.map([](u64 a, u64 b) { return a | b; });
     if (d.is("xor")) return d.map([](u64 a, u64 b) { return a ^ b; });

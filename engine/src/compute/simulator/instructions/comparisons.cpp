@@ -5,6 +5,7 @@
 
 #include "compute/simulator/instructions/families.h"
 #include "compute/simulator/instructions/floats.h"
+#include "compute/simulator/warp.h"
 
 namespace heddle::simulator {
 namespace {
@@ -126,9 +127,20 @@ void decode_testp(Decoder& d) {
 
 }  // namespace
 
+void announce_choice(Decoder& d) {
+    // The first operand counts where `a` is true, and the second where `b` is, except as flipped.
+    const Slot a = d.source(d.is("selp") ? 3 : 2), b = d.source(d.is("selp") ? 3 : 1);
+    const LaneMask flip_a = d.is("or") ? all_lanes : 0, flip_b = d.is("and") ? 0 : all_lanes;
+    d.emit([=](Warp& warp) {
+        if (warp.observer != nullptr)
+            warp.observer->on_choice(warp.event(), warp.test(a) ^ flip_a, warp.test(b) ^ flip_b);
+    });
+}
+
 bool decode_comparison(Decoder& d) {
     if (d.is("selp")) {
         d.take_type();
+        announce_choice(d);
         return d.map(select);
     }
     if (d.is("setp"))

@@ -50,6 +50,8 @@ inline constexpr std::array families{
     Family{decode_matrix, Category::floating},
 };
 
+/// Emits the call of Observer::on_choice.
+void announce_choice(Decoder& d);
 /// Emits the reading of `%tid.x` or the like. None if there is no such register.
 std::optional<Slot> read_special_register(Decoder& d, std::string_view name);
 /// Emits a call of `vprintf`, `malloc` or the like, whose signature is the step's. False for any other name.

@@ -104,6 +104,9 @@ bool decode_shuffle(Decoder& d) {
     if (!mode || !d.take("b32")) d.fail();
     const Slot selector = d.compute([](u32 lane, u32 b, u32 c, Shuffle how) { return select_lane(lane, b, c, how); },
                                     d.lane_numbers(), d.source(2), d.source(3), d.constant(*mode));
+    d.emit([selector](Warp& warp) {
+        if (warp.observer != nullptr) warp.observer->on_shuffle(warp.event(), warp.read(selector));
+    });
     return emit(d, shuffle, 4, d.source(1), selector);
 }
 
