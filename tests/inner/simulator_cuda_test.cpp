@@ -1,39 +1,26 @@
 // The warp simulator runs what NVRTC makes of ordinary CUDA, and of NVIDIA's libraries.
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "compute/compiler.h"
 #include "support/builtin_table.h"
 #include "support/cuda_texts.h"
 #include "support/nvrtc.h"
+#include "support/nvrtc_ptx.h"
 #include "support/simulation.h"
 
 namespace heddle::simulator {
 namespace {
 
-using support::bytes_of;
-
-/// With no prelude. There is no GPU of this number, so the result is PTX for sm_90.
-std::string compile(const std::string& text) {
-    const support::Scratch empty;
-    source::Unit unit;
-    unit.files.push_back({"k.cu", text});
-    const compute::Compiled compiled = compute::make_nvrtc_compiler(91)->compile({{}, {}, BuildMode::fast}, unit,
-                                                                                 empty / "prelude", std::atomic(false));
-    if (compiled.binary.empty()) throw std::runtime_error(compiled.log);
-    return compiled.binary;
-}
+using support::bytes_of, support::ptx_of;
 
 /// Kernels that take `int* failed`, and leave there the line of a check that failed.
 struct Checks {
     explicit Checks(const std::string& text)
-        : module(compile("#define CHECK(...) if (!(__VA_ARGS__)) *failed = __LINE__\n#line 1\n" + text)) {}
+        : module(ptx_of("#define CHECK(...) if (!(__VA_ARGS__)) *failed = __LINE__\n#line 1\n" + text)) {}
 
     Outcome run(const std::string& name, Launch launch) {
         const Kernel& kernel = kernels.emplace_back(module, "_Z" + std::to_string(name.size()) + name + "Pi");
@@ -61,7 +48,7 @@ TEST(SimulatedCuda, BuiltInFunctionsGiveWhatAnH100DoesForHardInputs) {
     if (compute::Nvrtc({}).version() < 12080) GTEST_SKIP() << "this NVRTC lacks some of the functions, such as __tanhf";
     namespace table = support::builtins;
     const std::vector<std::string> expressions = table::expressions();
-    Module module(compile(table::kernel_text(expressions)));
+    Module module(ptx_of(table::kernel_text(expressions)));
     const Kernel kernel(module, "_Z5tablePK6InputsiP6Result");
     std::vector<table::Inputs> inputs = table::inputs();
     const auto count = static_cast<unsigned>(inputs.size());
