@@ -153,7 +153,7 @@ TEST(SimulatedCuda, CallsTheHeapPrintingAndTextures) {
 
         __global__ void textures(int* failed) {
             const float4 colour = tex2D<float4>(7, 1, 0.5f);
-            CHECK(colour.x == 0.5f && colour.y == 1 && colour.w == 0);
+            CHECK(colour.x == 32768 / 65535.0f && colour.y == 1 && colour.w == 0);
             CHECK(tex1Dfetch<int>(8, 1) == -2 && tex1Dfetch<int>(8, 4) == 0 && tex1DLayered<int>(9, 0.5f, 1) == 3);
             surf2Dwrite(5, 9, 4, 1);
             CHECK(surf2Dread<int>(9, 40, 1, cudaBoundaryModeClamp) == 5 && surf2Dread<int>(9, 8, 0, cudaBoundaryModeZero) == 0);

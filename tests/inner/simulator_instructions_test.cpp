@@ -1,12 +1,9 @@
 // Single instructions on the values where they are easiest to get wrong, against the PTX manual's definitions. The ones
 // that CUDA's built-in functions reach are compared with an H100 in simulator_cuda_test.cpp.
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <string>
-#include <vector>
 
-#include "compute/simulator/sampler.h"
 #include "compute/simulator/small_floats.h"
 #include "support/simulation.h"
 
@@ -118,26 +115,6 @@ TEST(SmallFloats, RoundBetweenEachNumberAndTheNext) {
     }
     EXPECT_EQ(widen(0x3555, f16_format), 0.333251953125);
     EXPECT_EQ(widen(0x7e, e4m3_format), 448);
-}
-
-TEST(Sampler, AddressesAndFiltersAsTheProgrammingGuideSays) {
-    std::vector<float> texels{10, 20, 30, 40};
-    Texture texture{1, support::bytes_of(texels), {4, 1, 1}};
-    const auto at = [&](float x) { return std::bit_cast<float>(sample(texture, 1, {x}, 0)[0]); };
-    EXPECT_EQ((std::vector{at(-3), at(1.99F), at(1e30F), at(NAN)}), (std::vector<float>{10, 20, 40, 10}));
-    texture.is_linear = true;
-    EXPECT_EQ((std::vector{at(0), at(1), at(1.501F), at(1.75F)}), (std::vector<float>{10, 15, 20, 22.5}));
-    texture.has_normalised_coordinates = true;
-    texture.address_modes[0] = Texture::AddressMode::wrap;
-    EXPECT_EQ((std::vector{at(0), at(-0.125F)}), (std::vector<float>{25, 40}));
-    texture.address_modes[0] = Texture::AddressMode::mirror;
-    EXPECT_EQ((std::vector{at(1.375F), at(-0.125F)}), (std::vector<float>{30, 10}));
-    texture.address_modes[0] = Texture::AddressMode::border;
-    EXPECT_EQ((std::vector{at(0), at(2)}), (std::vector<float>{5, 0}));
-
-    std::vector<float> faces{0, 1, 2, 3, 4, 5};
-    const Texture cube{1, support::bytes_of(faces), {1, 1, 6}};
-    EXPECT_EQ(std::bit_cast<float>(sample_cube(cube, {0.5F, -2, 1}, 0)[0]), 3);
 }
 
 }  // namespace

@@ -15,6 +15,8 @@ using Texel = std::array<std::uint32_t, 4>;
 Texel fetch(const Texture& texture, const std::array<std::int64_t, 3>& at);
 /// The first `dimensions` coordinates are used. The next is `layer`.
 Texel sample(const Texture& texture, unsigned dimensions, const std::array<float, 3>& at, std::uint32_t layer);
+/// One channel of each of the four texels that a 2D linear filter would blend, anticlockwise from the lower left.
+Texel gather(const Texture& texture, const std::array<float, 3>& at, std::uint32_t layer, unsigned channel);
 Texel sample_cube(const Texture& texture, const std::array<float, 3>& direction, std::uint32_t layer);
 
 }  // namespace heddle::simulator

@@ -1,5 +1,5 @@
-// Texture fetches, and surface loads and stores, through the objects of Launch::textures. Those have one level of
-// detail. An Observer does not see these accesses, since a GPU lays texels out in a way of its own.
+// Texture fetches and gathers, and surface loads and stores, through the objects of Launch::textures. Those have one
+// level of detail. An Observer does not see these accesses, since a GPU lays texels out in a way of its own.
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -25,7 +25,8 @@ struct Place {
         name.name = operand.name;
         handle = d.source(name);
 
-        const unsigned first = shape[0] == 'a' ? 1 : 0, count = first + dimensions;
+        is_layered = shape[0] == 'a';
+        const unsigned first = is_layered ? 1 : 0, count = first + dimensions;
         const auto parts = d.elements(operand.parts[0], count == 3 ? 4 : count);
         layer = first == 1 ? d.source(parts[0]) : d.constant(0);
         for (unsigned axis = 0; axis < 3; ++axis)
@@ -48,17 +49,21 @@ struct Place {
         return at;
     }
 
-    [[nodiscard]] Texel filtered(const Texture& from, const Warp& warp, unsigned lane) const {
+    [[nodiscard]] Texel filtered(const Texture& from, const Warp& warp, unsigned lane,
+                                 std::optional<unsigned> gathered_channel) const {
         std::array<float, 3> at{};
         for (unsigned axis = 0; axis < 3; ++axis) at[axis] = from_bits<float>(warp.read(coordinates[axis])[lane]);
         const auto number = from_bits<u32>(warp.read(layer)[lane]);
-        return is_cube ? sample_cube(from, at, number) : sample(from, dimensions, at, number);
+        if (gathered_channel) return gather(from, at, number, *gathered_channel);
+        if (is_cube) return sample_cube(from, at, number);
+        // A GPU samples a 1D texture as a 2D one at y = 0, so a border along y halves what is filtered.
+        return sample(from, is_layered ? dimensions : std::max(dimensions, 2U), at, number);
     }
 
     Slot handle = sink_slot, layer = sink_slot;
     std::array<Slot, 3> coordinates{};
     unsigned dimensions = 0;
-    bool is_cube = false;
+    bool is_cube = false, is_layered = false;
 };
 
 void decode_fetch(Decoder& d) {
@@ -67,13 +72,16 @@ void decode_fetch(Decoder& d) {
     if (level == "level" || level == "grad") d.operand(level == "level" ? 2 : 3);
     if (!d.take("v4") || d.take_type().size_bytes != 4) d.fail();
     const bool is_filtered = d.take_type() == "f32";
+    const std::optional<unsigned> gathered = d.is("tld4") ? d.take_index({"r", "g", "b", "a"}) : std::nullopt;
+    if (d.is("tld4") && (!gathered || !is_filtered || place.dimensions != 2)) d.fail();
     std::vector<Slot> channels;
     for (const ptx::Operand& each : d.elements(d.operand(0), 4)) channels.push_back(d.target(each));
     d.emit([=](Warp& warp) {
         for (const unsigned lane : EachLane{warp.lanes()}) {
             Texel texel{};
             if (const Texture* texture = place.texture(warp, lane))
-                texel = is_filtered ? place.filtered(*texture, warp, lane) : fetch(*texture, place.indices(warp, lane));
+                texel = is_filtered ? place.filtered(*texture, warp, lane, gathered)
+                                    : fetch(*texture, place.indices(warp, lane));
             for (unsigned c = 0; c < 4; ++c) warp.target(channels[c])[lane] = texel[c];
         }
     });
@@ -135,7 +143,7 @@ void decode_surface_access(Decoder& d) {
 }  // namespace
 
 bool decode_texture(Decoder& d) {
-    if (d.is("tex"))
+    if (d.is_any({"tex", "tld4"}))
         decode_fetch(d);
     else if (d.is("suld", "b") || d.is("sust", "b"))
         decode_surface_access(d);
