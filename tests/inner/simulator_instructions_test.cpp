@@ -68,6 +68,14 @@ constexpr Case cases[]{
     {"sub.f32 %r0, 0f7F800000, 0f7F800000;", 0x7fffffff},
     {"sub.sat.f32 %r0, 0f7F800000, 0f7F800000;", 0},
     {"min.NaN.f32 %r0, 1.0, 0fFFC00000;", 0x7fffffff},
+    // The manual leaves these open. They are an H100's.
+    {"abs.f32 %r0, 0f7FF64ABF;", 0x7fffffff},
+    {"neg.f32 %r0, 0f7FFFFFFF;", 0x7fffffff},
+    {"neg.f64 %d0, 0dFFFFFFFF0141638D;", 0xffffffff0141638d},
+    {"cvt.rn.f32.f64 %r0, 0dFFFFFFFF7F800000;", 0xfffffffb},
+    {"cvt.rna.tf32.f32 %r0, 0fFFFFFFFF;", 0xffffe000},
+    {"bfe.s64 %d0, 0xe734ddca045b, 0x80000000, 0xddca045b;", 0},
+
     {"add.f16x2 %r0, 0x3c007bff, 0x3c007bff;", 0x40007c00},
     {"fma.rn.bf16 %h0, 0x3f88, 0x3f88, 0x0080;", 0x3f91},  // A tie, which only the tiny addend breaks.
     {"fma.rn.relu.f16 %h0, 0xbc00, 0x3c00, 0;", 0},

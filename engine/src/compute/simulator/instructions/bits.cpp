@@ -123,7 +123,13 @@ bool decode_typed(Decoder& d) {
     constexpr u32 width = 8 * sizeof(T);
     if (d.is("shr")) return d.map([](T a, u32 count) { return shift_right(a, count); });
     if constexpr (width >= 32) {
-        if (d.is("bfe")) return d.map([](T a, u8 position, u8 length) { return extract_field(a, position, length); });
+        // An H100 reads only the low byte of a position or a length, unless the type has 64 bits.
+        using Count = std::conditional_t<width == 64, u32, u8>;
+        if (d.is("bfe")) {
+            return d.map([](T a, Count position, Count length) {
+                return extract_field(a, std::min<u32>(position, 64), std::min<u32>(length, 64));
+            });
+        }
         if (d.is("bfind", "shiftamt"))
             return d.map([](T a) { return highest_bit(a) == UINT32_MAX ? UINT32_MAX : width - 1 - highest_bit(a); });
         if (d.is("bfind")) return d.map([](T a) { return highest_bit(a); });

@@ -2,6 +2,7 @@
 // type needs one step in and one step out.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <optional>
 
@@ -93,6 +94,20 @@ void integer_to_float(Decoder& d, const Type& to, const Type& from) {
     d.copy(output, to == "f32" ? result : narrowed(d, result, *to.format, *rounding));
 }
 
+/// A double's NaN keeps its sign and its leading bits in a float.
+Slot with_payload(Decoder& d, Slot narrow_value, Slot wide_value) {
+    const auto keep = [](u32 rounded, double a) {
+        return std::isnan(a) ? std::bit_cast<u32>(static_cast<float>(a)) : rounded;
+    };
+    return d.compute(keep, narrow_value, wide_value);
+}
+
+/// `cvt.rna` only drops the low bits of a NaN.
+Slot with_truncated_nan(Decoder& d, Slot tf32_value, Slot float_value) {
+    const auto keep = [](u32 rounded, u32 a) { return std::isnan(from_bits<float>(a)) ? a >> 13U : rounded; };
+    return d.compute(keep, tf32_value, float_value);
+}
+
 void between_floats(Decoder& d, const Type& to, const Type& from) {
     const Rounding rounding =
         d.is("cvt", "rna") && to == "tf32" ? Rounding::nearest_away : take_rounding(d).value_or(Rounding::nearest_even);
@@ -106,7 +121,10 @@ void between_floats(Decoder& d, const Type& to, const Type& from) {
         watch(d.step().float_inputs, from, input);
         Slot value = widened(d, input, from, has_two_operands ? 0 : element, flushes && from == "f32");
         if (to.count == 1) value = rounded_to_whole(d, value);
-        value = narrowed(d, clamped(d, value, true), *to.format, rounding, stays_finite);
+        const Slot exact = clamped(d, value, true);
+        value = narrowed(d, exact, *to.format, rounding, stays_finite);
+        if (from == "f64" && to == "f32") value = with_payload(d, value, exact);
+        if (rounding == Rounding::nearest_away && !stays_finite) value = with_truncated_nan(d, value, input);
         if (flushes && to == "f32") value = flushed(d, value, f32_format);
         if (to == "tf32") value = paired(d, d.constant(0), value, 13);
         whole = element == 0 ? value : paired(d, whole, value, to.format->bits());

@@ -90,8 +90,9 @@ LaneFunction operation(Decoder& d, bool flushes) {
     if (d.is("div", "full") || d.is("div")) return for_each_lane([](T a, T b) { return a / b; });
     if (d.is("rcp")) return for_each_lane([](T a) { return 1 / a; });
     if (d.is("sqrt")) return for_each_lane([](T a) { return std::sqrt(a); });
-    if (d.is("neg")) return for_each_lane([](Bits a) { return a ^ sign; });
-    if (d.is("abs")) return for_each_lane([](Bits a) { return a & ~sign; });
+    // A GPU does these by adding, so a NaN comes out as it would from a sum.
+    if (d.is("neg")) return for_each_lane([](T a) { return std::isnan(a) ? a + a : -a; });
+    if (d.is("abs")) return for_each_lane([](T a) { return std::isnan(a) ? a + a : std::abs(a); });
     if (d.is("copysign")) return for_each_lane([](Bits a, Bits b) { return (a & sign) | (b & ~sign); });
     if (d.is("min", "NaN"))
         return for_each_lane([](T a, T b) { return std::isunordered(a, b) ? a + b : lesser(a, b); });
