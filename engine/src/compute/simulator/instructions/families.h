@@ -25,6 +25,7 @@ bool decode_asynchronous(Decoder& d);
 bool decode_packed_integer(Decoder& d);
 bool decode_texture(Decoder& d);
 bool decode_matrix(Decoder& d);
+bool decode_matrix_move(Decoder& d);
 
 struct Family {
     bool (*decode)(Decoder& d);
@@ -48,6 +49,7 @@ inline constexpr std::array families{
     Family{decode_asynchronous, Category::memory},
     Family{decode_texture, Category::memory},
     Family{decode_matrix, Category::floating},
+    Family{decode_matrix_move, Category::memory},
 };
 
 /// Emits the call of Observer::on_choice.
