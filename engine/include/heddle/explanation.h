@@ -87,6 +87,9 @@ struct Explanation {
     double distinct_read_bytes = 0, distinct_written_bytes = 0;
     std::vector<LineCounts> lines = {};   ///< In order of place.
     std::vector<HotSpot> hot_spots = {};  ///< The few that matter, worst first.
+    /// The simulator's own work: the PTX instructions of all the threads that it ran, and the time that that took.
+    std::uint64_t simulated_instructions = 0;
+    double simulated_ms = 0;
 };
 
 }  // namespace heddle

@@ -69,7 +69,7 @@ Words uncoalesced(const Site& site, const WarpRequest& request) {
         words.cure =
             "Sort or group the work so that neighbouring threads use neighbouring elements. If it is a table, compute "
             "the value instead, or make the table small enough for shared memory.";
-    } else if (*stride == element || (element == 0 && *stride <= 2 * sector_bytes)) {
+    } else if (*stride == element || *stride <= sector_bytes) {
         words.cure =
             "Use a struct of arrays in place of this array of structs, so that each field is contiguous. If all the "
             "fields are used, declare the struct `alignas(16)` and copy it whole, which moves 16 bytes at a time.";
@@ -96,7 +96,7 @@ Words bank_conflict(const Site& site, const WarpRequest& request) {
                                                  *stride)
                                    : "",
                         figure(wavefronts / requests), figure(tally[Count::ideal_wavefronts] / requests)),
-            is_strided && *stride >= 2 * sector_bytes
+            is_strided && *stride >= 64
                 ? "Pad each row by one element, as in `tile[32][33]`, so that a column is spread over all the banks."
                 : "Index it so that neighbouring threads use neighbouring words, or pad it so that a warp's words fall "
                   "in different banks."};
@@ -144,12 +144,13 @@ Words double_precision() {
 }
 
 Words words_for(HotSpot::Kind kind, const Site& site) {
-    const WarpRequest request = site.example.value_or(WarpRequest{});
+    const WarpRequest shared = site.shared_example.value_or(WarpRequest{});
+    const WarpRequest request = site.global_example.value_or(shared);
     switch (kind) {
         case HotSpot::Kind::uncoalesced:
             return uncoalesced(site, request);
         case HotSpot::Kind::bank_conflict:
-            return bank_conflict(site, request);
+            return bank_conflict(site, shared);
         case HotSpot::Kind::divergence:
             return divergence(site);
         case HotSpot::Kind::atomic_contention:

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <functional>
 #include <numeric>
+#include <tuple>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -22,17 +23,39 @@ constexpr std::uint64_t max_overrun = 4, batch_blocks = 4096;
 /// With this many long blocks found, their part of the grid is known to about 2%.
 constexpr double enough_heavy_blocks = 64;
 
-/// Repeated steps of this size reach every block once. Irrational fractions of the grid spread them best: the golden
-/// ratio along its length, and the square root of 2 across its rows.
+/// How evenly multiples of `step` fill a circle of `size`, from 0 to about 0.4: the least of n times the nth one's
+/// distance from the start. It is low if some few steps come back to where they began.
+double evenness(std::uint64_t step, std::uint64_t size) {
+    double least = 1;
+    std::uint64_t at = 0;
+    for (std::uint64_t n = 1; n <= std::min<std::uint64_t>(size / 4, 2048); ++n) {
+        at = (at + step) % size;
+        least = std::min(
+            least, static_cast<double>(n) * static_cast<double>(std::min(at, size - at)) / static_cast<double>(size));
+    }
+    return least;
+}
+
+/// A rank-1 lattice: repeated steps of this size reach every block once. Irrational fractions of the grid spread them
+/// best, so it is near the golden ratio of the grid's length, and the square root of 2 across its rows.
 std::uint64_t scattering_step(const simulator::Dim3& grid) {
     const auto part = [](std::uint64_t whole, double fraction) {
         return static_cast<std::uint64_t>(static_cast<double>(whole) * fraction);
     };
-    const std::uint64_t rows = grid.count() / grid.x;
-    std::uint64_t step =
-        rows < 8 ? part(grid.count(), 0.6180339887) : part(rows, 0.6180339887) * grid.x + part(grid.x, 0.4142135624);
-    while (std::gcd(step, grid.count()) != 1) ++step;
-    return step;
+    constexpr std::uint64_t side = 8;  // Of the square of candidates.
+    const std::uint64_t total = grid.count(), rows = total / grid.x;
+    const bool is_flat = rows < side || grid.x < side;
+    const std::uint64_t first =
+        is_flat ? part(total, 0.6180339887) : part(rows, 0.6180339887) * grid.x + part(grid.x, 0.4142135624);
+    std::uint64_t best = 0;
+    double best_evenness = 0;
+    for (std::uint64_t i = 0; i < side * side || best == 0; ++i) {
+        const std::uint64_t step = first + i / side * (is_flat ? side : grid.x) + i % side;
+        if (step == 0 || std::gcd(step, total) != 1) continue;
+        const double found = evenness(step, total) * (is_flat ? 1 : evenness(step, grid.x));
+        if (best == 0 || found > best_evenness) std::tie(best, best_evenness) = std::pair(step, found);
+    }
+    return total > 1 ? best % total : 1;
 }
 
 class BlockSampler {
@@ -55,6 +78,7 @@ public:
         if (end == End::waiting) {
             // Blocks need those before them, as in a single-pass scan, so the sample has to be the first ones.
             counter_.discard();
+            is_in_order_ = true;
             step_ = 1;
             next_ = steps_taken_ = 0;
             end = run_scattered();
@@ -66,9 +90,11 @@ public:
         }
         if (end == End::spent) note_stopped_block();
         counter_.discard();
-        if (end != End::failed && step_ != 1) probe();
+        if (end != End::failed && !is_in_order_) probe();
         return {weights(), done_.size()};
     }
+
+    [[nodiscard]] std::uint64_t thread_instructions() const { return thread_instructions_; }
 
 private:
     /// A run fails if the kernel cannot go on, or the caller says to stop.
@@ -79,18 +105,20 @@ private:
         launch_.blocks = std::move(blocks);
         launch_.should_stop = [&] {
             if (simulated_.launch.should_stop && simulated_.launch.should_stop()) return true;
-            if (counter_.is_waiting() && step_ != 1)
+            if (counter_.is_waiting() && !is_in_order_)
                 end = End::waiting;
             else if (is_spent())
                 end = End::spent;
             return end != End::failed;
         };
-        return simulated_.kernel.run(launch_, &counter_).is_complete ? End::finished : end;
+        const simulator::Outcome outcome = simulated_.kernel.run(launch_, &counter_);
+        thread_instructions_ += outcome.thread_instructions;
+        return outcome.is_complete ? End::finished : end;
     }
 
     /// `grid.sync()` needs every block.
     BlockSample run_together() {
-        step_ = 1;
+        is_in_order_ = true;
         const bool is_complete =
             run_blocks({}, [&] { return counter_.work() > max_overrun * budget_; }) == End::finished;
         counter_.keep(patch_blocks);
@@ -235,14 +263,16 @@ private:
     std::unordered_set<std::uint64_t> done_;
     ByStratum<double> counts_ = {};
     double unfinished_ = 0;  ///< Long blocks that were started, and not counted.
-    std::uint64_t longest_work_ = 0;
-    bool is_complete_ = true;
+    std::uint64_t longest_work_ = 0, thread_instructions_ = 0;
+    bool is_complete_ = true, is_in_order_ = false;
 };
 
 }  // namespace
 
 BlockSample sample_blocks(const SimulatedLaunch& simulated, std::uint64_t budget, Counter& counter) {
-    const BlockSample sample = BlockSampler(simulated, budget, counter).run();
+    BlockSampler sampler(simulated, budget, counter);
+    BlockSample sample = sampler.run();
+    sample.thread_instructions = sampler.thread_instructions();
     counter.on_finished_block = {};
     return sample;
 }

@@ -13,7 +13,8 @@ namespace heddle::compute {
 struct BlockSample {
     ByStratum<double> weights = {1, 1, 1};
     std::uint64_t blocks_run = 0;
-    bool is_complete = true;  ///< False if what was counted is only the start of a block.
+    bool is_complete = true;                ///< False if what was counted is only the start of a block.
+    std::uint64_t thread_instructions = 0;  ///< That were simulated, whether or not they were counted.
 };
 
 /// `budget` is in units of Counter::work. Blocks that are too long for it may take it to four times as much.

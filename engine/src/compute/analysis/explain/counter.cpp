@@ -14,9 +14,14 @@ using simulator::Access, simulator::count_lanes, simulator::Event, simulator::La
 
 namespace {
 
-/// The lanes that go to memory.
+/// The lanes that go to memory. An address that seems uniform may not be, if a divergent branch chose it.
 LaneMask requesting_lanes(const Lowered& lowered, const Access& access) {
-    return lowered.is_aggregated ? simulator::lane_bit(simulator::first_lane(access.lanes)) : access.lanes;
+    if (!lowered.is_aggregated) return access.lanes;
+    const unsigned leader = simulator::first_lane(access.lanes);
+    for (const unsigned lane : simulator::EachLane{access.lanes}) {
+        if ((*access.addresses)[lane] != (*access.addresses)[leader]) return access.lanes;
+    }
+    return simulator::lane_bit(leader);
 }
 
 /// A load that is meant to see other threads' writes, or an atomic that changed nothing.
@@ -138,7 +143,7 @@ void Counter::count_global(Record& record, const Access& access) {
         record.array->touch(sector);
         if (is_atomic) footprint_.set_of(sector, false).touch(sector);
         if (!is_load || access.ordering != simulator::Ordering::weak) continue;
-        std::uint64_t& tag = l1_[record.array->index_of(sector) * 0x9e3779b97f4a7c15U >> 54U];
+        std::uint64_t& tag = l1_[record.array->name_of(sector) * 0x9e3779b97f4a7c15U >> 54U];
         hits += std::exchange(tag, sector + l1_epoch_) == sector + l1_epoch_ ? 1U : 0U;
     }
     work_ += request.cache_lines / 2;
@@ -161,7 +166,7 @@ void Counter::count_global(Record& record, const Access& access) {
         tally[Count::atomic_turns] += request.turns;
         tally[Count::atomic_repeats] += sectors - request.sector_count;
     }
-    offer_example(record, access, access.size_bytes, sectors);
+    record.global_example.offer(access, access.size_bytes, sectors);
 }
 
 void Counter::count_shared(Record& record, const Access& access) {
@@ -186,7 +191,7 @@ void Counter::count_shared(Record& record, const Access& access) {
     ++tally[Count::shared_requests];
     tally[Count::wavefronts] += wavefronts.count;
     tally[Count::ideal_wavefronts] += wavefronts.ideal;
-    offer_example(record, access, size_bytes, wavefronts.count);
+    record.shared_example.offer(access, size_bytes, wavefronts.count);
 }
 
 // Local memory interleaves a warp's words, so each word of each distinct address is a cache line.
@@ -195,22 +200,6 @@ void Counter::count_local(Record& record, const Access& access) {
     record.tally[Count::local_bytes] += count_lanes(access.lanes) * access.size_bytes;
     record.tally[Count::local_loads] += access.kind == Access::Kind::load ? 1 : 0;
     record.tally[Count::local_lines] += request.ideal_sectors * std::max(access.size_bytes / bank_bytes, 1U);
-}
-
-// The example is the request whose cost is nearest to the mean, and of those the one with most lanes.
-void Counter::offer_example(Record& record, const Access& access, unsigned size_bytes, double cost) {
-    record.total_cost += cost;
-    ++record.requests;
-    if (record.example && cost == record.example_cost) {
-        if (count_lanes(access.lanes) <= count_lanes(record.example->lanes)) return;
-    } else if (record.example) {
-        const double mean = record.total_cost / record.requests;
-        if (std::abs(cost - mean) >= std::abs(record.example_cost - mean)) return;
-    }
-    record.example_cost = cost;
-    record.example = {access.space == Space::shared, access.kind != Access::Kind::load, size_bytes, access.lanes};
-    for (const unsigned lane : simulator::EachLane{access.lanes})
-        record.example->addresses[lane] = (*access.addresses)[lane] / size_bytes * size_bytes;
 }
 
 void Counter::keep(Stratum stratum, double copies) {
@@ -259,15 +248,18 @@ std::vector<Site> Counter::sites(const ByStratum<double>& weights) const {
         const Record& record = records_[i];
         const Tally* issued = &totals[i];
         if (const std::optional<std::uint32_t> branch = record.lowered.predicated_by) {
-            issued = &totals[record.calls.empty()
-                                 ? *branch
-                                 : called_.at({*branch, record.calls.front()->index, record.calls.back()->index})];
+            const auto called = record.calls.empty()
+                                    ? called_.end()
+                                    : called_.find({*branch, record.calls.front()->index, record.calls.back()->index});
+            const Tally& at_branch = totals[called != called_.end() ? called->second : *branch];
+            if (at_branch[Count::active_lanes] >= totals[i][Count::active_lanes]) issued = &at_branch;
         }
         if ((*issued)[Count::executions] == 0) continue;
         Site& site = sites.emplace_back(Site{record.instruction, record.lowered,
                                              simulated_.line_of(*record.instruction, record.calls), totals[i],
                                              (*issued)[Count::executions], (*issued)[Count::active_lanes]});
-        site.example = record.example;
+        site.global_example = record.global_example.request();
+        site.shared_example = record.shared_example.request();
         if (site.tally[Count::l2_sectors] == 0) continue;
         const Tally& array = arrays.at(record.array);
         const double distinct = record.array->estimate(weights);

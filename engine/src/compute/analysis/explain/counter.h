@@ -13,6 +13,7 @@
 #include "compute/analysis/explain/footprint.h"
 #include "compute/analysis/explain/strata.h"
 #include "compute/analysis/explain/tally.h"
+#include "compute/analysis/explain/typical_request.h"
 #include "compute/analysis/simulated_launch.h"
 
 namespace heddle::compute {
@@ -57,8 +58,7 @@ private:
         std::vector<const simulator::Instruction*> calls = {};
         SectorSet* array = nullptr;  ///< Of its latest request.
         std::uint64_t last_sector = 0;
-        std::optional<WarpRequest> example = {};
-        double example_cost = 0, total_cost = 0, requests = 0;
+        TypicalRequest global_example = {}, shared_example = {};
         ByStratum<Tally> kept = {};
     };
     /// A branch whose lanes have not met again, as on a reconvergence stack.
@@ -80,7 +80,6 @@ private:
     void count_global(Record& record, const simulator::Access& access);
     void count_shared(Record& record, const simulator::Access& access);
     static void count_local(Record& record, const simulator::Access& access);
-    static void offer_example(Record& record, const simulator::Access& access, unsigned size_bytes, double cost);
     void forget_tallies();
 
     const SimulatedLaunch& simulated_;

@@ -1,6 +1,7 @@
 #include "compute/analysis/explain/explain.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <span>
 #include <tuple>
@@ -40,23 +41,25 @@ void add(WarpCounts& counts, const Site& site) {
     counts.atomic_turns += tally[Count::atomic_turns];
 }
 
-/// Names the example's array. The host's addresses differ from run to run, so global ones become offsets in it.
-void describe_example(Site& site, const SimulatedLaunch& simulated) {
-    if (!site.example) return;
-    WarpRequest& request = *site.example;
-    const simulator::Space space = request.is_shared ? simulator::Space::shared : simulator::Space::global;
-    const SimulatedLaunch::Array first =
-        simulated.array_at(space, request.addresses[simulator::first_lane(request.lanes)]);
+/// Names the examples' arrays. The host's addresses differ from run to run, so global ones become offsets.
+void describe_examples(Site& site, const SimulatedLaunch& simulated) {
+    const auto array_of = [&](simulator::Space space, const WarpRequest& request) {
+        return simulated.array_at(space, request.addresses[simulator::first_lane(request.lanes)]);
+    };
+    if (site.shared_example) site.shared_example->array = array_of(simulator::Space::shared, *site.shared_example).name;
+    if (!site.global_example) return;
+    WarpRequest& request = *site.global_example;
+    const SimulatedLaunch::Array first = array_of(simulator::Space::global, request);
     request.array = first.name;
     site.element_bytes = first.element_bytes;
-    if (request.is_shared) return;
 
     constexpr std::uint64_t alignment = 256, array_spacing = std::uint64_t{1} << 40U;
     std::vector<std::uint64_t> starts;
     for (const unsigned lane : simulator::EachLane{request.lanes}) {
         std::uint64_t& address = request.addresses[lane];
         const bool is_in_first = address - first.start < first.size_bytes;
-        const std::uint64_t known = is_in_first ? first.start : simulated.array_at(space, address).start;
+        const std::uint64_t known =
+            is_in_first ? first.start : simulated.array_at(simulator::Space::global, address).start;
         const std::uint64_t start = (known != 0 ? known : address) / alignment * alignment;
         const auto rank = static_cast<std::size_t>(std::ranges::find(starts, start) - starts.begin());
         if (rank == starts.size()) starts.push_back(start);
@@ -71,13 +74,13 @@ LineCounts count_line(std::span<const Site> sites, const Cycles& whole) {
         add(line.counts, site);
         const double share = cost_of(site).share_of(whole);
         line.share += share;
-        if (!site.example) continue;
+        if (!site.global_example && !site.shared_example) continue;
         Cycles saving = saving_of(site, HotSpot::Kind::uncoalesced);
         saving += saving_of(site, HotSpot::Kind::bank_conflict);
         saving += saving_of(site, HotSpot::Kind::atomic_contention);
         if (const std::tuple rank{saving.share_of(whole), share}; rank > worst) {
             worst = rank;
-            line.example = site.example;
+            line.example = site.global_example ? site.global_example : site.shared_example;
         }
     }
     return line;
@@ -86,12 +89,15 @@ LineCounts count_line(std::span<const Site> sites, const Cycles& whole) {
 }  // namespace
 
 Explanation explain(const SimulatedLaunch& simulated, std::uint64_t budget) {
+    const auto start = std::chrono::steady_clock::now();
     Counter counter(simulated);
     const BlockSample sample = sample_blocks(simulated, budget, counter);
     Explanation result;
     result.blocks = simulated.launch.grid.count();
     result.blocks_run = sample.blocks_run;
     result.is_complete = sample.is_complete;
+    result.simulated_instructions = sample.thread_instructions;
+    result.simulated_ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     result.distinct_read_bytes = counter.distinct_bytes(sample.weights, false);
     result.distinct_written_bytes = counter.distinct_bytes(sample.weights, true);
 
@@ -99,7 +105,7 @@ Explanation explain(const SimulatedLaunch& simulated, std::uint64_t budget) {
     std::ranges::stable_sort(sites, {}, [](const Site& site) { return std::tie(site.place.file, site.place.line); });
     Cycles whole;
     for (Site& site : sites) {
-        describe_example(site, simulated);
+        describe_examples(site, simulated);
         add(result.total, site);
         whole += cost_of(site);
     }

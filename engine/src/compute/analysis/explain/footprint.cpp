@@ -26,14 +26,14 @@ void SectorSet::keep(Stratum stratum, double copies) {
         widen(range_);
         touches_[stratum] += std::popcount(bits);
         copied_touches_[stratum] += std::popcount(bits) * copies;
-        all_sectors_ += std::popcount(bits & ~group.in_patch & ~group.seen[0]);
         if (stratum == patch_blocks) {
             patch_sectors_ += std::popcount(bits & ~group.in_patch);
             group.in_patch |= bits;
             continue;
         }
         widen(scattered_range_);
-        std::uint64_t carry = bits;
+        recaptures_ += std::popcount(bits & group.in_patch);
+        std::uint64_t carry = bits & ~group.in_patch;
         for (std::size_t level = 0; level < seen_.size() && carry != 0; ++level) {
             seen_[level] += std::popcount(carry & ~group.seen[level]);
             carry &= std::exchange(group.seen[level], group.seen[level] | carry);
@@ -51,29 +51,42 @@ void SectorSet::discard() {
     pending_.clear();
 }
 
-// Scattered blocks soon span their whole range, unless they take their places from a counter, as an append does.
+// Scattered blocks soon span their whole range, unless they take their places from a counter, as an append does. Then
+// they never come back to the patch's sectors, but for its last.
 bool SectorSet::is_range_growing() const {
+    if (recaptures_ > static_cast<double>(range_history_.size())) return false;
     return range_history_.size() < 2 || range_history_.back() > 1.5 * range_history_[range_history_.size() / 2 - 1];
 }
 
-// The unseen-species problem. If touches fall at random, the sectors that were seen once and twice tell how many there
-// are to find (Chao's estimator, once^2 / 2 twice), and a larger sample finds them at a falling rate.
-double SectorSet::estimate_scattered(double scale) const {
-    if (is_range_growing()) return seen_[0] * scale;
-    const double once = seen_[0] - seen_[1], twice = seen_[1] - seen_[2], if_none_shared = once * (scale - 1);
-    if (once == 0 || twice == 0) return seen_[0] + if_none_shared;
-    const double unseen = once * once / (2 * twice);
-    return seen_[0] - unseen * std::expm1(-if_none_shared / unseen);
+// Two of ecology's estimators of a population. Each errs low if some sectors are more popular than others, but not for
+// the same patterns, so this takes the larger.
+double SectorSet::estimate_outside_patch(double scale) const {
+    const double if_none_shared = seen_[0] * scale;
+    if (is_range_growing()) return if_none_shared;
+
+    // Chao's: the sectors seen once and twice tell how many are unseen, and more blocks find those at a falling rate.
+    const double once = seen_[0] - seen_[1], twice = seen_[1] - seen_[2];
+    double found = once * (scale - 1);
+    if (once > 0 && twice > 0) {
+        const double unseen = once * once / (2 * twice);
+        found = -unseen * std::expm1(-found / unseen);
+    }
+    if (patch_sectors_ == 0) return seen_[0] + found;
+
+    // Mark and recapture: the patch has the same part of all the sectors as it has of the other blocks' touches.
+    const double others = touches_[light_blocks] + touches_[heavy_blocks] - recaptures_;
+    const double population = recaptures_ > 0 ? patch_sectors_ * others / recaptures_ : if_none_shared;
+    const double reached = population > 0 ? -population * std::expm1(-others * scale / population) : 0;
+    return std::min(if_none_shared, std::max(seen_[0] + found, reached));
 }
 
 double SectorSet::estimate(const ByStratum<double>& weights) const {
     const double sampled = touches_[light_blocks] + touches_[heavy_blocks];
     const double scaled =
         copied_touches_[light_blocks] * weights[light_blocks] + copied_touches_[heavy_blocks] * weights[heavy_blocks];
-    const double in_both = patch_sectors_ + seen_[0] - all_sectors_;
-    double sectors = (patch_sectors_ - in_both) * weights[patch_blocks];
+    double sectors = patch_sectors_ * weights[patch_blocks];
     if (sampled == 0) return std::min(sectors, static_cast<double>(size_));
-    sectors += estimate_scattered(scaled / sampled);
+    sectors += estimate_outside_patch(scaled / sampled);
 
     // The patch speaks for the rest only if its blocks touch about as much as they do.
     const auto blocks = static_cast<double>(range_history_.size());
@@ -86,7 +99,7 @@ double SectorSet::estimate(const ByStratum<double>& weights) const {
         const auto gap = static_cast<std::uint64_t>(2 * range_.size() / blocks);  // Between two sampled blocks.
         reach = {range_.low - std::min(range_.low, gap), std::min(range_.high + gap, size_ - 1)};
     }
-    return std::max(all_sectors_, std::min(sectors, reach.size()));
+    return std::max(patch_sectors_ + seen_[0], std::min(sectors, reach.size()));
 }
 
 Footprint::Footprint(const SimulatedLaunch& simulated) {
@@ -114,12 +127,15 @@ void Footprint::add_array(std::uint64_t first_sector, std::uint64_t sector_count
 }
 
 SectorSet& Footprint::set_of(std::uint64_t sector, bool is_write) {
-    for (SectorSet& set : sets(is_write)) {
-        if (set.holds(sector)) return set;
+    const auto found = std::ranges::find_if(sets(is_write), [&](const SectorSet& set) { return set.holds(sector); });
+    const bool is_in_heap = found == sets(is_write).end();
+    if (is_in_heap) {
+        const std::uint64_t heap_sectors = simulator::ModuleOptions().heap_bytes / sector_bytes;
+        add_array(sector / heap_sectors * heap_sectors, heap_sectors);
     }
-    // It is from `malloc`, which hands out its heap in rising order.
-    add_array(sector, simulator::ModuleOptions().heap_bytes / sector_bytes);
-    return sets(is_write).back();
+    SectorSet& set = is_in_heap ? sets(is_write).back() : *found;
+    if (set.ordinal == 0) set.ordinal = ++sets_used_;
+    return set;
 }
 
 void Footprint::keep(Stratum stratum, double copies) {

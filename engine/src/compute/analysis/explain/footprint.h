@@ -3,7 +3,7 @@
 //
 // Scaling a sample up counts a sector again for each block that shares it. So this takes the least of three estimates,
 // each of which sees one kind of sharing and errs high on the rest:
-//  - how often scattered blocks meet the same sector (a table, a matrix's rows, a random gather);
+//  - how often blocks that are far apart meet the same sector (a table, a matrix's rows, a random gather);
 //  - how much a patch of neighbouring blocks overlaps (a halo, a transposed access);
 //  - the range of addresses that the sample spans, and the array's size.
 #pragma once
@@ -27,10 +27,11 @@ public:
     SectorSet(std::uint64_t first_sector, std::uint64_t sector_count) : first_(first_sector), size_(sector_count) {}
 
     [[nodiscard]] bool holds(std::uint64_t sector) const { return sector - first_ < size_; }
-    [[nodiscard]] std::uint64_t index_of(std::uint64_t sector) const { return sector - first_; }
+    /// Unlike its address, this is the same in every run.
+    [[nodiscard]] std::uint64_t name_of(std::uint64_t sector) const { return sector - first_ + (ordinal << 32U); }
     void touch(std::uint64_t sector) {
         if (!storage_) allocate();
-        const std::uint64_t index = index_of(sector);
+        const std::uint64_t index = sector - first_;
         Group& group = groups_[index / group_size];
         if (group.pending == 0) pending_.push_back(index / group_size);
         group.pending |= std::uint64_t{1} << index % group_size;
@@ -41,13 +42,15 @@ public:
 
     [[nodiscard]] double estimate(const ByStratum<double>& weights) const;
 
+    std::uint64_t ordinal = 0;  ///< From 1, in order of first use.
+
 private:
     static constexpr unsigned group_size = 64;
 
     /// A bit for each of 64 sectors.
     struct Group {
         std::uint64_t pending, in_patch;
-        std::array<std::uint64_t, 3> seen;  ///< By more than 0, 1 and 2 of the scattered blocks.
+        std::array<std::uint64_t, 3> seen;  ///< Not in the patch, and by more than 0, 1 and 2 of the other blocks.
     };
     struct Range {
         [[nodiscard]] double size() const { return high >= low ? static_cast<double>(high - low + 1) : 0; }
@@ -56,7 +59,7 @@ private:
     };
 
     void allocate();
-    [[nodiscard]] double estimate_scattered(double scale) const;
+    [[nodiscard]] double estimate_outside_patch(double scale) const;
     [[nodiscard]] bool is_range_growing() const;
 
     std::uint64_t first_, size_;
@@ -66,7 +69,8 @@ private:
 
     ByStratum<double> touches_ = {};         ///< Each block's distinct sectors, summed.
     ByStratum<double> copied_touches_ = {};  ///< With those of warps that did not run.
-    double patch_blocks_ = 0, patch_sectors_ = 0, all_sectors_ = 0;
+    double patch_blocks_ = 0, patch_sectors_ = 0;
+    double recaptures_ = 0;  ///< Touches of the patch's sectors by other blocks.
     std::array<double, 3> seen_ = {};
     Range range_, scattered_range_;
     std::vector<double> range_history_;  ///< The size of `scattered_range_` after each block.
@@ -86,6 +90,7 @@ private:
     void add_array(std::uint64_t first_sector, std::uint64_t sector_count);
 
     std::deque<SectorSet> read_, written_;
+    std::uint64_t sets_used_ = 0;
 };
 
 }  // namespace heddle::compute

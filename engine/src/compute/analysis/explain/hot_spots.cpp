@@ -29,7 +29,9 @@ bool has_fault(const Site& site, Kind kind) {
             return tally[Count::sectors] - tally[Count::atomic_repeats] > excess * tally[Count::packed_sectors];
         }
         case Kind::bank_conflict:
-            return tally[Count::wavefronts] - tally[Count::atomic_wavefronts] > 1.4 * tally[Count::ideal_wavefronts];
+            // Random words conflict 3.5 ways however they are laid out, as in a histogram.
+            return tally[Count::wavefronts] - tally[Count::atomic_wavefronts] >
+                   (site.lowered.is_indirect ? 4 : 1.8) * tally[Count::ideal_wavefronts];
         case Kind::divergence: {
             // Some warp must hold the edge of any range of threads, and one lane must store what a warp has summed.
             const bool is_usual =
@@ -61,7 +63,7 @@ bool is_plausible(std::span<const Site> sites, Kind kind) {
 
 /// The instructions of one line that have a fault.
 struct Suspect {
-    Site sum;  ///< With the place and the example of the worst.
+    Site sum;  ///< With the place and the examples of the worst.
     Cycles saving;
 };
 
@@ -80,7 +82,8 @@ std::vector<Suspect> find_suspects(std::span<const Site> sites, Kind kind, const
             if (saving.share_of(whole) <= worst) continue;
             worst = saving.share_of(whole);
             suspect.sum.place = site.place;
-            suspect.sum.example = site.example;
+            suspect.sum.global_example = site.global_example;
+            suspect.sum.shared_example = site.shared_example;
             suspect.sum.element_bytes = site.element_bytes;
         }
         if (worst > 0) suspects.push_back(std::move(suspect));

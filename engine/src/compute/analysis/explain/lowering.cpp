@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "compute/analysis/explain/register_facts.h"
+#include "core/text.h"
 
 namespace heddle::compute {
 namespace {
@@ -33,9 +34,13 @@ Lowered expand(const Instruction& instruction) {
     const Statement& statement = *instruction.statement;
     const bool is_double = statement.has("f64"), is_float = is_double || has_any(statement, {"f32", "f16", "bf16"});
     if (instruction.category == Category::move) {
-        const bool reads_index = statement.operands.size() == 2 && statement.operands[1].name.ends_with("id.x");
-        return {.slots = reads_index || statement.opcode == "selp"};
+        const bool reads_index = statement.operands.size() == 2 && core::contains(statement.operands[1].name, "id.");
+        return {.slots = reads_index || is_any(statement, {"selp", "ld"})};
     }
+    // An index is scaled by the instruction that adds it to its base.
+    if (statement.opcode == "mul" && statement.has("wide") &&
+        statement.operands.back().kind == ptx::Operand::Kind::integer)
+        return {.slots = 0};
     if (statement.opcode == "cvt") {
         if (!is_float) return {.slots = 0};
         return {.special = !is_double, .doubles = is_double, .widens_float = is_double && statement.has("f32")};
@@ -64,13 +69,17 @@ public:
           is_kernel_(function.is_kernel) {
         for (std::size_t at = 0; at < body_.size(); ++at) {
             if (body_[at].kind == Statement::Kind::label) labels_[body_[at].opcode] = at;
+            if (body_[at].opcode == "bra" && instructions_[at] != nullptr) ++jumps_to_[body_[at].operands[0].name];
         }
     }
 
     void run() {
         for (std::size_t at = 0; at < body_.size(); ++at) {
             note_for_merging(at);
-            if (instructions_[at] != nullptr && is_any(body_[at], {"atom", "red"})) lower_atomic(at);
+            if (instructions_[at] == nullptr) continue;
+            if (is_any(body_[at], {"atom", "red"})) lower_atomic(at);
+            for (const ptx::Operand& each : body_[at].operands)
+                lowered(at).is_indirect |= each.kind == ptx::Operand::Kind::address && facts_.of(each).is_data;
         }
         merge(loads_, 3);
         merge(stores_, 4);
@@ -156,7 +165,7 @@ private:
                                     (!statement.has("u64") || facts_.of(value).is_uniform);
     }
 
-    /// Where a branch goes. A label that is unknown, or that several scopes have, just keeps it a branch.
+    /// Where a branch goes. Inline PTX may use one label in several scopes, and then this is the last of them.
     [[nodiscard]] std::size_t target_of(std::size_t at) const {
         const auto found = labels_.find(body_[at].operands[0].name);
         return found != labels_.end() ? found->second : 0;
@@ -188,7 +197,7 @@ private:
         }
         std::size_t end = end_of_short_side(at);
         if (end != target) {  // It may still be an `if` with an `else`.
-            if (!is_jump(end) || end_of_short_side(end) != target) return;
+            if (!is_jump(end) || end_of_short_side(end) != target || jumps_to_[body_[target].opcode] > 1) return;
             const std::size_t join = target_of(end);
             end = end_of_short_side(target);
             if (end != join && !(is_jump(end) && target_of(end) == join)) return;
@@ -207,7 +216,7 @@ private:
     std::span<Lowered> lowered_;
     RegisterFacts facts_;
     bool is_kernel_;
-    std::unordered_map<std::string_view, std::size_t> labels_, last_writes_;
+    std::unordered_map<std::string_view, std::size_t> labels_, jumps_to_, last_writes_;
     std::size_t stretch_ = 0;
     Neighbourhoods loads_, stores_;
 };

@@ -25,6 +25,7 @@ struct Lowered {
     /// For a shared access that was merged with its neighbours, the size of them all. The first stands for the rest.
     std::uint8_t merged_bytes = 0;
     bool is_merged_away = false;
+    bool is_indirect = false;  ///< Its address depends on data that each lane loaded.
 
     bool is_aggregated = false;  ///< An atomic whose lanes surely have one address, and which one lane does for all.
     bool counts_lanes = false;   ///< An atomic that adds 1 and returns nothing. Shared memory does a word's at once.

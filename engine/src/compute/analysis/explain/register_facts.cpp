@@ -101,8 +101,8 @@ Fact RegisterFacts::result_of(const ptx::Statement& statement) const {
     Fact result;
     if (opcode == "mov" || opcode == "cvt" || opcode == "cvta")
         result = congruent(a.alignment, a.remainder);
-    else if (opcode == "add" || opcode == "sub")
-        result = sum(a, b, opcode == "add" ? 1 : -1);
+    else if (opcode == "add")  // The assembler does not see through a `sub`.
+        result = sum(a, b);
     else if ((opcode == "mul" || opcode == "mad") && !statement.has("hi"))
         result = opcode == "mul" ? product(a, b) : sum(product(a, b), source(2));
     else if (opcode == "shl" && sources.size() == 2 && sources[1].kind == Kind::integer)
@@ -117,7 +117,7 @@ Fact RegisterFacts::result_of(const ptx::Statement& statement) const {
         result.is_uniform &= fact.is_uniform;
         result.is_data |= fact.is_data;
     }
-    if (opcode == "atom" || opcode == "shfl" || (opcode == "ld" && statement.has("local"))) result.is_uniform = false;
+    if (opcode == "atom" || opcode == "shfl" || opcode == "call" || statement.has("local")) result.is_uniform = false;
     if (opcode == "atom" || opcode == "ld" || opcode == "tex") result.is_data |= !result.is_uniform;
     if (opcode == "setp") {
         const bool is_equality = statement.has("eq") || statement.has("ne");

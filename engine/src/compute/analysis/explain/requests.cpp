@@ -9,6 +9,16 @@ namespace {
 
 using simulator::EachLane, simulator::LaneMask, simulator::Lanes, simulator::warp_size;
 
+/// A whole warp is the usual case, and a plain loop is several times faster.
+template <class Visit>
+void for_lanes(LaneMask lanes, const Visit& visit) {
+    if (lanes == simulator::all_lanes) {
+        for (unsigned lane = 0; lane < warp_size; ++lane) visit(lane);
+    } else {
+        for (const unsigned lane : EachLane{lanes}) visit(lane);
+    }
+}
+
 /// Whether each lane reads the same element as the lane `distance` away, wherever both are active.
 bool are_paired(const Lanes& addresses, LaneMask lanes, unsigned shift, unsigned distance) {
     for (const unsigned lane : EachLane{lanes & (distance == 1 ? 0x55555555U : 0x33333333U)}) {
@@ -18,9 +28,27 @@ bool are_paired(const Lanes& addresses, LaneMask lanes, unsigned shift, unsigned
     return true;
 }
 
+/// Whether all are in the 128 bytes from the first one's element on, where no two words have one bank.
+bool fit_one_row(const Lanes& addresses, LaneMask lanes, unsigned shift) {
+    const std::uint64_t start = addresses[simulator::first_lane(lanes)] >> shift << shift;
+    std::uint64_t offsets = 0;
+    for_lanes(lanes, [&](unsigned lane) { offsets |= addresses[lane] - start; });
+    return offsets < std::uint64_t{bank_count} * bank_bytes;
+}
+
 /// The most elements that any one bank has to serve. An element is `1 << shift` bytes, and so covers whole banks.
 unsigned deepest_bank(const Lanes& addresses, LaneMask lanes, unsigned shift, bool can_share) {
     const unsigned last_column = (bank_count * bank_bytes >> shift) - 1;
+    if (can_share) {
+        // Most requests have no conflict. Then every lane finds its own element in its bank.
+        std::array<std::uint64_t, bank_count> served;
+        std::uint64_t differences = 0;
+        for_lanes(lanes, [&](unsigned lane) { served[addresses[lane] >> shift & last_column] = addresses[lane]; });
+        for_lanes(lanes, [&](unsigned lane) {
+            differences |= served[addresses[lane] >> shift & last_column] ^ addresses[lane];
+        });
+        if (differences >> shift == 0) return 1;
+    }
     std::array<std::array<std::uint32_t, bank_count>, warp_size> queues;
     std::array<std::uint8_t, bank_count> depths{};
     unsigned deepest = 0;
@@ -57,11 +85,11 @@ Coalescing coalesce(const Lanes& addresses, LaneMask lanes, unsigned size_bytes)
     Lanes listed;
     unsigned count = 0;
     std::uint64_t out_of_order = 0, unequal = 0;
-    for (const unsigned lane : EachLane{lanes}) {
+    for_lanes(lanes, [&](unsigned lane) {
         listed[count++] = addresses[lane];
         out_of_order |= addresses[lane] ^ (origin + std::uint64_t{lane} * size_bytes);
         unequal |= addresses[lane] ^ first;
-    }
+    });
     if (out_of_order == 0 && count == warp_size) return coalesce_run(first, size_bytes);
 
     const std::span sorted = std::span(listed).first(unequal == 0 ? 1 : count);
@@ -91,9 +119,9 @@ Coalescing coalesce(const Lanes& addresses, LaneMask lanes, unsigned size_bytes)
 // A wavefront carries 128 bytes, so a request of 8 bytes a lane is served by half warps, and one of 16 by quarters.
 // Only lanes of one part can conflict. A load whose lanes read in pairs needs half as many parts.
 Wavefronts count_wavefronts(const Lanes& addresses, LaneMask lanes, unsigned size_bytes, BankUse use) {
-    const unsigned element_bytes = std::max(size_bytes, bank_bytes);
-    const auto shift = static_cast<unsigned>(std::countr_zero(element_bytes));
-    unsigned part_lanes = bank_count * bank_bytes / element_bytes;
+    const auto shift = static_cast<unsigned>(std::countr_zero(std::max(size_bytes, bank_bytes)));
+    const bool can_share = use != BankUse::update, is_simple = can_share && fit_one_row(addresses, lanes, shift);
+    unsigned part_lanes = bank_count * bank_bytes >> shift;
     if (part_lanes < warp_size && use == BankUse::load &&
         (are_paired(addresses, lanes, shift, 1) || are_paired(addresses, lanes, shift, 2)))
         part_lanes *= 2;
@@ -102,7 +130,7 @@ Wavefronts count_wavefronts(const Lanes& addresses, LaneMask lanes, unsigned siz
     for (unsigned first = 0; first < warp_size; first += part_lanes) {
         const LaneMask part = lanes & simulator::all_lanes >> (warp_size - part_lanes) << first;
         if (part == 0) continue;
-        result.count += deepest_bank(addresses, part, shift, use != BankUse::update);
+        result.count += is_simple ? 1 : deepest_bank(addresses, part, shift, can_share);
         ++result.ideal;
     }
     return result;

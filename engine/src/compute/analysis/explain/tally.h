@@ -70,8 +70,8 @@ struct Site {
     Tally tally = {};
     /// How often it is issued, and to how many lanes in all. If it is predicated, that is more than `tally` says.
     double issues = 0, issued_lanes = 0;
-    std::optional<WarpRequest> example = {};
-    std::size_t element_bytes = 0;  ///< Of the example's array, if that is known.
+    std::optional<WarpRequest> global_example = {}, shared_example = {};
+    std::size_t element_bytes = 0;  ///< Of the global example's array, if that is known.
     /// Its part of the sectors that its array moves to or from memory, and of those that hold nothing that is used.
     double memory_sectors = 0, unused_sectors = 0;
 };
