@@ -104,6 +104,11 @@ KERNEL(tiled) {
     }
     out[Y * n + I] = sum;
 }
+KERNEL(product) {
+    float sum = 0;
+    for (int k = 0; k < n; ++k) sum += in[Y * 1024 + k] * out[k * 1024 + I];
+    out[(n + Y) * 1024 + I] = sum;
+}
 __device__ unsigned appended;
 KERNEL(append) {
     if (in[I] < 0.3f) out[atomicAdd(&appended, 1)] = in[I];

@@ -244,6 +244,7 @@ TEST(Explain, ASampleGivesTheWholeLaunchsTotals) {
         {"grid_stride", 200'000, {.grid = {1400}, .block = {64}}},
         {"stencil", 400, {.grid = {16, 64}, .block = {32, 8}}, 120'000, 0.1},
         {"tiled", 160, {.grid = {10, 10}, .block = {16, 16}}, 200'000, 0.2},
+        {"product", 96, {.grid = {6, 12}, .block = {16, 8}}},
         {"by_column", 1024, {.grid = {512}, .block = {256}}},
         {"gather", 500, {.grid = {2000}, .block = {64}}},
         {"gather", 400'000, {.grid = {2000}, .block = {32}}},

@@ -86,7 +86,8 @@ Words bank_conflict(const Site& site, const WarpRequest& request) {
     const double wavefronts = tally[Count::wavefronts] - tally[Count::atomic_wavefronts];
     const double requests = tally[Count::shared_requests];
     const std::optional<std::int64_t> stride = stride_of(request);
-    const bool is_strided = stride && *stride > std::max(request.size_bytes, bank_bytes);
+    // An odd stride reaches every bank, so it cannot be the cause.
+    const bool is_strided = stride && *stride % (std::int64_t{2} * std::max(request.size_bytes, bank_bytes)) == 0;
     return {fmt::format("{}-way bank conflict", figure(wavefronts / tally[Count::ideal_wavefronts])),
             fmt::format("Threads of a warp {} different words of {} that are in the same bank{}. These bank conflicts "
                         "make a request take {} passes, where {} would do.",

@@ -140,8 +140,8 @@ void Counter::count_global(Record& record, const Access& access) {
     for (const std::uint64_t sector : std::span(request.sectors).first(request.sector_count)) {
         if (record.array == nullptr || !record.array->holds(sector))
             record.array = &footprint_.set_of(sector, !is_load);
-        record.array->touch(sector);
-        if (is_atomic) footprint_.set_of(sector, false).touch(sector);
+        record.array->touch(sector, record.lowered.block_axes);
+        if (is_atomic) footprint_.set_of(sector, false).touch(sector, record.lowered.block_axes);
         if (!is_load || access.ordering != simulator::Ordering::weak) continue;
         std::uint64_t& tag = l1_[record.array->name_of(sector) * 0x9e3779b97f4a7c15U >> 54U];
         hits += std::exchange(tag, sector + l1_epoch_) == sector + l1_epoch_ ? 1U : 0U;
@@ -211,7 +211,7 @@ void Counter::keep(Stratum stratum, double copies) {
         }
         record.kept[stratum].add(record.tally, copies);
     }
-    footprint_.keep(stratum, copies);
+    footprint_.keep(block_, stratum, copies);
     forget_tallies();
 }
 

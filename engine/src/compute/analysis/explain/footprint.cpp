@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <unordered_set>
 #include <utility>
 
 #include "compute/analysis/explain/requests.h"
@@ -15,8 +16,9 @@ void SectorSet::allocate() {
     groups_ = reinterpret_cast<Group*>(storage_.get());
 }
 
-void SectorSet::keep(Stratum stratum, double copies) {
+void SectorSet::keep(std::uint64_t block, Stratum stratum, double copies) {
     if (pending_.empty()) return;
+    blocks_.push_back(block);
     for (const std::uint64_t index : pending_) {
         Group& group = groups_[index];
         const std::uint64_t bits = std::exchange(group.pending, 0);
@@ -80,12 +82,28 @@ double SectorSet::estimate_outside_patch(double scale) const {
     return std::min(if_none_shared, std::max(seen_[0] + found, reached));
 }
 
+// Blocks that differ only along axes that no address depends on touch the same sectors, so they count as one.
+double SectorSet::estimate_by_axes() const {
+    const simulator::Dim3 kept{(block_axes_ & 1U) != 0 ? grid_.x : 1, (block_axes_ & 2U) != 0 ? grid_.y : 1,
+                               (block_axes_ & 4U) != 0 ? grid_.z : 1};
+    if (kept == grid_) return static_cast<double>(size_);
+    std::unordered_set<std::uint64_t> classes;
+    for (const std::uint64_t block : blocks_) {
+        const simulator::Dim3 index = grid_.index_of(block);
+        classes.insert((std::uint64_t{index.z % kept.z} * kept.y + index.y % kept.y) * kept.x + index.x % kept.x);
+    }
+    const double copies = touches_[heavy_blocks] > 0 ? copied_touches_[heavy_blocks] / touches_[heavy_blocks] : 1;
+    const double scale = static_cast<double>(kept.count()) / static_cast<double>(classes.size());
+    return std::min((patch_sectors_ + seen_[0]) * scale * copies, static_cast<double>(size_));
+}
+
 double SectorSet::estimate(const ByStratum<double>& weights) const {
+    if (blocks_.empty()) return 0;
     const double sampled = touches_[light_blocks] + touches_[heavy_blocks];
     const double scaled =
         copied_touches_[light_blocks] * weights[light_blocks] + copied_touches_[heavy_blocks] * weights[heavy_blocks];
     double sectors = patch_sectors_ * weights[patch_blocks];
-    if (sampled == 0) return std::min(sectors, static_cast<double>(size_));
+    if (sampled == 0) return std::min(sectors, estimate_by_axes());
     sectors += estimate_outside_patch(scaled / sampled);
 
     // The patch speaks for the rest only if its blocks touch about as much as they do.
@@ -99,10 +117,10 @@ double SectorSet::estimate(const ByStratum<double>& weights) const {
         const auto gap = static_cast<std::uint64_t>(2 * range_.size() / blocks);  // Between two sampled blocks.
         reach = {range_.low - std::min(range_.low, gap), std::min(range_.high + gap, size_ - 1)};
     }
-    return std::max(patch_sectors_ + seen_[0], std::min(sectors, reach.size()));
+    return std::max(patch_sectors_ + seen_[0], std::min({sectors, reach.size(), estimate_by_axes()}));
 }
 
-Footprint::Footprint(const SimulatedLaunch& simulated) {
+Footprint::Footprint(const SimulatedLaunch& simulated) : grid_(simulated.launch.grid) {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges;  // In sectors, from the first to past the last.
     const auto add = [&](std::uint64_t start, std::uint64_t size_bytes) {
         if (size_bytes > 0) ranges.emplace_back(start / sector_bytes, (start + size_bytes - 1) / sector_bytes + 1);
@@ -122,8 +140,8 @@ Footprint::Footprint(const SimulatedLaunch& simulated) {
 }
 
 void Footprint::add_array(std::uint64_t first_sector, std::uint64_t sector_count) {
-    read_.emplace_back(first_sector, sector_count);
-    written_.emplace_back(first_sector, sector_count);
+    read_.emplace_back(first_sector, sector_count, grid_);
+    written_.emplace_back(first_sector, sector_count, grid_);
 }
 
 SectorSet& Footprint::set_of(std::uint64_t sector, bool is_write) {
@@ -138,9 +156,9 @@ SectorSet& Footprint::set_of(std::uint64_t sector, bool is_write) {
     return set;
 }
 
-void Footprint::keep(Stratum stratum, double copies) {
-    for (SectorSet& set : read_) set.keep(stratum, copies);
-    for (SectorSet& set : written_) set.keep(stratum, copies);
+void Footprint::keep(std::uint64_t block, Stratum stratum, double copies) {
+    for (SectorSet& set : read_) set.keep(block, stratum, copies);
+    for (SectorSet& set : written_) set.keep(block, stratum, copies);
 }
 
 void Footprint::discard() {

@@ -78,8 +78,11 @@ public:
             note_for_merging(at);
             if (instructions_[at] == nullptr) continue;
             if (is_any(body_[at], {"atom", "red"})) lower_atomic(at);
-            for (const ptx::Operand& each : body_[at].operands)
-                lowered(at).is_indirect |= each.kind == ptx::Operand::Kind::address && facts_.of(each).is_data;
+            for (const ptx::Operand& each : body_[at].operands) {
+                if (each.kind != ptx::Operand::Kind::address) continue;
+                lowered(at).is_indirect |= facts_.of(each).is_data;
+                lowered(at).block_axes |= facts_.of(each).block_axes;
+            }
         }
         merge(loads_, 3);
         merge(stores_, 4);

@@ -25,7 +25,8 @@ struct Lowered {
     /// For a shared access that was merged with its neighbours, the size of them all. The first stands for the rest.
     std::uint8_t merged_bytes = 0;
     bool is_merged_away = false;
-    bool is_indirect = false;  ///< Its address depends on data that each lane loaded.
+    bool is_indirect = false;     ///< Its address depends on data that each lane loaded.
+    std::uint8_t block_axes = 0;  ///< A bit for each of `blockIdx.x`, `y` and `z` that its address may depend on.
 
     bool is_aggregated = false;  ///< An atomic whose lanes surely have one address, and which one lane does for all.
     bool counts_lanes = false;   ///< An atomic that adds 1 and returns nothing. Shared memory does a word's at once.

@@ -11,6 +11,7 @@ using Fact = RegisterFacts::Fact;
 using Kind = ptx::Operand::Kind;
 
 constexpr std::uint32_t max_alignment = 16;
+constexpr std::uint8_t all_axes = 7;
 
 Fact congruent(std::uint32_t alignment, std::int64_t value) {
     alignment = std::min(alignment, max_alignment);
@@ -37,6 +38,7 @@ Fact either(const Fact& a, const Fact& b) {
     result.is_uniform = a.is_uniform && b.is_uniform;
     result.is_data = a.is_data || b.is_data;
     result.is_bound = a.is_bound && b.is_bound;
+    result.block_axes = a.block_axes | b.block_axes;
     return result;
 }
 
@@ -56,7 +58,8 @@ std::vector<std::string_view> results_of(const ptx::Statement& statement) {
 RegisterFacts::RegisterFacts(const ptx::Function& function, std::span<const simulator::Symbol> shared_variables) {
     for (const simulator::Symbol& each : shared_variables)
         assign(each.name, congruent(max_alignment, static_cast<std::int64_t>(each.address)));
-    for (const ptx::Variable& each : function.parameters) assign(each.name, {.is_uniform = function.is_kernel});
+    for (const ptx::Variable& each : function.parameters)
+        assign(each.name, function.is_kernel ? Fact{} : Fact{.is_uniform = false, .block_axes = all_axes});
     for (const ptx::Statement& statement : function.body) {
         for (std::size_t i = results_of(statement).empty() ? 0 : 1; i < statement.operands.size(); ++i)
             note_read(statement.operands[i]);
@@ -75,7 +78,11 @@ RegisterFacts::RegisterFacts(const ptx::Function& function, std::span<const simu
 Fact RegisterFacts::of(std::string_view name) const {
     const auto found = registers_.find(name);
     if (found != registers_.end() && found->second.is_set) return found->second.fact;
-    return {.is_uniform = !name.starts_with("%tid") && !name.starts_with("%lane")};
+    if (name.starts_with("%tid") || name.starts_with("%lane")) return {.is_uniform = false};
+    if (name == "%ctaid.x" || name == "%ctaid.y" || name == "%ctaid.z")
+        return {.block_axes = static_cast<std::uint8_t>(1 << (name.back() - 'x'))};
+    const bool is_fixed = !name.starts_with('%') || name.starts_with("%ntid") || name.starts_with("%nctaid");
+    return is_fixed ? Fact{} : Fact{.block_axes = all_axes};
 }
 
 Fact RegisterFacts::of(const ptx::Operand& operand) const {
@@ -116,9 +123,14 @@ Fact RegisterFacts::result_of(const ptx::Statement& statement) const {
         const Fact fact = of(each);
         result.is_uniform &= fact.is_uniform;
         result.is_data |= fact.is_data;
+        result.block_axes |= fact.block_axes;
     }
     if (opcode == "atom" || opcode == "shfl" || opcode == "call" || statement.has("local")) result.is_uniform = false;
     if (opcode == "atom" || opcode == "ld" || opcode == "tex") result.is_data |= !result.is_uniform;
+    // What a block has written, or a counter gave it, could be anything.
+    const bool is_input = statement.has("param") || statement.has("const") || statement.has("global");
+    if (opcode == "atom" || opcode == "call" || (opcode == "ld" && (!is_input || statement.has("volatile"))))
+        result.block_axes = all_axes;
     if (opcode == "setp") {
         const bool is_equality = statement.has("eq") || statement.has("ne");
         result.is_bound = result.is_uniform || (!result.is_data && !is_equality && !statement.has("f32"));

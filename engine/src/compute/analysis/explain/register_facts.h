@@ -20,9 +20,10 @@ public:
 
         /// Known-bits analysis: the value is `remainder` more than a multiple of `alignment`, a power of two up to 16.
         std::uint32_t alignment = 1, remainder = 0;
-        bool is_uniform = true;  ///< It is the same in all lanes.
-        bool is_data = false;    ///< It depends on what each lane loaded, and not just on indices and arguments.
-        bool is_bound = false;   ///< It is a predicate that only compares indices by `<` and the like.
+        bool is_uniform = true;       ///< It is the same in all lanes.
+        bool is_data = false;         ///< It depends on what each lane loaded, and not just on indices and arguments.
+        bool is_bound = false;        ///< It is a predicate that only compares indices by `<` and the like.
+        std::uint8_t block_axes = 0;  ///< A bit for each of `blockIdx.x`, `y` and `z` that it may depend on.
     };
 
     RegisterFacts(const ptx::Function& function, std::span<const simulator::Symbol> shared_variables);
