@@ -17,6 +17,7 @@ TEST(ExamineLibraries, CubGroupsBarriersAndPipelines) {
         #include <cuda/barrier>
         #include <cuda/pipeline>
         #include <cuda_pipeline_primitives.h>
+        #include <mma.h>
     )";
     support::Examined k(R"(
         namespace cg = cooperative_groups;
@@ -54,6 +55,20 @@ TEST(ExamineLibraries, CubGroupsBarriersAndPipelines) {
             v += cg::reduce(cg::tiled_partition<128>(block), v, cg::plus<int>());
             if (T % 3 == 0) v += cg::reduce(cg::coalesced_threads(), v, cg::plus<int>());
             b[I] = v;
+        }
+        KERNEL(matrices) {
+            using namespace nvcuda::wmma;
+            alignas(32) __shared__ __half s[256];
+            s[T] = s[T + 128] = x[T] / 128;
+            __syncthreads();
+            fragment<matrix_a, 16, 16, 16, __half, row_major> left;
+            fragment<matrix_b, 16, 16, 16, __half, col_major> right;
+            fragment<accumulator, 16, 16, 16, float> sum;
+            fill_fragment(sum, 0);
+            load_matrix_sync(left, s, 16);
+            load_matrix_sync(right, s, 16);
+            mma_sync(sum, left, right, sum);
+            store_matrix_sync(x + 256 + I / 32 * 256, sum, 16, mem_row_major);
         }
         KERNEL(whole_grid) {
             b[I] = I + 1;
@@ -107,7 +122,7 @@ TEST(ExamineLibraries, CubGroupsBarriersAndPipelines) {
         KERNEL(awaited_late) { COPIES(__syncthreads(); __pipeline_wait_prior(0)) }  // here
     )",
                         includes);
-    for (const char* name : {"cub_blocks", "tiles", "split_barrier", "pipeline", "awaited"})
+    for (const char* name : {"cub_blocks", "tiles", "matrices", "split_barrier", "pipeline", "awaited"})
         EXPECT_TRUE(k.passes(name)) << name;
     EXPECT_TRUE(k.passes("whole_grid", {.grid = {3}, .block = {128}, .is_cooperative = true}));
     EXPECT_TRUE(k.finds(Defect::Kind::race, "cub_reused", {"__syncthreads()"}));

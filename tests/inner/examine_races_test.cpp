@@ -168,6 +168,13 @@ TEST(ExamineRaces, MissingBarriersAndSharedElements) {
             }
             b[I] += sum;
         }
+        KERNEL(heap_is_reused) {
+            if (T != 0) return;
+            int* own = static_cast<int*>(malloc(5 << 20));
+            own[a[0]] = I + 1;
+            b[I] = own[b[I]];
+            free(own);
+        }
         KERNEL(writer_exits) {
             __shared__ int s;
             if (T == 100) { s = a[1]; return; }
@@ -196,7 +203,7 @@ TEST(ExamineRaces, MissingBarriersAndSharedElements) {
     EXPECT_TRUE(k.finds(race, "chosen", {"thread 70 of block 0 reads"}));
     EXPECT_TRUE(k.finds(race, "in_a_function", {}));
     for (const char* name : {"same_value", "invisible", "bytes", "members", "warp_steps", "volatile_warp",
-                             "read_then_shuffled", "speculated", "hoisted", "writer_exits"})
+                             "read_then_shuffled", "speculated", "hoisted", "heap_is_reused", "writer_exits"})
         EXPECT_TRUE(k.passes(name)) << name;
 }
 

@@ -60,6 +60,7 @@ public:
 
     const Facts& operator[](const Instruction& instruction) const { return facts_[instruction.index]; }
 
+    [[nodiscard]] bool calls_free() const;
     /// Whether a plain load only looks ahead for an atomic like this one, so that a stale value does no harm.
     [[nodiscard]] bool is_peek(const Instruction& load, const Instruction& atomic) const;
     /// Whether it is the load or the store of something like `x[i] += y`.

@@ -84,6 +84,13 @@ bool CodeFacts::is_peek(const Instruction& load, const Instruction& atomic) cons
                             (load.function != atomic.function || std::ranges::any_of(instructions_, is_such_an_atomic));
 }
 
+bool CodeFacts::calls_free() const {
+    return std::ranges::any_of(instructions_, [&](const Instruction& each) {
+        return facts_[each.index].role == Role::call &&
+               std::ranges::count(each.statement->operands, "free", &ptx::Operand::name) > 0;
+    });
+}
+
 bool CodeFacts::is_update(const Instruction& access) const {
     const Role role = facts_[access.index].role, opposite = role == Role::load ? Role::store : Role::load;
     if (role != Role::load && role != Role::store) return false;

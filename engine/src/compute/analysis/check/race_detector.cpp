@@ -226,6 +226,10 @@ void RaceDetector::confirm(const RaceKey& key, const Race& race) {
                code_.is_peek(*instruction_of(load), *instruction_of(atomic));
     };
     if (!reported_.insert(key).second || is_peek(race.first, race.second) || is_peek(race.second, race.first)) return;
+    // What one thread frees, `malloc` may give to another.
+    if (race.where.space == Space::global && code_.calls_free() &&
+        report_.simulated.array_at(Space::global, race.where.address).name.empty())
+        return;
     report_.add({describe(race, code_, report_),
                  race.where,
                  std::get<int>(key),

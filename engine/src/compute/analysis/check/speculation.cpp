@@ -38,8 +38,8 @@ void Speculation::on_instruction(const simulator::Event& event) {
     // Only arithmetic is speculated along with the load, and a running sum of floats is not.
     Marks marks = taint.merge(event.warp, facts);
     const Category category = event.instruction->category;
-    if (facts.role == Facts::Role::store || (facts.reassigns && category == Category::floating) || category == Category::memory ||
-        category == Category::control || category == Category::synchronisation)
+    if (facts.role == Facts::Role::store || (facts.reassigns && category == Category::floating) ||
+        category == Category::memory || category == Category::control || category == Category::synchronisation)
         use(&marks, event.lanes);
     for (unsigned lane = 0; lane < warp_size; ++lane) marks[lane] = (marks[lane] | facts.speculation_bit) & ~used[lane];
     for (const Register target : facts.targets) taint.set(event.warp, target, event.lanes, marks);
