@@ -165,7 +165,7 @@ void Faults::on_fault(const Fault& fault) {
 void Faults::on_block_end(std::uint64_t /*block*/) {
     if (deadlocked_.empty()) return;
     // If some wait at a warp operation, that is why a barrier stays shut.
-    std::ranges::stable_partition(deadlocked_, [](const Fault& each) { return !is_block_barrier(each); });
+    std::ranges::stable_sort(deadlocked_, {}, is_block_barrier);
     const Fault &first = deadlocked_.front(), &last = deadlocked_.back();
     Defect defect{Defect::Kind::synchronisation, report_.simulated.line_of(*first.instruction, first.calls)};
     defect.message = fmt::format("{} waits for ever at this {}", report_.name_thread(first.block, first.thread),

@@ -30,7 +30,8 @@ void Speculation::on_instruction(const simulator::Event& event) {
     all_used.resize(std::max<std::size_t>(all_used.size(), event.warp + 1));
     Marks& used = all_used[event.warp];
     const auto use = [&](const Marks* marks, simulator::LaneMask lanes) {
-        for (const unsigned lane : EachLane{marks != nullptr ? lanes : 0}) used[lane] |= (*marks)[lane];
+        if (marks == nullptr) return;
+        for (const unsigned lane : EachLane{lanes}) used[lane] |= (*marks)[lane];
     };
     use(taint.find(event.warp, facts.guard), event.active);
     use(taint.find(event.warp, facts.address), event.lanes);

@@ -60,7 +60,7 @@ public:
         add(marks, b, second);
         if (facts.sources.size() > 2) add(marks, find(event.warp, facts.sources[2]), simulator::all_lanes);
         // Either operand of `false && false` would do, so it takes a clean one to settle it.
-        for (const unsigned lane : simulator::EachLane{a != nullptr && b != nullptr ? ~(first | second) : 0}) {
+        for (unsigned lane = 0; a != nullptr && b != nullptr && lane < marks.size(); ++lane) {
             if ((*a)[lane] != 0 && (*b)[lane] != 0) marks[lane] = Combine()((*a)[lane], (*b)[lane]);
         }
         set(event.warp, facts.targets[0], event.lanes, marks);
@@ -71,7 +71,7 @@ public:
         if (is_clean(event.warp)) return;
         const Marks* given = find(event.warp, facts.sources[0]);
         Marks marks{};
-        for (const unsigned lane : simulator::EachLane{given != nullptr ? event.lanes : 0})
+        for (unsigned lane = 0; given != nullptr && lane < marks.size(); ++lane)
             marks[lane] = (*given)[sources[lane] % simulator::warp_size];
         set(event.warp, facts.targets[0], event.lanes, marks);
     }

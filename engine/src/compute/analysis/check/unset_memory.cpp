@@ -128,7 +128,8 @@ void UnsetMemory::store(Block& block, const Event& event, const Access& access) 
 }
 
 void UnsetMemory::use(const Event& event, const Marks* marks) {
-    for (const unsigned lane : EachLane{marks != nullptr ? event.lanes : 0}) report(event.block, (*marks)[lane]);
+    if (marks == nullptr) return;
+    for (const unsigned lane : EachLane{event.lanes}) report(event.block, (*marks)[lane]);
 }
 
 void UnsetMemory::report(std::uint64_t block, Mark mark) {
