@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -39,7 +40,7 @@ T from_bits(u64 bits) {
 template <class T>
 u64 to_bits(T value) {
     if constexpr (std::is_same_v<T, float>)
-        return value != value ? 0x7fffffffU : std::bit_cast<u32>(value);
+        return std::isnan(value) ? 0x7fffffffU : std::bit_cast<u32>(value);
     else if constexpr (std::is_integral_v<T>)
         return static_cast<u64>(value);
     else

@@ -3,6 +3,7 @@
 #include <heddle/error.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compute/cpu/guards/data_layout.h"
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <map>
+#include <utility>
 
 #include "compute/cpu/guards/listing.h"
 #include "core/text.h"
