@@ -69,10 +69,10 @@ class Play(ProgramTest):
         (self.folder / "s.cu").write_text(SCENE % 'if (frame == 0) printf("begun"); else for (;;) {}')
         self.assertIn("s.cu:5: thread 0,0,0 of block 0,0,0 was still running here after 0.2 s", self.heddle(*play, 0.2).stderr)
         with subprocess.Popen([HEDDLE, *play, "0"], cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-            while "begun" not in process.stderr.readline() and process.poll() is None:
-                pass
+            said = process.stderr.readline()
             time.sleep(2)
             process.send_signal(signal.SIGINT)
+            self.assertIn("wild: begun", said)
             self.assertIn("interrupted", process.communicate(timeout=60)[1])
         self.assertEqual(process.returncode, 0)
 

@@ -59,6 +59,8 @@ std::vector<Line> split_lines(std::string_view assembly) {
         if (text.starts_with('#')) alignment = least_alignment(text, text.starts_with("#(") ? 0 : alignment);
         // An `asm` outside any function may define macros, which are not code until they are used.
         if (text == "#APP" || text == "#NO_APP") is_verbatim = text == "#APP" && !in_function;
+        // GCC may write the first function's strings before it closes the `asm`, which itself only pushes sections.
+        if (text.starts_with(".section")) is_verbatim = false;
         if (!is_verbatim && !core::contains(text, "\"")) text = core::trim(text.substr(0, text.find('#')));
         if (text.empty() || text[0] == '#') continue;
         Line& line = lines.emplace_back(Line{text, is_verbatim ? Section::verbatim : section});
