@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compute/cpu/guards/data_layout.h"
 #include "compute/cpu/guards/library_calls.h"
@@ -161,7 +162,7 @@ private:
 
     Probe probe_at(const Line& line, Kind kind, Action action = Action::none, unsigned size_bytes = 0) {
         // An atomic function that the processor lacks is a read, and then a loop of compare-and-swap.
-        if (action != Action::none && line.file.ends_with("/cpu_atomics.cuh")) action = Action::atomic;
+        if (action != Action::none && line.file.ends_with("cpu_atomics.cuh")) action = Action::atomic;
         const unsigned site = sites_.add({line.place, action, size_bytes});
         if (action != Action::none) own_->accesses.insert(site);
         return {0, site, size_bytes, kind};
@@ -267,7 +268,7 @@ private:
                            fmt::format("movq %r11, {}", name), {});
         if (!call.is_known) own_->unguarded = fmt::format("its call of the library function {}", callee);
         // A barrier calls the engine's scheduler through a pointer.
-        if (!call.is_known || (instruction.is_indirect() && !line.file.ends_with("/cpu_warps.cuh")))
+        if (!call.is_known || (instruction.is_indirect() && !line.file.ends_with("cpu_warps.cuh")))
             probes_.note_straying();
         if (instruction.memory().empty() || is_safe(instruction)) return keep(line);
         probes_.access(probe_at(line, Kind::read, Action::read, 8), layout_.relocate(instruction.memory()),
