@@ -32,7 +32,6 @@ TEST_P(Manifests, SayWhatTheCompiledCodeDoesAndNotWhatTheTextMentions) {
             __device__ Sum operator+(Sum a, Sum b) { __syncthreads(); return {a.v + b.v}; }
             struct Leaving { __device__ ~Leaving() { __syncthreads(); } };
             __device__ __noinline__ void rest() { __syncthreads(); }
-            __device__ void (*chosen)();
             __device__ int calls;
             __device__ const int table[4] = {1, 2, 3, 5};
             __constant__ int weights[4];
@@ -41,7 +40,7 @@ TEST_P(Manifests, SayWhatTheCompiledCodeDoesAndNotWhatTheTextMentions) {
             __global__ void mixed(Span<int> s) { for (auto i : items(s.size)) if (threadIdx.x == 0) printf("%d", i); }
             __global__ void by_operator(Sum* s) { s[0] = s[1] + s[2]; }
             __global__ void by_destructor() { Leaving leaving; }
-            __global__ void choose() { chosen = rest; }
+            __global__ void choose(void (**f)()) { f[0] = rest; }
             __global__ void by_pointer(void (**f)()) { f[0](); }
             __global__ void counts() { static int own; calls += ++own; }
             __global__ void rows(int* out) { out[threadIdx.y] = 1; }

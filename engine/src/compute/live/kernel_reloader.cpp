@@ -35,8 +35,7 @@ bool serves(const KernelOptions& known, const KernelOptions& wanted) {
 /// Whether kernels may keep state, or addresses of code, that would be lost if another build of the text took over.
 bool has_module_state(const source::SourceSet& sources, const source::Manifest& manifest) {
     const auto has_variables = [](const source::KernelEntry& kernel) { return !kernel.facts.variables.empty(); };
-    return std::ranges::any_of(manifest.kernels, has_variables) || sources.mentions("malloc") ||
-           sources.mentions("virtual") || sources.mentions("= new ");
+    return std::ranges::any_of(manifest.kernels, has_variables) || manifest.uses_heap() || sources.mentions("virtual");
 }
 
 /// A quick build can be many times slower than the full one, which must not be what gets a launch stopped.
@@ -259,8 +258,8 @@ void KernelReloader::finish_build(KernelFile& file) {
 
 void KernelReloader::note_simulation(KernelFile& file, Diagnostic refusal) {
     refusal.is_error = false;
-    refusal.message =
-        "this file is simulated, which is slow, since NVRTC accepts it and the C++ compiler says: " + refusal.message;
+    refusal.message = "this file is simulated, which is slow, since only NVRTC accepts this line" +
+                      (core::contains(refusal.message, "NVRTC") ? "" : ". The C++ compiler says: " + refusal.message);
     if (!file.running.is_simulated()) console_.add_notice(file.name, "simulated", with_place(refusal));
     file.unit.diagnostics.push_back(std::move(refusal));
 }

@@ -42,11 +42,14 @@ CodeFacts facts_of(std::string_view kernel, const SymbolGraph& graph, const Prel
         const std::string_view name = open.back();
         const Symbol& symbol = graph.at(name);
         open.pop_back();
-        for (const auto fact : {&CodeFacts::calls_items, &CodeFacts::reads_position, &CodeFacts::may_read_y,
-                                &CodeFacts::reads_block_size, &CodeFacts::uses_shared_memory, &CodeFacts::waits, &CodeFacts::syncs_grid})
+        for (const auto fact :
+             {&CodeFacts::calls_items, &CodeFacts::reads_position, &CodeFacts::may_read_y, &CodeFacts::reads_block_size,
+              &CodeFacts::uses_shared_memory, &CodeFacts::waits, &CodeFacts::syncs_grid})
             all.*fact = all.*fact || symbol.facts.*fact;
         for (const std::string_view other : symbol.references) {
             all.prints = all.prints || other == "heddle_log";
+            all.uses_heap = all.uses_heap || other == "malloc" || other == "calloc" || other.starts_with("_Znwm") ||
+                            other.starts_with("_Znam");
             reach(other);
         }
         for (auto other = graph.begin(); symbol.calls_through_pointers && other != graph.end(); ++other) {

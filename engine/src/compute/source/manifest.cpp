@@ -7,7 +7,7 @@ namespace heddle::source {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CodeFacts, calls_items, reads_position, may_read_y, reads_block_size,
-                                   uses_shared_memory, waits, prints, syncs_grid, variables)
+                                   uses_shared_memory, waits, prints, uses_heap, syncs_grid, variables)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, type, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GuardNeeds::Bound, parameter, offset_bytes, span_bytes, stride_bytes,
                                    alignment_bytes)
@@ -18,8 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GuardSite, place, action, size_bytes, object)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantEntry, kernel, plain, threads_per_item, suits_cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunableEntry, name, help, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ItemEntry, place, kernel, mistake)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, files, kernels, variants, tunables, items, instances, is_guarded, is_simulated, sites,
-                                   gpu_variables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, files, kernels, variants, tunables, items, instances, is_guarded,
+                                   is_simulated, sites, gpu_variables)
 
 const KernelEntry* Manifest::find(std::string_view name) const {
     for (const auto spelling : {&KernelEntry::name, &KernelEntry::qualified_name}) {
@@ -36,6 +36,10 @@ std::string Manifest::plain_form_of(std::string_view variant) const {
 
 bool Manifest::prints() const {
     return std::ranges::any_of(kernels, [](const KernelEntry& kernel) { return kernel.facts.prints; });
+}
+
+bool Manifest::uses_heap() const {
+    return std::ranges::any_of(kernels, [](const KernelEntry& kernel) { return kernel.facts.uses_heap; });
 }
 
 // CBOR takes text in any encoding, as paths and comments may be.

@@ -17,6 +17,7 @@ struct CodeFacts {
     bool uses_shared_memory = false;
     bool waits = false;  ///< At a barrier; on the CPU, at a warp operation too.
     bool prints = false;
+    bool uses_heap = false;
     bool syncs_grid = false;  ///< It may call `grid.sync()`, and so needs a cooperative launch. Not known in C++.
     std::vector<std::string> variables = {};  ///< The `__device__` and static ones that it might change.
 
@@ -118,6 +119,7 @@ struct Manifest {
     /// The plain kernel that `variant` is a variant of. Empty if it is not one.
     [[nodiscard]] std::string plain_form_of(std::string_view variant) const;
     [[nodiscard]] bool prints() const;
+    [[nodiscard]] bool uses_heap() const;
 
     /// Serialises it. The format is private to one version of Heddle.
     [[nodiscard]] std::string encode() const;
