@@ -1,6 +1,4 @@
 // The check study tells sound uses of atomics, fences, locks and named barriers from races.
-#ifdef HEDDLE_HAS_NVRTC
-
 #include "support/examined.h"
 
 namespace heddle {
@@ -10,6 +8,7 @@ using support::Examined;
 constexpr auto race = Defect::Kind::race;
 
 TEST(ExamineRaces, AtomicsBesidePlainAccesses) {
+    SKIP_WITHOUT_NVRTC();
     Examined k(R"(
         KERNEL(zeroed_late) {
             if (I == 0) b[0] = 0;  // here
@@ -74,6 +73,7 @@ TEST(ExamineRaces, AtomicsBesidePlainAccesses) {
 }
 
 TEST(ExamineRaces, FencesLocksAndNamedBarriers) {
+    SKIP_WITHOUT_NVRTC();
     Examined k(R"(
         #define LAST_BLOCK(before, after) \
             __shared__ bool is_last; \
@@ -152,5 +152,3 @@ TEST(ExamineRaces, FencesLocksAndNamedBarriers) {
 
 }  // namespace
 }  // namespace heddle
-
-#endif

@@ -1,12 +1,11 @@
 // NVIDIA's libraries synchronise in every way that there is, and the check study must follow them all.
-#ifdef HEDDLE_HAS_NVRTC
-
 #include "support/examined.h"
 
 namespace heddle {
 namespace {
 
 TEST(ExamineLibraries, CubGroupsBarriersAndPipelines) {
+    SKIP_WITHOUT_CUDA_HEADERS();
     const char* includes = R"(
         #include <cooperative_groups.h>
         #include <cooperative_groups/reduce.h>
@@ -133,5 +132,3 @@ TEST(ExamineLibraries, CubGroupsBarriersAndPipelines) {
 
 }  // namespace
 }  // namespace heddle
-
-#endif

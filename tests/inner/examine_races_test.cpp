@@ -1,6 +1,4 @@
 // The check study finds races by happens-before, among plain accesses and barriers.
-#ifdef HEDDLE_HAS_NVRTC
-
 #include "support/examined.h"
 
 namespace heddle {
@@ -10,6 +8,7 @@ using support::Examined;
 constexpr auto race = Defect::Kind::race;
 
 TEST(ExamineRaces, MissingBarriersAndSharedElements) {
+    SKIP_WITHOUT_NVRTC();
     Examined k(R"(
         KERNEL(neighbour) {
             __shared__ int s[128];
@@ -184,7 +183,7 @@ TEST(ExamineRaces, MissingBarriersAndSharedElements) {
     )");
     EXPECT_TRUE(k.finds(race, "neighbour",
                         {"thread 32 of block 0 reads element 31 of the shared array 's', and thread 31 of block 0 "
-                         "writes it at line 4",
+                         "writes it at k.cu:4",
                          "Put __syncthreads() between the write and the read"}));
     EXPECT_TRUE(k.finds(race, "reversed", {"between the write and the read"}));
     EXPECT_TRUE(k.finds(race, "zeros", {}));
@@ -209,5 +208,3 @@ TEST(ExamineRaces, MissingBarriersAndSharedElements) {
 
 }  // namespace
 }  // namespace heddle
-
-#endif

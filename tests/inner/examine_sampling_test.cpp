@@ -1,6 +1,4 @@
 // The check study samples a launch that is over its budget.
-#ifdef HEDDLE_HAS_NVRTC
-
 #include <algorithm>
 #include <vector>
 
@@ -13,6 +11,7 @@ using support::Examined;
 using Kind = Defect::Kind;
 
 TEST(Examine, SamplesALargeLaunchWithinItsBudget) {
+    SKIP_WITHOUT_NVRTC();
     Examined k(R"(
         #define BLOCK ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)
         KERNEL(visits) { if (T == 0) b[BLOCK] += 1; }
@@ -65,5 +64,3 @@ TEST(Examine, SamplesALargeLaunchWithinItsBudget) {
 
 }  // namespace
 }  // namespace heddle
-
-#endif

@@ -1,6 +1,4 @@
 // The check study finds bad accesses, unset shared memory, broken barriers and new NaNs.
-#ifdef HEDDLE_HAS_NVRTC
-
 #include "support/examined.h"
 
 namespace heddle {
@@ -10,6 +8,7 @@ using support::Examined;
 using Kind = Defect::Kind;
 
 TEST(Examine, BadAccessesAndFaults) {
+    SKIP_WITHOUT_NVRTC();
     Examined k(R"(
         KERNEL(past_the_end) { x[I] = a[I + 1]; }  // here
         KERNEL(before_the_start) { b[I - 1] = I; }  // here
@@ -75,6 +74,7 @@ TEST(Examine, BadAccessesAndFaults) {
 }
 
 TEST(Examine, UnsetSharedMemoryCountsOnlyIfItIsUsed) {
+    SKIP_WITHOUT_NVRTC();
     Examined k(R"(
         KERNEL(peak) {
             __shared__ int peak;
@@ -178,6 +178,7 @@ TEST(Examine, UnsetSharedMemoryCountsOnlyIfItIsUsed) {
 }
 
 TEST(Examine, BarriersAndWarpOperations) {
+    SKIP_WITHOUT_NVRTC();
     Examined k(R"(
         KERNEL(two_barriers) {
             if (T < 64) {
@@ -241,7 +242,7 @@ TEST(Examine, BarriersAndWarpOperations) {
             }
         }
     )");
-    EXPECT_TRUE(k.finds(Kind::synchronisation, "two_barriers", {"thread 64 of block 0 waits at another, at line 9"}));
+    EXPECT_TRUE(k.finds(Kind::synchronisation, "two_barriers", {"thread 64 of block 0 waits at another, at k.cu:9"}));
     EXPECT_TRUE(k.finds(Kind::synchronisation, "inside_the_if", {"goes round it"}));
     EXPECT_TRUE(k.finds(Kind::synchronisation, "gone_round", {"Move it out of the if"}));
     EXPECT_TRUE(k.finds(Kind::synchronisation, "full_mask", {"waits for ever at this warp operation", "thread 16"}));
@@ -251,6 +252,7 @@ TEST(Examine, BarriersAndWarpOperations) {
 }
 
 TEST(Examine, ANewNanIsAWarningIfItIsStored) {
+    SKIP_WITHOUT_NVRTC();
     Examined k(R"(
         KERNEL(normalises) {
             const float unit = x[I] / fabsf(x[I]);  // here
@@ -273,7 +275,7 @@ TEST(Examine, ANewNanIsAWarningIfItIsStored) {
         KERNEL(in_the_input) { x[I] = powf(x[I], x[I] / 1000) * x[1000 + a[1]] + sqrtf(x[1001]); }
     )");
     EXPECT_TRUE(
-        k.finds(Kind::nan, "normalises", {"thread 0 of block 0 makes a NaN", "element 0 of the buffer 'x' at line 4"}));
+        k.finds(Kind::nan, "normalises", {"thread 0 of block 0 makes a NaN", "element 0 of the buffer 'x' at k.cu:4"}));
     EXPECT_TRUE(k.examine("normalises", {}).passed());
     for (const char* name : {"root", "logarithm", "power", "arc", "through_shared"})
         EXPECT_TRUE(k.finds(Kind::nan, name, {})) << name;
@@ -284,5 +286,3 @@ TEST(Examine, ANewNanIsAWarningIfItIsStored) {
 
 }  // namespace
 }  // namespace heddle
-
-#endif

@@ -2,12 +2,10 @@
 #include "compute/analysis/explain/explain.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <functional>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -15,10 +13,10 @@
 #include <vector>
 
 #include "compute/analysis/explain/requests.h"
-#include "compute/compiler.h"
 #include "compute/simulator/memory.h"
 #include "explain_kernels.h"
 #include "support/checks.h"
+#include "support/nvrtc_ptx.h"
 
 namespace heddle::compute {
 namespace {
@@ -88,21 +86,11 @@ TEST(Explain, SectorsAndTurns) {
     EXPECT_EQ(counts([](unsigned) { return 7U; }, 0xf0), (Counts{1, 1, 1, 4, 4}));
 }
 
-#ifdef HEDDLE_HAS_NVRTC
-
 using Kind = HotSpot::Kind;
 constexpr std::uint64_t whole = UINT64_MAX;
 
 const std::string& ptx_text() {
-    static const std::string text = [] {
-        const support::Scratch empty;
-        source::Unit unit;
-        unit.files.push_back({"k.cu", std::string(explain_kernels)});
-        const Compiled compiled =
-            make_nvrtc_compiler(91)->compile({{}, {}, BuildMode::fast}, unit, empty / "prelude", std::atomic(false));
-        if (compiled.assembly.empty()) throw std::runtime_error(compiled.log);
-        return compiled.assembly;
-    }();
+    static const std::string text = support::ptx_of(std::string(explain_kernels));
     return text;
 }
 
@@ -142,6 +130,7 @@ LineCounts line_of(const Explanation& found, const std::string& mark) {
 }
 
 TEST(Explain, CountsByLine) {
+    SKIP_WITHOUT_NVRTC();
     const Explanation found = study("strided", {.grid = {8}, .block = {256}}, 32);
     EXPECT_EQ(found.blocks_run, 8U);
     const LineCounts line = line_of(found, "strided");
@@ -163,6 +152,7 @@ TEST(Explain, CountsByLine) {
 }
 
 TEST(Explain, CountsWhatTheAssemblerMakes) {
+    SKIP_WITHOUT_NVRTC();
     // A row of `a` is read 16 bytes at a time, as on an H100.
     const WarpCounts tiled = study("tiled", {.grid = {2, 2}, .block = {16, 16}}, 32).total;
     EXPECT_EQ(tiled.shared_requests, 64 * (2 + 16 + 4));
@@ -178,6 +168,7 @@ TEST(Explain, CountsWhatTheAssemblerMakes) {
 }
 
 TEST(Explain, NamesTheWorseWaysLineAndCause) {
+    SKIP_WITHOUT_NVRTC();
     const struct {
         std::string kernel;
         int n;
@@ -208,6 +199,7 @@ TEST(Explain, NamesTheWorseWaysLineAndCause) {
 }
 
 TEST(Explain, GoodKernelsHaveNoHotSpot) {
+    SKIP_WITHOUT_NVRTC();
     const struct {
         std::string kernel;
         int n;
@@ -231,6 +223,7 @@ TEST(Explain, GoodKernelsHaveNoHotSpot) {
 }
 
 TEST(Explain, ASampleGivesTheWholeLaunchsTotals) {
+    SKIP_WITHOUT_NVRTC();
     // Buffers are larger than what is used of them, so their sizes give nothing away.
     const struct {
         std::string kernel;
@@ -268,6 +261,7 @@ TEST(Explain, ASampleGivesTheWholeLaunchsTotals) {
 }
 
 TEST(Explain, EveryRunIsTheSame) {
+    SKIP_WITHOUT_NVRTC();
     const auto figures = [] {
         const Explanation found = study("gather", {.grid = {1000}, .block = {256}}, 400'000, 50'000);
         const LineCounts line = line_of(found, "gather");
@@ -279,6 +273,7 @@ TEST(Explain, EveryRunIsTheSame) {
 }
 
 TEST(Explain, ALaunchThatCannotEndIsIncomplete) {
+    SKIP_WITHOUT_NVRTC();
     const simulator::Launch launch{.grid = {100}, .block = {64}};
     const Explanation endless = study("endless", launch, 0, 20'000);
     EXPECT_FALSE(endless.is_complete);
@@ -294,12 +289,11 @@ TEST(Explain, ALaunchThatCannotEndIsIncomplete) {
 }
 
 TEST(Explain, ACooperativeLaunchRunsWhole) {
+    SKIP_WITHOUT_CUDA_HEADERS();
     const Explanation found = study("strided", {.grid = {8}, .block = {256}, .is_cooperative = true}, 1);
     EXPECT_EQ(found.blocks_run, 8U);
     EXPECT_EQ(found.distinct_read_bytes, 2048 * 4);
 }
-
-#endif
 
 }  // namespace
 }  // namespace heddle::compute

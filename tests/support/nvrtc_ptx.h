@@ -7,6 +7,7 @@
 
 #include "compute/compiler.h"
 #include "support/checks.h"
+#include "support/nvrtc.h"
 
 namespace support {
 

@@ -131,7 +131,8 @@ private:
             else
                 launch.read_only_memory.emplace_back(mapping.bytes);
         }
-        if (!entry().is_companion()) module_.add_finding({FindingKind::unknown_memory, 0, 0, 0, 0, 0, {}, {}}, {entry().place});
+        if (!entry().is_companion())
+            module_.add_finding({FindingKind::unknown_memory, 0, 0, 0, 0, 0, {}, {}}, {entry().place});
     }
 
     void report(const SimulatedLaunch& simulated, const Fault& fault, bool is_interrupted) {
@@ -154,8 +155,8 @@ private:
             site.action = fault.is_write ? Action::write : Action::read;
             site.size_bytes = fault.size_bytes;
             if (!array.name.empty())
-                site.object = (fault.space == simulator::Space::shared ? "the __shared__ array " : "the variable ") +
-                              array.name;
+                site.object =
+                    (fault.space == simulator::Space::shared ? "the __shared__ array " : "the variable ") + array.name;
         }
         is_stopped_ = is_stopped_ || kind == FindingKind::deadline;
         module_.add_finding({kind == FindingKind::deadline && is_interrupted ? FindingKind::interrupted : *kind, 0, 0,

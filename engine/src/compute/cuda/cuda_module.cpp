@@ -100,8 +100,9 @@ private:
     void launch_together(const LaunchShape& shape, void** arguments) {
         const std::uint64_t max_blocks = occupancy(shape)->resident_threads / volume(shape.block);
         if (volume(shape.grid) > max_blocks) {
-            problem_ = "it was not launched: it syncs its grid, so its blocks must all run at once, and this GPU holds " +
-                       std::to_string(max_blocks) + ". Launch fewer blocks, with a grid-stride loop";
+            problem_ =
+                "it was not launched: it syncs its grid, so its blocks must all run at once, and this GPU holds " +
+                std::to_string(max_blocks) + ". Launch fewer blocks, with a grid-stride loop";
             return;
         }
         cuda_.check(cuda_.cuLaunchCooperativeKernel(function_, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x,

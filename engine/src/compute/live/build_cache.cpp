@@ -173,7 +173,9 @@ Build BuildCache::build(const BuildJob& job, const std::atomic<bool>& cancelled)
     const auto is_the_same = [&](const Diagnostic& error) {
         return error.file == refusal.file && error.line == refusal.line;
     };
-    if (simulated.binary.empty() && std::ranges::any_of(errors_of(simulated), is_the_same)) return native;
+    if (simulated.binary.empty() && !core::contains(refusal.message, "NVRTC") &&
+        std::ranges::any_of(errors_of(simulated), is_the_same))
+        return native;
     simulated.libraries.add(native.libraries);
     return simulated;
 }

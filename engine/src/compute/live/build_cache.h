@@ -43,7 +43,7 @@ private:
     std::string prelude_hash_;
     os::Path folder_;
     std::map<os::Path, source::Corrections> corrections_;  ///< By kernel file.
-    std::unique_ptr<BuildCache> nvrtc_;  ///< For the CPU's jobs that want PTX.
+    std::unique_ptr<BuildCache> nvrtc_;                    ///< For the CPU's jobs that want PTX.
 };
 
 }  // namespace heddle::compute

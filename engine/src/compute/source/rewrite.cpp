@@ -124,9 +124,8 @@ private:
         const std::string here = resume_after(directive, 0) + '\n', &name = visit.header.name;
         if (visit.file) return fmt::format("{}#include \"{}\"", here, part_name(*visit.file));
         if (on_cpu_ && needs_gpu(name))
-            return fmt::format(
-                "{}#error {} works only on the GPU, not on the CPU backend: put what uses it under #ifdef __CUDACC__",
-                here, name);
+            return fmt::format("{}#error {} is not for C++, so the CPU backend needs NVRTC in order to simulate it",
+                               here, name);
         return fmt::format("\nHEDDLE_END_USER_CODE{}#include <{}>\nHEDDLE_BEGIN_USER_CODE", here, name);
     }
 
@@ -161,8 +160,8 @@ private:
             replace(token, "");
         if (token.is_any_of({"asm", "__asm__", "__asm"}))
             replace(token,
-                    "static_assert(false, \"inline PTX cannot run on the CPU backend: put it under #ifdef "
-                    "__CUDACC__\"); asm");
+                    "static_assert(false, \"inline PTX is not for C++, so the CPU backend needs NVRTC in order "
+                    "to simulate it\"); asm");
         if (token == "__shared__") place_shared(tokens, i);
     }
 

@@ -26,7 +26,7 @@ public:
     static bool is_valid() { return false; }
     template <bool can_sync = false>
     static void sync() {
-        static_assert(can_sync, "a grid can sync on the CPU only in the warp simulator, which needs NVRTC");
+        static_assert(can_sync, "the CPU backend needs NVRTC in order to simulate a grid that syncs");
     }
 
     static unsigned long long block_rank() {
@@ -50,7 +50,7 @@ public:
 
 template <unsigned tile_size, class Parent = void>
 class thread_block_tile : public coalesced_group {
-    static_assert(tile_size <= 32, "a tile of more than 32 threads works only on the GPU, not on the CPU backend");
+    static_assert(tile_size <= 32, "the CPU backend needs NVRTC in order to simulate a tile of over 32 threads");
     static_assert(tile_size > 0 && (tile_size & (tile_size - 1)) == 0, "a tile's size is a power of two");
 
 public:

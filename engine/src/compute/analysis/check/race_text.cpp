@@ -119,7 +119,7 @@ Defect describe(const Race& race, const CodeFacts& code, const Report& report) {
     Defect defect{Defect::Kind::race, report.line_of(here.site), report.line_of(there.site)};
     const bool are_stores = here.kind.action == Action::store && there.kind.action == Action::store;
     defect.message =
-        fmt::format("{} {} {}, and {} {} {} at {}, with nothing to say which comes first",
+        fmt::format("a race: {} {} {}, and {} {} {} at {}, with nothing to say which comes first",
                     report.name_thread(here.block, here.thread), verb_for(here.kind),
                     report.name_element(race.where, report.instruction_at(here.site)),
                     report.name_thread(there.block, there.thread), are_stores ? "writes" : verb_for(there.kind),

@@ -87,7 +87,7 @@ std::string Report::name_element(Address where, const simulator::Instruction& ac
 }
 
 std::string Report::name_line(const SourceLine& line, const SourceLine& from) {
-    return line == from ? "this line" : line.file == from.file ? fmt::format("line {}", line.line) : to_string(line);
+    return line == from ? "this line" : to_string(line);
 }
 
 void Report::add(Finding finding) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <string_view>
 #include <utility>
 
 #include "compute/analysis/explain/advice.h"
@@ -22,6 +23,9 @@ constexpr double min_waste = 0.1;
 /// Whether the instruction has that fault, and not just a cost that good kernels have too.
 bool has_fault(const Site& site, Kind kind) {
     const Tally& tally = site.tally;
+    // The lanes of these have no choice of address.
+    const std::string_view opcode = site.instruction->statement->opcode;
+    if (opcode == "wmma" || (kind == Kind::atomic_contention && opcode != "atom" && opcode != "red")) return false;
     switch (kind) {
         case Kind::uncoalesced: {
             // Each field of a float3 takes three times its sectors, but all their bytes are used, and it runs well.
