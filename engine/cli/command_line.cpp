@@ -66,7 +66,8 @@ void add_named(CLI::App& command, const std::string& flag, const char* form, con
 
 void add_profiler_flags(CLI::App& command, Request& request) {
     Profiling& profiling = request.profiling;
-    command.add_flag("--explain", profiling.explain, "Print each kernel's launch, prediction and verdict");
+    command.add_flag("--explain", profiling.explain,
+                     "Print each kernel's verdict, and the lines that slow it on a GPU");
     command.add_flag("--counters", profiling.counters, "The same, with the GPU's hardware counters");
     command.add_flag("--tune", profiling.tune, "Find each kernel's fastest variant and block size, and keep them");
     add(command, "--tuning", "F.json|none", "Where tuning is kept", [&](const FlagValue& given) {
@@ -199,7 +200,7 @@ void add_commands(CLI::App& app, Request& request) {
     add_scene_flags(play, request);
     add_build_flags(play, request.build);
 
-    CLI::App& check = command("check", Command::check, "Compare CUDA with the CPU, and each kernel's variants");
+    CLI::App& check = command("check", Command::check, "Find races and bad indices, and compare CUDA with the CPU");
     check.add_option("SAMPLE|FILE", request.sample, "A sample, a .cu scene or a model; by default, showcase");
     add_scene_flags(check, request);
     add_file(check, "--model", "F.glb", "For `crowd`: an animated model", request.scene.model);
@@ -230,6 +231,7 @@ void set_up_check(Request& request) {
     if (request.sample.find_first_of("./") != std::string::npos) request.file = request.sample;
     request.engine.display = Display::headless;
     request.frames = request.frames.value_or(3);
+    request.scene.is_checked = true;
     request.overlay = request.overlay && !request.screenshot.empty();
 }
 

@@ -12,13 +12,19 @@ void print_info(const Request& request) {
     options.log = [](LogLevel /*level*/, std::string_view /*message*/) {};
 
     SystemInfo info;
+    std::string no_simulator;
+    const auto describe = [&] {
+        const Engine engine(options);
+        info = engine.info();
+        no_simulator = engine.profiler().simulator_obstacle();
+    };
     try {
-        info = Engine(options).info();
+        describe();
     } catch (const Error& error) {
         // Without GL, there is still CUDA to describe. If that was the trouble, this throws again.
         if (options.interop == Interop::shared) throw;
         options.display = Display::none;
-        info = Engine(options).info();
+        describe();
         info.advice.push_back({"There is no OpenGL 4.5: " + error.cause(), error.remedy()});
     }
 
@@ -31,6 +37,7 @@ void print_info(const Request& request) {
     line("CPU", info.cpu);
     line("CUDA driver", info.cuda_driver);
     line("CUDA toolkit", info.cuda_toolkit);
+    line("Simulator", no_simulator.empty() ? "ready" : "");
     line("Display", info.display == Display::window     ? "window"
                     : info.display == Display::headless ? "headless (EGL)"
                                                         : "");
@@ -39,6 +46,9 @@ void print_info(const Request& request) {
     line("Mode", fmt::format("{}: {}", to_string(info.mode), info.mode_reason));
     for (const Advice& advice : info.advice)
         terminal::print(fmt::format("\n{}.\n  {}\n", advice.problem, advice.remedy));
+    if (!no_simulator.empty())
+        terminal::print(
+            fmt::format("\nKernels cannot be checked for races, or explained by line.\n  {}\n", no_simulator));
 }
 
 }  // namespace cli

@@ -56,7 +56,15 @@ void request_studies(Engine& engine, const Request& request, std::uint64_t frame
     Profiler& profiler = engine.profiler();
     if (request.command == Command::check && frame == 0)
         profiler.request(Study::check, {}, static_cast<unsigned>(std::min<std::uint64_t>(last + 1, 1U << 30U)));
-    if (frame != std::min<std::uint64_t>(last, 4)) return;
+    const bool is_studied = frame == std::min<std::uint64_t>(last, 4);
+    const bool explains = request.profiling.explain || request.profiling.tune || request.profiling.counters ||
+                          (!request.report.empty() && request.command != Command::check);
+    // A scene file's ON_START kernels run only in the first frame.
+    if (explains && (is_studied || (frame == 0 && request.command == Command::play))) profiler.request(Study::explain);
+    if (!is_studied) return;
+    for (const KernelProfile& kernel : profiler.kernels()) {
+        if (request.profiling.explain) profiler.request(Study::explain, kernel.timing->name());
+    }
     if (request.profiling.tune) profiler.request(Study::tune);
     if (request.profiling.counters) profiler.request(Study::counters);
 }
@@ -64,6 +72,7 @@ void request_studies(Engine& engine, const Request& request, std::uint64_t frame
 void finish_profiling(Engine& engine, const Request& request) {
     const Profiling& wanted = request.profiling;
     const bool explains = wanted.explain || wanted.tune || wanted.counters;
+    engine.profiler().await_explanations();
     if (explains || !request.report.empty()) measure_ceilings(engine.profiler());
     if (explains) terminal::print(explanation_text(engine) + '\n');
     for (const std::string& name : inspected_buffers(engine, wanted)) terminal::print(buffer_text(engine, name) + '\n');
@@ -83,14 +92,18 @@ std::string report_of(const Engine& engine, const Request& request) {
 }
 
 bool checks_passed(const Engine& engine) {
-    bool compared = false;
-    for (const KernelProfile& kernel : engine.profiler().kernels()) {
-        for (const Trial& trial : kernel.check.result.value_or(std::vector<Trial>())) {
-            if (!trial.passed()) return false;
-            compared = true;
-        }
+    using Outcome = KernelProfile::CheckOutcome;
+    const std::vector<KernelProfile> kernels = engine.profiler().kernels();
+    for (const KernelProfile& kernel : kernels) {
+        if (!kernel.gpu_errors.empty())
+            throw Error(Blame::input, "check " + kernel.place.file.filename().string(),
+                        "no GPU would build it:\n" + kernel.gpu_errors);
     }
-    return compared && engine.counts().kernel_problems == 0;
+    const auto count = [&](Outcome outcome) {
+        return std::ranges::count(kernels, outcome, &KernelProfile::check_outcome);
+    };
+    return count(Outcome::passed) > 0 && count(Outcome::failed) + count(Outcome::incomplete) == 0 &&
+           engine.counts().kernel_problems == 0;
 }
 
 }  // namespace cli

@@ -65,8 +65,8 @@ bool apply_settings(Tunables& tunables, const std::vector<std::string>& settings
 void run_frames(Engine& engine, const Request& request, const Engine::FrameCallback& callback,
                 std::optional<VideoWriter>& video) {
     // A scripted run reports real times from its first frame, so it waits for the builds that give them.
-    if (request.command != Command::check && (request.frames || engine.info().display != Display::window))
-        engine.live().settle();
+    const bool is_scripted = request.frames || engine.info().display != Display::window;
+    if (is_scripted && request.command != Command::check) engine.live().settle();
     const std::unique_ptr<Engine, void (*)(Engine*)> listening(running_engine = &engine,
                                                                [](Engine*) { running_engine = nullptr; });
     std::signal(SIGINT, on_interrupt);
@@ -85,6 +85,8 @@ void run_frames(Engine& engine, const Request& request, const Engine::FrameCallb
     for (std::uint64_t frame = 0; !interrupted && !is_over(frame); ++frame) {
         request_studies(engine, request, frame);
         if (!engine.step(each_frame)) break;
+        // The simulator must not share the cores with the frames that are timed.
+        if (is_scripted) engine.profiler().await_explanations();
         if (frame == 0) require_names(engine, request);
         if (video) video->add(engine.screenshot());
         if (!request.orbit_seconds) continue;

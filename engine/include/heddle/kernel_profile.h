@@ -1,6 +1,8 @@
 // The profiler's results for one kernel: its launch configuration, occupancy, roofline prediction and studies.
 #pragma once
 
+#include <heddle/defect.h>
+#include <heddle/explanation.h>
 #include <heddle/kernel_handle.h>
 #include <heddle/profile.h>
 
@@ -31,7 +33,8 @@ struct Occupancy {
     double waves = 0;                    ///< How many times the launch fills the GPU.
 };
 
-/// The roofline model's prediction from a kernel's COST. Totals and times cover all its launches in a frame.
+/// The roofline model's prediction, from a kernel's COST or else from its Explanation. Totals and times cover all its
+/// launches in a frame.
 struct Prediction {
     enum class Bound {
         memory,
@@ -40,7 +43,7 @@ struct Prediction {
         launch,
         too_few_threads,
         latency,     ///< Far below both ceilings, despite having enough threads.
-        impossible,  ///< Faster than its COST allows.
+        impossible,  ///< Faster than its counts allow.
     };
 
     double items = 0, bytes = 0, operations = 0, double_operations = 0;
@@ -124,23 +127,39 @@ struct Finding {
 
 struct KernelProfile {
     enum class Chooser { engine, tuning, user };
+    enum class CheckOutcome {
+        none,  ///< No check has been made.
+        passed,
+        incomplete,  ///< Nothing is known to be wrong, but the simulator could not examine all its forms.
+        failed,
+    };
+
+    [[nodiscard]] HEDDLE_API CheckOutcome check_outcome() const;
 
     const Timing* timing = nullptr;  ///< It also holds the kernel's name. Never null.
+    SourceLine place;
+    bool is_engines = false;         ///< It is one of Heddle's own kernels.
     std::vector<std::string> forms;  ///< The plain kernel, then its variants.
     std::string running;             ///< The one of `forms` that is in use.
     Chooser chosen_by = Chooser::engine;
-    unsigned launches = 0;               ///< In the last frame in which it ran.
-    LaunchShape shape;                   ///< The shape of the largest of those launches.
-    std::vector<unsigned> block_sizes;   ///< The sizes that `running` accepts. Empty if its block is fixed.
-    std::optional<Occupancy> occupancy;  ///< None on the CPU.
+    unsigned launches = 0;                    ///< In the last frame in which it ran.
+    LaunchShape shape;                        ///< The shape of the largest of those launches.
+    std::vector<unsigned> block_sizes;        ///< The sizes that `running` accepts. Empty if its block is fixed.
+    std::optional<Occupancy> occupancy;       ///< None on the CPU.
+    std::optional<Occupancy> h100_occupancy;  ///< On the CPU, once it has been explained: what an H100 would give.
     bool has_cost = false;
-    std::optional<Prediction> prediction;  ///< None without a COST, or before the ceilings are measured.
-    std::string verdict;                   ///< A line, as in "memory-bound at 92% of the ceiling".
+    /// It needs the ceilings, and a COST or an explanation.
+    std::optional<Prediction> prediction;
+    std::string verdict;  ///< A line, as in "memory-bound at 92% of the ceiling".
     std::vector<std::string> advice;
 
     Finding<Counters> counters;
     Finding<Sweep> sweep;
     Finding<std::vector<Trial>> check;
+    Finding<std::vector<Examination>> examinations;  ///< The check's other half, in the simulator.
+    std::string gpu_errors;  ///< On the CPU, if a study has found that no GPU would build its file: NVRTC's errors.
+    Finding<Explanation> explanation;
+    bool is_explanation_stale = false;  ///< A tunable of its file has changed since.
 };
 
 /// One figure as text, with its label and an explanation for a tooltip.
@@ -154,11 +173,21 @@ HEDDLE_API std::vector<Fact> launch_facts(const KernelProfile& kernel);
 HEDDLE_API std::vector<Fact> facts(const Ceilings& ceilings);
 HEDDLE_API std::vector<Fact> facts(const Prediction& prediction);
 HEDDLE_API std::vector<Fact> facts(const Counters& counters);
+HEDDLE_API std::vector<Fact> facts(const Explanation& explanation);
+HEDDLE_API std::vector<Fact> facts(const WarpCounts& counts);
 
 HEDDLE_API const char* to_string(Occupancy::Limit limit);
 HEDDLE_API const char* to_string(Prediction::Bound bound);
 HEDDLE_API const char* to_string(KernelProfile::Chooser chooser);
-/// Each returns one sentence.
+HEDDLE_API const char* to_string(KernelProfile::CheckOutcome outcome);
+HEDDLE_API const char* to_string(Defect::Kind kind);
+HEDDLE_API const char* to_string(HotSpot::Kind kind);
+/// A few words for what the counts show, as in "4.0 sectors a request, 16 of 32 lanes".
+HEDDLE_API std::string summarise(const WarpCounts& counts);
+/// Its worst hot spot, or else the same for its totals.
+HEDDLE_API std::string summarise(const Explanation& explanation);
+/// Each returns one sentence. An Examination's says what was covered.
+HEDDLE_API std::string to_string(const Examination& examination);
 HEDDLE_API std::string to_string(const Difference& difference);
 HEDDLE_API std::string to_string(const Sweep& sweep);
 

@@ -20,7 +20,11 @@ struct ScopeState;
 enum class Study {
     counters,  ///< Reads the GPU's hardware counters.
     tune,      ///< Autotuning: times each variant and block size, then uses and stores the fastest.
-    check,     ///< Compares each variant with the plain kernel, and CUDA with the CPU.
+    /// Looks for races and bad accesses in the warp simulator. It also compares each variant with the plain kernel, and
+    /// CUDA with the CPU.
+    check,
+    /// Counts what each line costs a GPU, in the warp simulator. This one runs on another thread while frames go on.
+    explain,
 };
 
 /// Ways of doing one job, which the overlay and the report show side by side.
@@ -65,9 +69,14 @@ public:
     [[nodiscard]] std::vector<KernelProfile> kernels() const;
     [[nodiscard]] KernelProfile kernel(std::string_view name) const;
 
-    /// Asks for a study in the next frame that launches the kernel. With no name it is for every kernel. A check goes
-    /// on for `frames` such frames, and keeps the worst that it finds.
+    /// Asks for a study in the next frame that launches the kernel. With no name it is for every kernel, except that
+    /// Heddle's own are explained only by name. A check goes on for `frames` such frames, and keeps the worst that it
+    /// finds.
     void request(Study study, std::string_view kernel = {}, unsigned frames = 1);
+    /// Waits for the explanations of launches that have been made.
+    void await_explanations();
+    /// Why the warp simulator cannot be used on this machine, with the remedy. Empty if it can.
+    [[nodiscard]] const std::string& simulator_obstacle() const;
 
     /// Overrides any tuning, until it is called with `{}`. A launch that cannot take the block size keeps its own.
     void choose(std::string_view kernel, const Choice& choice);

@@ -15,9 +15,9 @@ HEDDLE_API std::string report_json(const Engine& engine, const ReportOptions& op
 // The rest are for a terminal.
 
 HEDDLE_API std::string timing_table(const Engine& engine);
-/// The ceilings, and each kernel's launch, prediction, verdict, counters and tuning.
+/// The ceilings, and each kernel's launch, prediction, verdict, hot spots, counters and tuning.
 HEDDLE_API std::string explanation_text(const Engine& engine);
-/// Each kernel's trials, and what was left out.
+/// Each kernel's defects and trials, what was left out, and the conclusion.
 HEDDLE_API std::string check_text(const Engine& engine);
 HEDDLE_API std::string buffer_text(const Engine& engine, std::string_view name);
 

@@ -95,6 +95,71 @@ Json to_json(const std::vector<Trial>& trials) {
     return {{"trials", all}};
 }
 
+Json to_json(const SourceLine& place) {
+    return {{"file", place.file.string()}, {"line", place.line}};
+}
+
+Json to_json(const std::vector<Examination>& examinations) {
+    Json all = Json::array();
+    for (const Examination& each : examinations) {
+        Json defects = Json::array();
+        for (const Defect& defect : each.defects) {
+            defects.push_back({{"kind", to_string(defect.kind)},
+                               {"is_error", defect.is_error()},
+                               {"place", to_json(defect.place)},
+                               {"message", defect.message},
+                               {"advice", defect.advice}});
+            if (defect.other_place.line > 0) defects.back()["other_place"] = to_json(defect.other_place);
+        }
+        all.push_back({{"subject", each.subject},
+                       {"launches", each.launches},
+                       {"blocks", each.blocks},
+                       {"blocks_run", each.blocks_run},
+                       {"defects", defects}});
+    }
+    return {{"forms", all}};
+}
+
+Json to_json(const WarpCounts& c) {
+    return {{"warp_instructions", c.warp_instructions},
+            {"active_lanes", c.active_lanes()},
+            {"working_lanes", c.working_lanes()},
+            {"operations", c.operations},
+            {"double_operations", c.double_operations},
+            {"divergent_branches", c.divergent_branches},
+            {"global_requests", c.global_requests},
+            {"requested_bytes", c.requested_bytes},
+            {"sectors", c.sectors},
+            {"ideal_sectors", c.ideal_sectors},
+            {"local_bytes", c.local_bytes},
+            {"shared_requests", c.shared_requests},
+            {"bank_conflicts", c.bank_conflicts()},
+            {"atomic_requests", c.atomic_requests},
+            {"atomic_contention", c.atomic_contention()}};
+}
+
+Json to_json(const Explanation& e) {
+    Json lines = Json::array(), hot_spots = Json::array();
+    for (const LineCounts& line : e.lines)
+        lines.push_back({{"place", to_json(line.place)}, {"share", line.share}, {"counts", to_json(line.counts)}});
+    for (const HotSpot& spot : e.hot_spots)
+        hot_spots.push_back({{"kind", to_string(spot.kind)},
+                             {"place", to_json(spot.place)},
+                             {"label", spot.label},
+                             {"cause", spot.cause},
+                             {"cure", spot.cure},
+                             {"waste", spot.waste}});
+    return {{"subject", e.subject},
+            {"blocks", e.blocks},
+            {"blocks_run", e.blocks_run},
+            {"complete", e.is_complete},
+            {"distinct_read_bytes", e.distinct_read_bytes},
+            {"distinct_written_bytes", e.distinct_written_bytes},
+            {"total", to_json(e.total)},
+            {"hot_spots", hot_spots},
+            {"lines", lines}};
+}
+
 template <class Result>
 void add_finding(Json& entry, const char* name, const Finding<Result>& finding) {
     if (finding.result) entry[name] = to_json(*finding.result);
@@ -117,7 +182,13 @@ void add_profile(Json& entry, const KernelProfile& kernel) {
     entry["advice"] = kernel.advice;
     add_finding(entry, "counters", kernel.counters);
     add_finding(entry, "tuning", kernel.sweep);
+    add_finding(entry, "explanation", kernel.explanation);
+    if (kernel.h100_occupancy) entry["h100_occupancy"] = to_json(*kernel.h100_occupancy);
     add_finding(entry, "check", kernel.check);
+    if (kernel.check_outcome() == KernelProfile::CheckOutcome::none) return;
+    Json& check = entry["check"];
+    check["outcome"] = to_string(kernel.check_outcome());
+    add_finding(check, "simulation", kernel.examinations);
 }
 
 }  // namespace heddle::api

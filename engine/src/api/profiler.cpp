@@ -44,8 +44,20 @@ KernelProfile Profiler::kernel(std::string_view name) const {
 void Profiler::request(Study study, std::string_view kernel, unsigned frames) {
     engine_.enter_between_frames("ask for a study");
     if (!kernel.empty()) return compute::Studies::request(engine_.kernels->library.labelled(kernel), study, frames);
-    for (const auto& each : engine_.kernels->library.kernels()) compute::Studies::request(*each, study, frames);
+    for (const auto& each : engine_.kernels->library.kernels()) {
+        if (study != Study::explain || !each->file.is_engines) compute::Studies::request(*each, study, frames);
+    }
     if (study == Study::check) engine_.kernels->studies.check_new_kernels(frames);
+}
+
+void Profiler::await_explanations() {
+    engine_.enter_between_frames("wait for explanations");
+    engine_.blaming_faults([&] { engine_.kernels->studies.await_explanations(); });
+}
+
+const std::string& Profiler::simulator_obstacle() const {
+    engine_.require_thread();
+    return engine_.kernels->studies.simulator_obstacle();
 }
 
 void Profiler::choose(std::string_view kernel, const Choice& choice) {

@@ -3,7 +3,7 @@
 #include <heddle/printable.h>
 #include <heddle/report.h>
 
-#include <map>
+#include <algorithm>
 
 #include "core/text.h"
 
@@ -12,40 +12,51 @@ namespace {
 
 std::string lines_of(const std::vector<Fact>& all) {
     std::string text;
-    for (const Fact& fact : all) text += fmt::format("  {:<20}{}\n", fact.label, fact.value);
+    for (const Fact& fact : all) text += fmt::format("  {:<21}{}\n", fact.label, fact.value);
     return text;
 }
 
 template <class Result>
 std::string omissions(const Finding<Result>& finding, const char* study) {
     std::string text;
-    if (finding.pending)
+    if (finding.pending && finding.left_out.empty())
         text = std::string("  Left out ") + study +
                ": it was not launched again. Only a kernel that runs each frame can be studied\n";
     for (const std::string& what : finding.left_out) text += "  Left out " + what + '\n';
     return text;
 }
 
+std::string lesson_of(const Comparison::Side& side, const std::vector<KernelProfile>& kernels) {
+    const auto kernel = std::ranges::find_if(kernels, [&](const KernelProfile& each) {
+        return side.timings.size() == 1 && each.timing->name() == side.timings[0];
+    });
+    if (kernel == kernels.end() || !kernel->explanation.result) return {};
+    return "   on a GPU: " + summarise(*kernel->explanation.result);
+}
+
 std::string comparisons_text(const Profiler& profiler) {
+    const std::vector<KernelProfile> kernels = profiler.kernels();
     std::string text;
     for (const Comparison& comparison : profiler.comparisons()) {
         std::string sides;
         for (const Comparison::Side& side : comparison.sides) {
             if (const std::optional<float> ms = profiler.median_ms(side))
-                sides += fmt::format("  {:<44}{:>10.3f} ms\n", side.label, *ms);
+                sides += fmt::format("  {:<44}{:>10.3f} ms{}\n", side.label, *ms, lesson_of(side, kernels));
         }
         if (!sides.empty()) text += '\n' + comparison.title + '\n' + sides;
     }
     return text;
 }
 
-std::string trial_text(const Trial& trial) {
+std::string hot_spots_text(const Explanation& explanation) {
     std::string text =
-        fmt::format("  {} {} against {}\n", trial.passed() ? "ok  " : "FAIL", trial.subject, trial.reference);
-    if (!trial.problem.empty()) text += "       " + trial.problem + '\n';
-    for (const Difference& difference : trial.buffers) text += "       " + to_string(difference) + '\n';
-    if (!trial.buffers.empty() || !trial.problem.empty()) return text;
-    return text + "       nothing was compared: no buffer changed, or COMPARE ignores it\n";
+        explanation.is_complete ? "" : "  Not one block ended in the simulator's time. Does each loop end?\n";
+    if (explanation.hot_spots.empty()) return explanation.is_complete ? "  On a GPU, no line wastes much.\n" : text;
+    text += "  On a GPU:\n";
+    for (const HotSpot& spot : explanation.hot_spots)
+        text +=
+            fmt::format("    {}: {}\n      {}\n      {}\n", to_string(spot.place), spot.label, spot.cause, spot.cure);
+    return text;
 }
 
 }  // namespace
@@ -81,43 +92,18 @@ std::string explanation_text(const Engine& engine) {
     for (const KernelProfile& kernel : profiler.kernels()) {
         text += fmt::format("\n{}: {}\n", kernel.timing->name(), kernel.verdict);
         for (const std::string& advice : kernel.advice) text += "  " + advice + '\n';
+        const std::optional<Explanation>& explanation = kernel.explanation.result;
+        if (explanation) text += hot_spots_text(*explanation);
         if (kernel.forms.size() > 1)
-            text += fmt::format("  {:<20}{}, of {}\n", "form", kernel.running, core::join(kernel.forms, ", "));
+            text += fmt::format("  {:<21}{}, of {}\n", "form", kernel.running, core::join(kernel.forms, ", "));
         if (kernel.prediction) text += lines_of(facts(*kernel.prediction));
         text += lines_of(launch_facts(kernel));
+        text += explanation ? lines_of(facts(*explanation)) : omissions(kernel.explanation, "the simulation");
         if (kernel.counters.result) text += lines_of(facts(*kernel.counters.result));
         if (kernel.sweep.result) text += "  " + to_string(*kernel.sweep.result) + '\n';
         text += omissions(kernel.counters, "the counters") + omissions(kernel.sweep, "tuning");
     }
     return printable(text);
-}
-
-std::string check_text(const Engine& engine) {
-    const std::vector<KernelProfile> kernels = engine.profiler().kernels();
-    std::map<std::string, std::vector<std::string>> left_out;
-    std::string text;
-    std::size_t trials = 0, failures = 0;
-    for (const KernelProfile& kernel : kernels) {
-        for (const std::string& what : kernel.check.left_out) left_out[what].push_back(kernel.timing->name());
-        if (!kernel.check.result) continue;
-        text += kernel.timing->name() + '\n';
-        for (const Trial& trial : *kernel.check.result) {
-            text += trial_text(trial);
-            ++trials;
-            failures += trial.passed() ? 0U : 1U;
-        }
-    }
-    text += '\n';
-    for (const auto& [what, names] : left_out)
-        text += fmt::format(
-            "Left out, for {}, {}\n",
-            names.size() == kernels.size() && names.size() > 1 ? "every kernel" : core::join(names, ", "), what);
-    text = printable(text);
-    if (trials == 0) return text + "Nothing was compared.\n";
-    if (failures == 0) return text + fmt::format("{} of {} trials agree.\n", trials, trials);
-    return text + fmt::format("{} of {} trials differ. ", failures, trials) +
-           "If the order of a list or the rounding of a sum may vary, say so with "
-           "COMPARE(kernel, unordered(list), within(sum, 1e-3)); after the kernel.\n";
 }
 
 std::string buffer_text(const Engine& engine, std::string_view name) {

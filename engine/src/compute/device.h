@@ -108,6 +108,8 @@ public:
     /// `source` may be reused at once.
     virtual void upload(void* target, const void* source, std::size_t size_bytes) = 0;
     virtual void download_later(void* staging, const void* source, std::size_t size_bytes) = 0;
+    /// Downloads at once, outside the stream's order. Any thread that has called `activate` may call it.
+    virtual void read_aside(void* target, const void* source, std::size_t size_bytes) = 0;
     virtual void copy(void* target, const void* source, std::size_t size_bytes) = 0;
     virtual void clear(void* target, std::size_t size_bytes) = 0;
     /// `target` is on the device, or from `allocate_staging`.

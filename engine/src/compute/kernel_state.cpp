@@ -56,6 +56,9 @@ void detail::KernelState::start_afresh(std::uint64_t frame) {
     frames_run = launches.frame == frame ? 1 : 0;
     cost.reset();
     counters = {counters.pending};
+    explanation = {explanation.pending};
+    h100_occupancy.reset();
+    ++generation;
 }
 
 compute::ArgumentAddresses compute::addresses_of(Arguments arguments, void* last) {

@@ -64,7 +64,15 @@ struct KernelState {
     Finding<Counters> counters = {};
     Finding<Sweep> sweep = {};
     Finding<std::vector<Trial>> check = {};
-    unsigned check_frames = 0;
+    Finding<std::vector<Examination>> examinations = {};
+    unsigned check_frames = 0, examined_launches = 0;
+    std::string gpu_errors = {};  ///< NVRTC's, if it has refused the running text.
+
+    Finding<Explanation> explanation = {};
+    std::optional<Occupancy> h100_occupancy = {};
+    compute::TunableValues explained_tunables = {};
+    bool is_being_explained = false;
+    unsigned generation = 0;  ///< How often it has started afresh.
 };
 
 }  // namespace heddle::detail

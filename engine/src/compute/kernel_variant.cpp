@@ -16,6 +16,12 @@ bool keeps_shape(const KernelVariant& variant, const Work& work) {
     return work.shape && (variant.is_plain || !uses_items(variant));
 }
 
+/// If it cannot, its last block must be a smaller one.
+bool can_check_bounds(const KernelVariant& variant, const Work& work) {
+    const source::CodeFacts& facts = variant.function->facts();
+    return keeps_shape(variant, work) || facts.reads_position || facts.calls_items;
+}
+
 std::uint64_t divide_up(std::uint64_t count, unsigned step) {
     return (count + step - 1) / step;
 }
@@ -90,16 +96,20 @@ LaunchShape shape_for(const KernelVariant& variant, const Work& work, unsigned b
             {columns_of_block, rows}};
 }
 
-void launch_variant(const KernelVariant& variant, const Work& work, unsigned block, void** arguments) {
-    Function& function = *variant.function;
+LaunchShape first_launch(const KernelVariant& variant, const Work& work, unsigned block) {
     const LaunchShape shape = shape_for(variant, work, block);
-    if (keeps_shape(variant, work) || function.facts().reads_position || function.facts().calls_items)
-        return function.launch(shape, arguments);
-    // It has no way to check its bounds, so the last block is a smaller one.
+    if (can_check_bounds(variant, work)) return shape;
     const auto threads = static_cast<unsigned>(work.items * variant.threads_per_item),
-               each = static_cast<unsigned>(volume(shape.block));
-    if (threads >= each) function.launch({{threads / each}, {each}}, arguments);
-    if (threads % each != 0) function.launch({{1}, {threads % each}}, arguments);
+               each = std::min(static_cast<unsigned>(volume(shape.block)), threads);
+    return {{threads / each}, {each}};
+}
+
+void launch_variant(const KernelVariant& variant, const Work& work, unsigned block, void** arguments) {
+    const LaunchShape shape = first_launch(variant, work, block);
+    variant.function->launch(shape, arguments);
+    if (can_check_bounds(variant, work)) return;
+    if (const auto rest = static_cast<unsigned>(work.items * variant.threads_per_item % shape.block.x); rest != 0)
+        variant.function->launch({{1}, {rest}}, arguments);
 }
 
 }  // namespace heddle::compute

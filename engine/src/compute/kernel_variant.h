@@ -36,6 +36,9 @@ std::vector<unsigned> block_sizes(const KernelVariant& variant, const Work& work
 /// `block` is a size that the variant takes, or zero for the device's default. The work must not be empty.
 LaunchShape shape_for(const KernelVariant& variant, const Work& work, unsigned block);
 
+/// The same, unless `launch_variant` makes two launches. Then it is the first of those.
+LaunchShape first_launch(const KernelVariant& variant, const Work& work, unsigned block);
+
 /// Launches in that shape. A kernel that never reads its position gets exactly as many threads as the work needs.
 void launch_variant(const KernelVariant& variant, const Work& work, unsigned block, void** arguments);
 

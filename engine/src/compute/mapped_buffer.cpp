@@ -6,6 +6,15 @@
 
 namespace heddle::compute {
 
+std::map<std::string, MemoryRange> variables_among(const std::vector<MappedBuffer>& buffers) {
+    std::map<std::string, MemoryRange> variables;
+    for (const MappedBuffer& each : buffers) {
+        if (each.is_variable())
+            variables[each.symbol] = {reinterpret_cast<std::uintptr_t>(each.address), each.size_bytes};
+    }
+    return variables;
+}
+
 std::optional<std::size_t> find_buffer(const std::vector<MappedBuffer>& buffers, const void* pointer) {
     for (const std::size_t slack : {0U, 1U}) {
         for (std::size_t i = 0; i < buffers.size(); ++i) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +13,8 @@ namespace heddle::compute {
 
 /// One of the engine's buffers, at the address that kernels see in this phase of the frame.
 struct MappedBuffer {
+    [[nodiscard]] bool is_variable() const { return !symbol.empty(); }
+
     std::string name;
     detail::ElementType host_type;
     core::TypePtr type;  ///< Null unless a scene declared it.
@@ -20,7 +23,11 @@ struct MappedBuffer {
     bool writable;
     unsigned id = 0;
     std::vector<Field> fields = {};
+    std::string symbol = {};  ///< Only for a `__device__` variable, which a replay treats like a buffer.
 };
+
+/// As `Module::variables`.
+std::map<std::string, MemoryRange> variables_among(const std::vector<MappedBuffer>& buffers);
 
 /// Finds the buffer that `pointer` is in. Just past the end counts too, since an empty Span may point there.
 std::optional<std::size_t> find_buffer(const std::vector<MappedBuffer>& buffers, const void* pointer);

@@ -11,6 +11,14 @@ Function* Module::find(std::string_view name) const {
     return entry != nullptr ? functions[static_cast<std::size_t>(entry - manifest.kernels.data())].get() : nullptr;
 }
 
+BufferSizes Module::buffer_sizes() const {
+    BufferSizes sizes;
+    for (const Item& item : scene_items) {
+        if (item.kind == detail::SceneItemKind::buffer) sizes[item.name] = {item.extent[0], item.element->size_bytes};
+    }
+    return sizes;
+}
+
 void Module::read_tables(const unsigned long long* type_words, const detail::TunableInfo* tunable_infos,
                          const detail::SceneItem* items, const FunctionMaker& make_function) {
     types = core::TypeTable(type_words);
@@ -37,8 +45,7 @@ std::vector<VariablePair> pair_variables(const std::map<std::string, MemoryRange
         auto found = to.find(symbol);
         if (found == to.end() && std::ranges::count_if(to, is_alike) == 1 && std::ranges::count_if(from, is_alike) == 1)
             found = std::ranges::find_if(to, is_alike);
-        if (found != to.end() && is_alike(*found) && range.size_bytes > 0)
-            pairs.push_back({name, range, found->second});
+        if (found != to.end() && is_alike(*found) && range.size_bytes > 0) pairs.push_back({range, found->second});
     }
     return pairs;
 }

@@ -8,6 +8,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "compute/guard_context.h"
@@ -62,6 +63,9 @@ struct alignas(16) TunableBytes {
     std::size_t size = 0;
 };
 
+/// The count and the element's size of each of a scene's buffers, by name.
+using BufferSizes = std::map<std::string, std::pair<long long, std::size_t>>;
+
 /// One build of one kernel file, loaded on one device, like CUDA's CUmodule.
 class Module : core::NonCopyable {
 public:
@@ -93,6 +97,7 @@ public:
         return number < manifest.sites.size() ? manifest.sites[number] : source::GuardSite{};
     }
 
+    [[nodiscard]] BufferSizes buffer_sizes() const;
     /// As `Manifest::find`.
     [[nodiscard]] Function* find(std::string_view name) const;
 
@@ -112,7 +117,6 @@ protected:
 
 /// One variable in two builds of one text.
 struct VariablePair {
-    std::string name;
     MemoryRange from, to;
 };
 /// Pairs them by symbol, or else by name and size if that is unambiguous, since compilers mangle statics differently.

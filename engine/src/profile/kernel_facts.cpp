@@ -45,6 +45,11 @@ std::vector<Fact> launch_facts(const KernelProfile& kernel) {
              ? "Unless the launch or tuning sets it, a block has at most 256 threads. For a kernel that uses only "
                "`items`, CUDA's occupancy calculator picks the size."
              : "On the CPU, blocks are shared among the cores. A kernel that uses `items` has one for each."}};
+    if (const std::optional<Occupancy>& o = kernel.h100_occupancy)
+        all.push_back({"occupancy on an H100",
+                       fmt::format("{}, limited by {}; {} registers a thread", percent(o->theoretical),
+                                   to_string(o->limit), o->registers),
+                       "The share of a multiprocessor's warps that could be resident. About half is usually enough."});
     if (!kernel.occupancy) return all;
     const Occupancy& o = *kernel.occupancy;
     all.insert(all.end(),
@@ -84,11 +89,11 @@ std::vector<Fact> facts(const Prediction& p) {
         {"  to launch", milliseconds(p.launch_ms), "The time of the smallest useful kernel, for each launch."},
         {"  for memory",
          fmt::format("{}; {} done at {}", milliseconds(p.memory_ms), size_text(p.bytes), rate(p.bytes / seconds, "B")),
-         "The bytes that its COST declares, and the rate that it reached."},
+         "The distinct bytes that it touches, or that its COST declares, and the rate that it reached."},
         {"  for arithmetic",
          fmt::format("{}; done at {}", milliseconds(p.arithmetic_ms),
                      rate((p.operations + p.double_operations) / seconds, " operations")),
-         "The operations that its COST declares, and the rate that it reached."}};
+         "The operations that were counted, or that its COST declares, and the rate that it reached."}};
 }
 
 std::vector<Fact> facts(const Counters& c) {

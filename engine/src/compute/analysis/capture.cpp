@@ -4,9 +4,11 @@
 #include <heddle/error.h>
 
 #include <algorithm>
+#include <set>
 
 #include "compute/embedded.h"
 #include "compute/launch_checks.h"
+#include "compute/source/assembly.h"
 #include "core/type_fields.h"
 
 namespace heddle::compute {
@@ -19,14 +21,8 @@ Error refusal(const std::string& cause, const char* remedy) {
 }  // namespace
 
 Capture::Capture(const KernelState& launched, const Work& asked, Arguments given,
-                 const std::vector<MappedBuffer>& mapped)
+                 const std::vector<MappedBuffer>& mapped, Device& device)
     : kernel(launched), work(asked), arguments(given) {
-    for (const KernelVariant& variant : kernel.variants) {
-        const std::vector<std::string>& variables = variant.function->facts().variables;
-        if (!variables.empty())
-            throw refusal("a replay could change the __device__ or static variable " + variables[0],
-                          "Make that a buffer, or const.");
-    }
     find_pointers(mapped);
     // Trials may zero a writable buffer, and an index that was read from one could then be out of range.
     for (std::size_t i = 0; i < buffers.size(); ++i)
@@ -38,6 +34,53 @@ Capture::Capture(const KernelState& launched, const Work& asked, Arguments given
         if (std::ranges::count(buffer.fields, Scalar::pointer, &Field::scalar) > 0)
             throw refusal("the buffer " + buffer.name + " holds pointers, which would lead out of the copy",
                           "Store indices instead.");
+    }
+    add_variables(mapped, device);
+}
+
+// The simulator runs the GPU's build, which may use other variables than the CPU's does. So all are captured, and those
+// that the running kernel does not use count as read-only.
+void Capture::add_variables(const std::vector<MappedBuffer>& mapped, Device& device) {
+    std::set<std::string> used;
+    for (const KernelVariant& variant : kernel.variants)
+        used.insert(variant.function->facts().variables.begin(), variant.function->facts().variables.end());
+    const Module& module = *kernel.file.running.module;
+    const std::map<std::string, MemoryRange> variables = module.variables();
+    if (!used.empty() && variables.empty() && !kernel.file.running.mode)
+        throw refusal("the program's own CPU build does not tell where its variable " + *used.begin() + " is",
+                      "Load the file with a define of its own, so that Heddle builds it.");
+
+    // A variable's type is unknown, so its contents have to tell whether it holds pointers.
+    const auto is_pointer = [&](const char* word) {
+        const auto holds_it = [&](const auto& other) {
+            return reinterpret_cast<std::uintptr_t>(word) - other.second.start < other.second.size_bytes;
+        };
+        return word != nullptr && (find_buffer(mapped, word) || std::ranges::any_of(variables, holds_it));
+    };
+    for (const auto& [symbol, range] : variables) {
+        const std::string name = source::variable_named_by(symbol);
+        const bool is_used = used.contains(name);
+        if (is_used && range.size_bytes % sizeof(char*) == 0) {
+            std::vector<char*> words(range.size_bytes / sizeof(char*));
+            if (!words.empty()) device.download(words.data(), range.address(), range.size_bytes);
+            if (module.manifest.uses_heap() || std::ranges::any_of(words, is_pointer))
+                throw refusal("the variable " + name + " may hold a pointer" +
+                                  (module.manifest.uses_heap() ? " to the heap" : "") +
+                                  ", which would lead out of the copy",
+                              "Pass a buffer as an argument instead.");
+        }
+        if (range.size_bytes > 0)
+            buffers.push_back({name,
+                               {},
+                               {},
+                               static_cast<char*>(range.address()),
+                               range.size_bytes,
+                               range.size_bytes,
+                               1,
+                               is_used,
+                               0,
+                               {},
+                               symbol});
     }
 }
 

@@ -13,17 +13,19 @@ struct Capture {
         bool is_read_only = false;
     };
 
-    /// Throws if a replay could change something that is not one of `mapped`.
-    Capture(const KernelState& launched, const Work& asked, Arguments given, const std::vector<MappedBuffer>& mapped);
+    /// Throws if a replay could change something that is not one of `mapped` or a variable of the kernel's.
+    Capture(const KernelState& launched, const Work& asked, Arguments given, const std::vector<MappedBuffer>& mapped,
+            Device& device);
 
     const KernelState& kernel;
     Work work;
     Arguments arguments;
-    std::vector<MappedBuffer> buffers;
+    std::vector<MappedBuffer> buffers;  ///< Its variables come last.
     std::vector<Pointer> pointers;
 
 private:
     void find_pointers(const std::vector<MappedBuffer>& mapped);
+    void add_variables(const std::vector<MappedBuffer>& mapped, Device& device);
 };
 
 }  // namespace heddle::compute

@@ -2,31 +2,26 @@
 
 #include <heddle/error.h>
 
+#include <algorithm>
+
 #include "compute/cpu/cpu_device.h"
 #include "compute/embedded.h"
 #include "core/diagnostics.h"
 
 namespace heddle::compute {
-namespace {
-
-auto buffer_sizes(const Module& module) {
-    std::map<std::string, std::pair<long long, std::size_t>> sizes;
-    for (const Module::Item& item : module.scene_items) {
-        if (item.kind == detail::SceneItemKind::buffer) sizes[item.name] = {item.extent[0], item.element->size_bytes};
-    }
-    return sizes;
-}
-
-}  // namespace
 
 CpuReferenceBuilds::CpuReferenceBuilds() : device_(open_cpu()) {}
 
 void CpuReferenceBuilds::build(const KernelFile& file, Entry& entry) {
-    if (!file.running.mode && !file.running.sources.mentions("count_or")) {
+    const auto has_variables = [](const source::KernelEntry& kernel) { return !kernel.facts.variables.empty(); };
+    if (!file.running.mode && !file.running.sources.mentions("count_or") &&
+        cpu_product() == BuildJob::Product::machine_code_or_ptx &&
+        std::ranges::none_of(file.running.module->manifest.kernels, has_variables)) {
         entry.module = device_->load(image_of(*file.embedded, *device_));
         return;
     }
     BuildJob job = file.job_for(file.running.sources, BuildMode::checked);
+    job.product = cpu_product();
     job.request.defines.emplace_back("HEDDLE_GPU_COUNTS");
     if (!cache_) cache_.emplace(make_host_compiler());
     const Build built = cache_->build(job, std::atomic(false));
@@ -35,8 +30,8 @@ void CpuReferenceBuilds::build(const KernelFile& file, Entry& entry) {
         entry.errors = "its file does not build there: " + errors.substr(0, errors.find('\n'));
         return;
     }
-    entry.module = device_->load({{}, nullptr, built.file, built.manifest});
-    if (buffer_sizes(*entry.module) != buffer_sizes(*file.running.module))
+    entry.module = device_->load({built.binary, nullptr, built.file, built.manifest});
+    if (entry.module->buffer_sizes() != file.running.module->buffer_sizes())
         entry.errors =
             "its file has other buffers there. For a smaller scene on the CPU, use count_or(GPU, CPU) and not #if";
 }

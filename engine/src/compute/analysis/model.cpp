@@ -1,8 +1,12 @@
 #include "compute/analysis/model.h"
 
 #include <fmt/core.h>
-#include <algorithm>
+#include <omp.h>
 
+#include <algorithm>
+#include <array>
+
+#include "compute/module.h"
 #include "compute/source/manifest.h"
 
 namespace heddle::compute {
@@ -14,7 +18,10 @@ using Bound = Prediction::Bound;
 constexpr double near = 0.7, past = 1.15;
 
 /// Returns the verdict and its remedy.
-std::pair<std::string, const char*> explain(const Prediction& prediction, bool on_gpu) {
+std::pair<std::string, std::string> verdict_of(const KernelProfile& kernel) {
+    const Prediction& prediction = *kernel.prediction;
+    const bool on_gpu = kernel.occupancy.has_value();
+    const bool has_hot_spots = kernel.explanation.result && !kernel.explanation.result->hot_spots.empty();
     const double percent = 100 * prediction.share_of_ceiling;
     switch (prediction.bound) {
         case Bound::memory:
@@ -36,6 +43,9 @@ std::pair<std::string, const char*> explain(const Prediction& prediction, bool o
                     "A GPU hides each thread's waiting behind other threads. Launch more items, or give each item "
                     "several threads."};
         case Bound::impossible:
+            if (!kernel.has_cost)
+                return {"faster than its counts allow",
+                        "They are from one launch, and from code that the compiler may have shortened further."};
             return {"faster than its COST allows",
                     "The COST counts more than the kernel does, or the compiler has removed work whose result is "
                     "unused."};
@@ -44,12 +54,23 @@ std::pair<std::string, const char*> explain(const Prediction& prediction, bool o
     }
     const bool is_memory = prediction.memory_ms >= prediction.arithmetic_ms;
     return {fmt::format("at only {:.0f}% of the {} ceiling", percent, is_memory ? "memory" : "arithmetic"),
-            !on_gpu     ? "The CPU's ceilings need every SIMD lane busy. Branches, calls such as sinf, atomics, "
-                          "barriers and scattered accesses keep a loop scalar."
+            !on_gpu         ? "The CPU's ceilings need every SIMD lane busy. Branches, calls such as sinf, atomics, "
+                              "barriers and scattered accesses keep a loop scalar."
+            : has_hot_spots ? ""
             : is_memory ? "Likely causes are scattered accesses, atomics on one address, and loads that wait for each "
-                          "other. The counters tell which."
+                          "other."
                         : "The ceiling is for multiply-adds alone. Division, sinf, integer work and threads of a warp "
                           "that take different branches all cost more."};
+}
+
+/// A core runs about two billion of a GPU thread's instructions in a second, or more.
+bool is_dominated_by_fibers(const KernelProfile& kernel) {
+    if (kernel.timing->emulation != Timing::Emulation::fibers) return false;
+    const std::optional<Explanation>& counted = kernel.explanation.result;
+    if (!counted || !counted->is_complete) return !kernel.prediction || kernel.prediction->bound == Bound::latency;
+    const double launches = static_cast<double>(kernel.timing->items()) / static_cast<double>(counted->items);
+    const double working_ms = launches * counted->total.thread_instructions / 2e6 / omp_get_max_threads();
+    return working_ms < kernel.timing->median_ms() / 2;
 }
 
 void advise_from_counters(KernelProfile& kernel) {
@@ -70,7 +91,7 @@ void advise_from_counters(KernelProfile& kernel) {
         kernel.prediction->bytes * static_cast<double>(counters.items) / static_cast<double>(kernel.timing->items());
     if (declared > 4e6 && counters.dram_bytes.value_or(0) > 1.5 * declared)
         kernel.advice.push_back(
-            fmt::format("It moves {:.1f} times the bytes that its COST declares. Memory is fetched 32 bytes or more at "
+            fmt::format("It moves {:.1f} times the bytes that the model expects. Memory is fetched 32 bytes or more at "
                         "a time, used or not.",
                         *counters.dram_bytes / declared));
 }
@@ -101,27 +122,52 @@ Prediction predict(const Observed& observed, const Ceilings& ceilings) {
     return p;
 }
 
+Occupancy occupancy_on_h100(const LaunchShape& shape, unsigned registers) {
+    constexpr unsigned multiprocessors = 132, max_warps = 64, max_blocks = 32, shared_bytes = 228 * 1024;
+    const auto threads = static_cast<unsigned>(volume(shape.block)), warps = (threads + 31) / 32;
+    // A warp takes its registers in units of 256, from one of four files of 16,384. The system takes 1 KiB of a block.
+    const std::array blocks_by_limit{max_warps / warps, max_blocks, 16384 / ((registers + 7) / 8 * 256) * 4 / warps,
+                                     shared_bytes / ((shape.shared_bytes + 127) / 128 * 128 + 1024)};
+    const auto* const least = std::ranges::min_element(blocks_by_limit);
+    const std::uint64_t all_blocks = std::uint64_t{std::max(*least, 1U)} * multiprocessors;
+    return {.registers = registers,
+            .shared_bytes = shape.shared_bytes,
+            .theoretical = 1.0 * *least * warps / max_warps,
+            .limit = static_cast<Occupancy::Limit>(least - blocks_by_limit.begin()),
+            .resident_threads = all_blocks * threads,
+            .waves = static_cast<double>(volume(shape.grid)) / static_cast<double>(all_blocks)};
+}
+
 void judge(KernelProfile& kernel) {
-    if (kernel.prediction) {
-        const auto [verdict, remedy] = explain(*kernel.prediction, kernel.occupancy.has_value());
+    const Finding<Explanation>& explanation = kernel.explanation;
+    if (kernel.timing->emulation == Timing::Emulation::simulator) {
+        kernel.verdict = "simulated, so its time says nothing of a GPU's";
+    } else if (is_dominated_by_fibers(kernel)) {
+        kernel.verdict = "its time on the CPU is dominated by emulation";
+        kernel.advice.emplace_back(
+            "At each barrier or warp operation, the CPU has to switch from one thread to the next. A GPU does that "
+            "for nothing, so do not judge the kernel by this time.");
+    } else if (kernel.prediction) {
+        const auto [verdict, remedy] = verdict_of(kernel);
         kernel.verdict = verdict;
-        kernel.advice.emplace_back(remedy);
-    } else if (kernel.has_cost) {
+        if (!remedy.empty()) kernel.advice.push_back(remedy);
+    } else if (kernel.has_cost ||
+               (explanation.left_out.empty() && (!explanation.result || explanation.result->is_complete))) {
         kernel.verdict = "no prediction yet";
     } else {
-        kernel.verdict = "no COST is declared, so there is no model";
+        kernel.verdict = "the simulator could not count it, so there is no model";
         kernel.advice.push_back(
             fmt::format("After the kernel, say what one item needs: COST({}, .bytes = 32, .operations = 10);",
                         source::template_of(kernel.forms.at(0))));
     }
     if (kernel.timing->checked())
-        kernel.advice.emplace_back(
-            "This build checks every index of a Span. For true times, use --build fast or the editor's `fast` switch.");
-    if (kernel.occupancy && kernel.occupancy->theoretical < 0.3)
-        kernel.advice.push_back(fmt::format(
-            "Only {:.0f}% of the GPU's warps can be resident, for want of {}.", 100 * kernel.occupancy->theoretical,
-            kernel.occupancy->limit == Occupancy::Limit::blocks ? "larger blocks"
-                                                                : to_string(kernel.occupancy->limit)));
+        kernel.advice.push_back("This time includes the guards, since " + kernel.timing->why_checked() + '.');
+    const std::optional<Occupancy>& occupancy = kernel.occupancy ? kernel.occupancy : kernel.h100_occupancy;
+    if (occupancy && occupancy->theoretical < 0.3)
+        kernel.advice.push_back(
+            fmt::format("Its occupancy is low: only {:.0f}% of {} warps can be resident, for want of {}.",
+                        100 * occupancy->theoretical, kernel.occupancy ? "the GPU's" : "an H100's",
+                        occupancy->limit == Occupancy::Limit::blocks ? "larger blocks" : to_string(occupancy->limit)));
     if (kernel.counters.result) advise_from_counters(kernel);
 }
 

@@ -1,4 +1,4 @@
-// The roofline model. It predicts a kernel's time from its declared bytes and operations and the device's measured
+// The roofline model. It predicts a kernel's time from its bytes and operations and the device's measured
 // ceilings, and compares that with the measured time to say what limits the kernel.
 #pragma once
 
@@ -16,6 +16,9 @@ struct Observed {
     double threads, resident_threads;
 };
 Prediction predict(const Observed& observed, const Ceilings& ceilings);
+
+/// Theoretical occupancy by an H100's limits. `shape.shared_bytes` includes the static variables.
+Occupancy occupancy_on_h100(const LaunchShape& shape, unsigned registers);
 
 /// Fills in `verdict` and `advice` from the rest.
 void judge(KernelProfile& kernel);

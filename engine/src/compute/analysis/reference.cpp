@@ -2,6 +2,10 @@
 
 #include <heddle/error.h>
 
+#include <cmath>
+
+#include "core/fields.h"
+
 namespace heddle::compute {
 namespace {
 
@@ -25,6 +29,25 @@ CompareRules rules_for(const MappedBuffer& buffer, const std::vector<detail::Rul
     return rules;
 }
 
+template <class Number>
+bool looks_like(std::string_view bytes) {
+    for (std::size_t at = 0; at + sizeof(Number) <= bytes.size(); at += sizeof(Number)) {
+        const double size = std::abs(core::load<Number>(bytes.data() + at));
+        if (size != 0 && !(size > 1e-20 && size < 1e20)) return false;
+    }
+    return bytes.size() % sizeof(Number) == 0;
+}
+
+/// A variable's type is unknown. It gets a tolerance only if all of it reads as floats, or doubles, of ordinary size.
+void guess_elements(MappedBuffer& variable, std::string_view bytes) {
+    const Scalar scalar = looks_like<float>(bytes)    ? Scalar::float32
+                          : looks_like<double>(bytes) ? Scalar::float64
+                          : bytes.size() % 4 == 0     ? Scalar::int32
+                                                      : Scalar::uint8;
+    variable.element_bytes = scalar == Scalar::float64 ? 8 : scalar == Scalar::uint8 ? 1 : 4;
+    variable.fields = {{"", 0, scalar}};
+}
+
 }  // namespace
 
 Reference::Reference(Replay& replay, const KernelVariant& plain, std::string name) : name_(std::move(name)) {
@@ -32,9 +55,10 @@ Reference::Reference(Replay& replay, const KernelVariant& plain, std::string nam
     problem_ = replay.run_checked(plain, 0);
     const std::vector<detail::Rule> rules = replay.rules();
     for (std::size_t i = 0; i < replay.capture.buffers.size(); ++i) {
-        const MappedBuffer& buffer = replay.capture.buffers[i];
+        MappedBuffer buffer = replay.capture.buffers[i];
         if (!buffer.writable) continue;
         std::string bytes = replay.read(i);
+        if (buffer.is_variable()) guess_elements(buffer, bytes);
         const bool changed = bytes != replay.read_input(i);
         outputs_.push_back({buffer, i, std::move(bytes), changed, rules_for(buffer, rules)});
     }
@@ -46,7 +70,8 @@ Reference::Reference(Replay& replay, const KernelVariant& plain, std::string nam
 void Reference::find_stale_outputs(Replay& replay, const KernelVariant& plain) {
     const auto is_reproduced = [&](const Output& output) { return replay.read(output.index) == output.bytes; };
     for (Output& output : outputs_) {
-        if (output.changed || output.bytes.find_first_not_of('\0') == std::string::npos) continue;
+        if (output.changed || output.buffer.is_variable() || output.bytes.find_first_not_of('\0') == std::string::npos)
+            continue;
         zeroed_.push_back(output.index);
         replay.restore(zeroed_);
         output.changed = replay.run_checked(plain, 0).empty() && std::ranges::all_of(outputs_, is_reproduced);
@@ -59,6 +84,7 @@ Trial Reference::try_variant(Replay& replay, const KernelVariant& variant, unsig
     Trial trial{std::move(subject), name_, {}, replay.run_checked(variant, block)};
     if (trial.problem.empty() && !problem_.empty()) trial.problem = "in " + name_ + ", " + problem_;
     for (const Output& output : outputs_) {
+        if (!replay.has(output.index)) continue;
         const std::string bytes = replay.read(output.index);
         if (!output.changed && bytes == output.bytes) continue;
         Difference difference =

@@ -16,12 +16,14 @@ public:
     [[nodiscard]] Trial try_variant(Replay& replay, const KernelVariant& variant, unsigned block,
                                     std::string subject) const;
 
+    /// What went wrong in the plain kernel's own run. Usually empty.
+    [[nodiscard]] const std::string& problem() const { return problem_; }
     /// The buffers that its COMPARE says to skip.
     [[nodiscard]] std::vector<std::string> ignored() const;
 
 private:
     struct Output {
-        const MappedBuffer& buffer;
+        MappedBuffer buffer;
         std::size_t index;
         std::string bytes;
         bool changed;

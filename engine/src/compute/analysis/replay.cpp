@@ -29,11 +29,7 @@ std::string download(Device& device, const char* address, const MappedBuffer& bu
 Replay::Replay(const Capture& captured, Device& origin, Device& device, Module& module, detail::KernelLog* console_log,
                FaultGuard* guard)
     : capture(captured), origin_(origin), device_(device), module_(module), console_log_(console_log), guard_(guard) {
-    for (const MappedBuffer& buffer : capture.buffers) {
-        copies_.push_back(device.allocate(buffer.size_bytes + 2 * redzone_bytes, "a copy of " + buffer.name));
-        fill_redzones(copies_.size() - 1);
-        copy_input(copies_.size() - 1);
-    }
+    for (std::size_t i = 0; i < capture.buffers.size(); ++i) add_copy(i);
     for (std::size_t i = 0; i < capture.arguments.size(); ++i) {
         const std::size_t size_bytes = capture.kernel.variants[0].function->parameters()[i]->size_bytes;
         std::vector<Chunk>& bytes = argument_bytes_.emplace_back(size_bytes / sizeof(Chunk) + 1);
@@ -41,7 +37,7 @@ Replay::Replay(const Capture& captured, Device& origin, Device& device, Module& 
         arguments_.push_back(bytes.data());
     }
     for (const Capture::Pointer& pointer : capture.pointers) {
-        const char* moved = address_of(pointer.buffer) + pointer.buffer_offset_bytes;
+        const char* moved = addresses_[pointer.buffer] + pointer.buffer_offset_bytes;
         std::memcpy(reinterpret_cast<char*>(argument_bytes_[pointer.argument].data()) + pointer.offset_bytes, &moved,
                     sizeof(moved));
     }
@@ -53,8 +49,9 @@ Replay::Replay(const Capture& captured, Device& origin, Device& device, Module& 
     }
 
     std::vector<MemoryRange> ranges;
-    for (const MappedBuffer& copy : moved_buffers())
-        ranges.push_back({reinterpret_cast<std::uintptr_t>(copy.address), copy.size_bytes});
+    for (const MappedBuffer& copy : moved_buffers()) {
+        if (!copy.is_variable()) ranges.push_back({reinterpret_cast<std::uintptr_t>(copy.address), copy.size_bytes});
+    }
     std::ranges::sort(ranges, {}, &MemoryRange::start);
     real_ranges_ = std::exchange(device.guards.buffers, ranges);
     // Capture has made sure that the arguments lead to nothing else.
@@ -64,6 +61,7 @@ Replay::Replay(const Capture& captured, Device& origin, Device& device, Module& 
 Replay::~Replay() {
     device_.guards.buffers = std::move(real_ranges_);
     try {
+        restore_variables(module_);
         if (console_log_ != nullptr) module_.set_log(console_log_);
         device_.finish();
     } catch (const Error&) {
@@ -71,18 +69,35 @@ Replay::~Replay() {
     }
 }
 
-char* Replay::address_of(std::size_t buffer) const {
-    return static_cast<char*>(copies_[buffer].get().address) + redzone_bytes;
+void Replay::add_copy(std::size_t buffer) {
+    const MappedBuffer& real = capture.buffers[buffer];
+    const std::size_t margin_bytes = real.is_variable() ? 0 : redzone_bytes;
+    copies_.push_back(device_.allocate(real.size_bytes + 2 * margin_bytes, "a copy of " + real.name));
+    addresses_.push_back(static_cast<char*>(copies_.back().get().address) + margin_bytes);
+    copy_input(buffer, addresses_.back());
+    if (!real.is_variable()) return fill_redzones(buffer);
+    addresses_.back() = nullptr;
+    for (const VariablePair& pair : pair_variables(variables_among(capture.buffers), module_.variables())) {
+        if (pair.from.address() == real.address) addresses_.back() = static_cast<char*>(pair.to.address());
+    }
+}
+
+void Replay::restore_variables(const Module& module) {
+    if (capture.buffers.empty() || !capture.buffers.back().is_variable()) return;
+    std::vector<MappedBuffer> saved = capture.buffers;
+    for (std::size_t i = 0; i < saved.size(); ++i) saved[i].address = static_cast<char*>(copies_[i].get().address);
+    for (const VariablePair& pair : pair_variables(variables_among(saved), module.variables()))
+        device_.copy(pair.to.address(), pair.from.address(), pair.to.size_bytes);
 }
 
 std::vector<MappedBuffer> Replay::moved_buffers() const {
     std::vector<MappedBuffer> moved = capture.buffers;
-    for (std::size_t i = 0; i < moved.size(); ++i) moved[i].address = address_of(i);
+    for (std::size_t i = 0; i < moved.size(); ++i) moved[i].address = addresses_[i];
     return moved;
 }
 
 std::array<char*, 2> Replay::redzones_of(std::size_t buffer) const {
-    return {address_of(buffer) - redzone_bytes, address_of(buffer) + capture.buffers[buffer].size_bytes};
+    return {addresses_[buffer] - redzone_bytes, addresses_[buffer] + capture.buffers[buffer].size_bytes};
 }
 
 void Replay::fill_redzones(std::size_t buffer) {
@@ -90,20 +105,24 @@ void Replay::fill_redzones(std::size_t buffer) {
     for (char* redzone : redzones_of(buffer)) device_.upload(redzone, whole.data(), redzone_bytes);
 }
 
-void Replay::copy_input(std::size_t buffer) {
+void Replay::copy_input(std::size_t buffer, void* target) {
     const MappedBuffer& real = capture.buffers[buffer];
     if (real.size_bytes == 0) return;
     if (&device_ == &origin_)
-        device_.copy(address_of(buffer), real.address, real.size_bytes);
+        device_.copy(target, real.address, real.size_bytes);
     else
-        origin_.download(address_of(buffer), real.address, real.size_bytes);
+        origin_.download(target, real.address, real.size_bytes);
 }
 
 void Replay::restore(std::span<const std::size_t> zeroed) {
     for (std::size_t i = 0; i < copies_.size(); ++i) {
-        if (capture.buffers[i].writable) copy_input(i);
+        if (capture.buffers[i].writable && !capture.buffers[i].is_variable()) copy_input(i, addresses_[i]);
     }
-    for (const std::size_t i : zeroed) device_.clear(address_of(i), capture.buffers[i].size_bytes);
+    restore_variables(module_);
+    if (const Module* unguarded = capture.kernel.file.running.unguarded.get();
+        unguarded != nullptr && &device_ == &origin_)
+        restore_variables(*unguarded);
+    for (const std::size_t i : zeroed) device_.clear(addresses_[i], capture.buffers[i].size_bytes);
     device_.clear(log(), offsetof(detail::KernelLog, lines));
     device_.store(&log()->launch, 1);
 }
@@ -121,13 +140,13 @@ void Replay::run(const KernelVariant& variant, unsigned block,
 
 std::string Replay::find_overrun() {
     std::string problem, bytes(redzone_bytes, '\0');
-    for (std::size_t i = 0; i < copies_.size(); ++i) {
+    for (std::size_t i = 0; i < copies_.size() && !capture.buffers[i].is_variable(); ++i) {
         for (const char* redzone : redzones_of(i)) {
             device_.download(bytes.data(), redzone, redzone_bytes);
             if (bytes.find_first_not_of(redzone_byte) == std::string::npos) continue;
             problem =
                 fmt::format("it wrote {} of the buffer {}",
-                            redzone < address_of(i) ? "before the start" : "past the end", capture.buffers[i].name);
+                            redzone < addresses_[i] ? "before the start" : "past the end", capture.buffers[i].name);
             fill_redzones(i);
         }
     }
@@ -176,10 +195,12 @@ void Replay::clear_for_measuring(const KernelVariant& variant, unsigned block) {
 }
 
 std::string Replay::read(std::size_t buffer) const {
-    return download(device_, address_of(buffer), capture.buffers[buffer]);
+    return download(device_, addresses_[buffer], capture.buffers[buffer]);
 }
 
 std::string Replay::read_input(std::size_t buffer) const {
+    if (capture.buffers[buffer].is_variable())
+        return download(device_, static_cast<char*>(copies_[buffer].get().address), capture.buffers[buffer]);
     return download(origin_, capture.buffers[buffer].address, capture.buffers[buffer]);
 }
 

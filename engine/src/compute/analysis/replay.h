@@ -28,6 +28,8 @@ public:
     /// Call it before running a variant's unguarded build. Throws unless the guarded one passes with that block size.
     void clear_for_measuring(const KernelVariant& variant, unsigned block);
 
+    /// False for a variable that this build of the file does not have.
+    [[nodiscard]] bool has(std::size_t buffer) const { return addresses_[buffer] != nullptr; }
     [[nodiscard]] std::string read(std::size_t buffer) const;
     [[nodiscard]] std::string read_input(std::size_t buffer) const;
     /// The kernel's COMPARE, evaluated on the copies as they are. Each rule's pointer is moved to the real buffer.
@@ -40,10 +42,11 @@ private:
         char bytes[16];
     };
 
-    [[nodiscard]] char* address_of(std::size_t buffer) const;
+    void add_copy(std::size_t buffer);
+    void restore_variables(const Module& module);
     [[nodiscard]] std::array<char*, 2> redzones_of(std::size_t buffer) const;
     void fill_redzones(std::size_t buffer);
-    void copy_input(std::size_t buffer);
+    void copy_input(std::size_t buffer, void* target);
     std::string find_overrun();
     std::string read_log(const KernelVariant& variant);
     [[nodiscard]] std::vector<MappedBuffer> moved_buffers() const;
@@ -56,7 +59,9 @@ private:
     unsigned runs_ = 0;
     std::vector<MemoryRange> real_ranges_;  ///< What the device's guards allowed before.
     std::set<std::pair<const Function*, unsigned>> cleared_;
-    std::vector<Device::Memory> copies_;  ///< Read-only buffers too, since const can be cast away.
+    /// Of read-only buffers too, since const can be cast away. A variable cannot move, so its copy keeps the input.
+    std::vector<Device::Memory> copies_;
+    std::vector<char*> addresses_;  ///< Where the runs find each.
     Device::Memory log_;
     std::vector<std::vector<Chunk>> argument_bytes_;
     std::vector<const void*> arguments_;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <new>
 
 #include "compute/analysis/model.h"
+#include "compute/analysis/notes.h"
 #include "compute/analysis/tuner.h"
 #include "compute/launch_checks.h"
 #include "core/text.h"
@@ -15,8 +15,19 @@ namespace {
 
 constexpr unsigned checked_launches = 8;
 
-void note(std::vector<std::string>& left_out, const std::string& text) {
-    if (std::ranges::count(left_out, text) == 0) left_out.push_back(text);
+/// How many of a kernel's launches in a frame are simulated.
+unsigned examined_launches(const KernelFile& file) {
+    return file.is_engines ? 1 : file.running.mode ? checked_launches : 2;
+}
+
+/// What one launched item costs, by the kernel's COST or else by the simulator's counts.
+std::optional<detail::Cost> cost_of(const KernelState& kernel, bool is_declared) {
+    const std::optional<Explanation>& counted = kernel.explanation.result;
+    if (is_declared || !counted || !counted->is_complete) return kernel.cost;
+    const auto items = static_cast<double>(counted->items);
+    return detail::Cost{1, (counted->distinct_read_bytes + counted->distinct_written_bytes) / items,
+                        (counted->total.operations - counted->total.double_operations) / items,
+                        counted->total.double_operations / items};
 }
 
 }  // namespace
@@ -34,12 +45,16 @@ Studies::Studies(Device& device, const profile::Profiler& profiler, const Kernel
 void Studies::request(KernelState& kernel, Study study, unsigned frames) {
     if (study == Study::counters) kernel.counters = {true};
     if (study == Study::tune) kernel.sweep = {true};
+    if (study == Study::explain) kernel.explanation.pending = true;
     if (study != Study::check) return;
     kernel.check = {true};
+    kernel.examinations = {};
+    kernel.examined_launches = 0;
     kernel.check_frames = std::max(frames, 1U);
 }
 
 void Studies::end_frame() {
+    simulations_.collect(false);
     for (const auto& kernel : library_.kernels()) {
         if (kernel->check.pending && kernel->launches.frame == profiler_.frame)
             kernel->check.pending = --kernel->check_frames > 0;
@@ -81,6 +96,8 @@ TuningStore::Key Studies::key_of(const KernelState& kernel) const {
 void Studies::adopt(KernelState& kernel) const {
     kernel.sweep = {kernel.sweep.pending};
     kernel.check = {kernel.check.pending};
+    kernel.examinations = {};
+    kernel.gpu_errors.clear();
     kernel.tuned = store_.find(key_of(kernel));
 }
 
@@ -89,22 +106,12 @@ void Studies::forget_tuning(KernelState& kernel) {
     store_.store(key_of(kernel), kernel.tuned = {});
 }
 
-void Studies::attempt(const std::string& what, std::vector<std::string>& left_out,
-                      const std::function<void()>& study) try {
-    study();
-} catch (const Error& error) {
-    if (device_.has_faulted()) throw;
-    note(left_out, what + ": " + error.cause() + (error.remedy().empty() ? "" : ". " + error.remedy()));
-} catch (const std::bad_alloc&) {
-    note(left_out, what + ": this machine has too little memory for the copies");
-}
-
 void Studies::carry_out(KernelState& kernel, const Work& work, Arguments arguments) {
     const profile::MemoryTracker::Owner owner(device_.memory_tracker, "profiler");
     const auto replay_for = [&](const char* what, std::vector<std::string>& left_out,
                                 void (Studies::*study)(KernelState&, Replay&)) {
-        attempt(what, left_out, [&] {
-            const Capture capture(kernel, work, arguments, guards_.list_buffers());
+        attempt(device_, what, left_out, [&] {
+            const Capture capture(kernel, work, arguments, guards_.list_buffers(), device_);
             const KernelFile& file = kernel.file;
             Replay replay(capture, device_, device_, *file.running.module,
                           file.running.writes_to_log ? console_.address() : nullptr,
@@ -112,6 +119,8 @@ void Studies::carry_out(KernelState& kernel, const Work& work, Arguments argumen
             (this->*study)(kernel, replay);
         });
     };
+    if (kernel.check.pending && kernel.launches.count <= examined_launches(kernel.file))
+        examine(kernel, work, arguments);
     if (kernel.check.pending && kernel.launches.count <= checked_launches)
         replay_for("the check", kernel.check.left_out, &Studies::check);
     if (kernel.check.pending && kernel.launches.count == checked_launches + 1)
@@ -122,6 +131,27 @@ void Studies::carry_out(KernelState& kernel, const Work& work, Arguments argumen
     if (std::exchange(kernel.sweep.pending, false)) replay_for("tuning", kernel.sweep.left_out, &Studies::tune);
     if (std::exchange(kernel.counters.pending, false))
         replay_for("the counters", kernel.counters.left_out, &Studies::count);
+    if (!kernel.explanation.pending || kernel.is_being_explained) return;
+    std::vector<std::string> left_out;
+    attempt(device_, "the simulation", left_out, [&] {
+        simulations_.start_explaining(kernel, Capture(kernel, work, arguments, guards_.list_buffers(), device_));
+    });
+    if (!left_out.empty()) kernel.explanation = {false, std::nullopt, left_out};
+}
+
+void Studies::examine(KernelState& kernel, const Work& work, Arguments arguments) {
+    std::vector<std::string>& left_out = kernel.examinations.left_out;
+    if (const std::string& obstacle = simulations_.obstacle(); !obstacle.empty())
+        return note(left_out,
+                    "the search for races, bad indices, unset shared memory and barriers that hang: " + obstacle);
+    // If the whole budget went on a few long blocks, later launches would add much time and little else.
+    const auto has_long_blocks = [](const Examination& each) {
+        return each.blocks_run < each.blocks && each.blocks_run <= 4ULL * each.launches;
+    };
+    if (kernel.examinations.result && std::ranges::any_of(*kernel.examinations.result, has_long_blocks)) return;
+    attempt(device_, "the simulation", left_out, [&] {
+        simulations_.start_examining(kernel, Capture(kernel, work, arguments, guards_.list_buffers(), device_));
+    });
 }
 
 void Studies::check(KernelState& kernel, Replay& replay) {
@@ -131,6 +161,7 @@ void Studies::check(KernelState& kernel, Replay& replay) {
         note(left_out,
              plain + ": it is the plain form, and is not launched. In VARIANT, the launched kernel comes second");
     const Reference reference(replay, kernel.variants[0], kernel.name + (kernel.on_gpu ? " on CUDA" : ""));
+    if (!kernel.check.result) kernel.check.result.emplace();
     for (const std::string& buffer : reference.ignored())
         note(left_out, "the buffer " + buffer + ": COMPARE ignores it");
     for (const KernelVariant& variant : std::span(kernel.variants).subspan(1)) {
@@ -144,9 +175,10 @@ void Studies::check(KernelState& kernel, Replay& replay) {
         add_trial(kernel.check, reference.try_variant(replay, running.variant, running.block, subject));
     }
     if (kernel.on_gpu)
-        attempt("CUDA against the CPU", left_out, [&] { check_on_cpu(kernel, replay.capture, reference); });
-    // With nothing else to compare with, a second run still shows a race or a bad index.
-    if (kernel.variants.size() == 1 && !kernel.on_gpu)
+        attempt(device_, "CUDA against the CPU", left_out, [&] { check_on_cpu(kernel, replay.capture, reference); });
+    // Without the simulator, a second run can still show a race. It also reports a fault that no guard will.
+    const bool has_unreported_fault = !reference.problem().empty() && !kernel.file.running.is_guarded();
+    if (kernel.variants.size() == 1 && !kernel.on_gpu && (!simulations_.obstacle().empty() || has_unreported_fault))
         add_trial(kernel.check, reference.try_variant(replay, kernel.variants[0], 0, "a second run"));
 }
 
@@ -159,7 +191,13 @@ void Studies::check_on_cpu(KernelState& kernel, const Capture& capture, const Re
     // The launch is sized for a GPU.
     cpu_builds_->device().guards.deadline_seconds = 100 * guards_.deadline_seconds();
     Replay replay(capture, device_, cpu_builds_->device(), module, nullptr, nullptr);
-    add_trial(kernel.check, reference.try_variant(replay, variants[0], 0, kernel.name + " on the CPU"));
+    if (!module.manifest.is_simulated)
+        return add_trial(kernel.check, reference.try_variant(replay, variants[0], 0, kernel.name + " on the CPU"));
+    for (const KernelVariant& variant : variants) {
+        if (can_launch(variant, capture.work))
+            add_trial(kernel.check,
+                      reference.try_variant(replay, variant, 0, variant.function->name() + " in the simulator"));
+    }
 }
 
 void Studies::tune(KernelState& kernel, Replay& replay) {
@@ -208,6 +246,9 @@ KernelProfile Studies::profile(const KernelState& kernel) const {
     const auto running = kernel.running(work);
     KernelProfile profile;
     profile.timing = &kernel.timing;
+    const source::Place place = running.variant.function->entry().place;
+    profile.place = {kernel.file.running.module->manifest.files[place.file], place.line};
+    profile.is_engines = kernel.file.is_engines;
     for (const KernelVariant& variant : kernel.variants) profile.forms.push_back(variant.function->name());
     profile.running = running.variant.function->name();
     profile.chosen_by = running.chooser;
@@ -219,13 +260,20 @@ KernelProfile Studies::profile(const KernelState& kernel) const {
     profile.counters = kernel.counters;
     profile.sweep = kernel.sweep;
     profile.check = kernel.check;
-    if (kernel.cost && ceilings_ && kernel.timing.size() > 0) {
+    profile.examinations = kernel.examinations;
+    profile.gpu_errors = kernel.gpu_errors;
+    profile.explanation = kernel.explanation;
+    profile.h100_occupancy = kernel.h100_occupancy;
+    profile.is_explanation_stale =
+        kernel.explanation.result && kernel.explained_tunables != kernel.file.tunable_values();
+    const std::optional<detail::Cost> each_item = cost_of(kernel, profile.has_cost);
+    if (each_item && ceilings_ && kernel.timing.size() > 0) {
         const auto total = [&](detail::Amount each) {
             return std::isfinite(each.value) ? std::max(each.value, 0.0) * static_cast<double>(kernel.launches.items)
                                              : 0;
         };
-        const detail::Cost cost{total(kernel.cost->items), total(kernel.cost->bytes), total(kernel.cost->operations),
-                                total(kernel.cost->double_operations)};
+        const detail::Cost cost{total(each_item->items), total(each_item->bytes), total(each_item->operations),
+                                total(each_item->double_operations)};
         const auto launched = static_cast<double>(volume(profile.shape.grid) * volume(profile.shape.block));
         const double threads =
             std::min(launched, cost.items.value * running.variant.threads_per_item / kernel.launches.count);

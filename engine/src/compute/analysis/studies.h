@@ -5,12 +5,13 @@
 #include "compute/analysis/cpu_reference_builds.h"
 #include "compute/analysis/probe.h"
 #include "compute/analysis/reference.h"
+#include "compute/analysis/simulations.h"
 #include "compute/analysis/tuning_store.h"
 #include "compute/live/guards.h"
 
 namespace heddle::compute {
 
-/// The kernel profiler. A study replays a kernel's next launch to check its variants, autotune it, or read hardware
+/// The kernel profiler. A study replays a kernel's next launch to check it, explain it, autotune it, or read hardware
 /// counters. This class runs them, applies the choice of variant and block size, and makes each kernel's report.
 class Studies : core::NonCopyable {
 public:
@@ -21,12 +22,15 @@ public:
     /// Checks any kernel that is loaded within that many frames, for the rest of them.
     void check_new_kernels(unsigned frames) { checked_until_frame_ = profiler_.frame + frames; }
     static bool are_pending(const KernelState& kernel) {
-        return kernel.check.pending || kernel.sweep.pending || kernel.counters.pending;
+        return kernel.check.pending || kernel.sweep.pending || kernel.counters.pending ||
+               (kernel.explanation.pending && !kernel.is_being_explained);
     }
     /// Call it before the real launch. What cannot be done is noted in the kernel's findings. Only a fault throws.
     void carry_out(KernelState& kernel, const Work& work, Arguments arguments);
-    /// Counts down the frames of each pending check.
+    /// Collects what the simulator has found, and counts down the frames of each pending check.
     void end_frame();
+    void await_explanations() { simulations_.collect(true); }
+    const std::string& simulator_obstacle() { return simulations_.obstacle(); }
 
     /// Sets a kernel's variant and block size. Throws if it cannot have them.
     void choose(KernelState& kernel, const Choice& choice) const;
@@ -45,7 +49,7 @@ public:
     [[nodiscard]] KernelProfile profile(const KernelState& kernel) const;
 
 private:
-    void attempt(const std::string& what, std::vector<std::string>& left_out, const std::function<void()>& study);
+    void examine(KernelState& kernel, const Work& work, Arguments arguments);
     void check(KernelState& kernel, Replay& replay);
     void check_on_cpu(KernelState& kernel, const Capture& capture, const Reference& reference);
     void tune(KernelState& kernel, Replay& replay);
@@ -65,6 +69,7 @@ private:
     std::unique_ptr<CounterReader> counters_;
     std::map<std::string, Choice> awaited_choices_;  ///< By label.
     std::uint64_t checked_until_frame_ = 0;
+    Simulations simulations_{device_};
 };
 
 }  // namespace heddle::compute

@@ -84,6 +84,9 @@ public:
     void download_later(void* staging, const void* source, std::size_t size_bytes) override {
         copy(staging, source, size_bytes);
     }
+    void read_aside(void* target, const void* source, std::size_t size_bytes) override {
+        std::memcpy(target, source, size_bytes);
+    }
     void copy(void* target, const void* source, std::size_t size_bytes) override {
         parallel_for_bytes(size_bytes, [&](std::size_t at, std::size_t size) {
             std::memcpy(static_cast<char*>(target) + at, static_cast<const char*>(source) + at, size);

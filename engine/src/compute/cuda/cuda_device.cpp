@@ -136,6 +136,11 @@ public:
         if (is_pageable(staging)) cuda_guards_.settle();
         cuda_.check(cuda_.cuMemcpyDtoHAsync(staging, to_device(source), size_bytes, stream()), "copy from the GPU");
     }
+    void read_aside(void* target, const void* source, std::size_t size_bytes) override {
+        cuda_.check(cuda_.cuMemcpyDtoHAsync(target, to_device(source), size_bytes, CU_STREAM_PER_THREAD),
+                    "copy from the GPU");
+        cuda_.check(cuda_.cuStreamSynchronize(CU_STREAM_PER_THREAD), "copy from the GPU");
+    }
     void copy(void* target, const void* source, std::size_t size_bytes) override {
         cuda_.check(cuda_.cuMemcpyDtoDAsync(to_device(target), to_device(source), size_bytes, stream()),
                     "copy on the GPU");

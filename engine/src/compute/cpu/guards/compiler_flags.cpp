@@ -20,7 +20,8 @@ std::vector<std::string> compiler_flags(bool is_gcc, bool is_debug) {
         "--param=asan-memintrin=0 --param=asan-instrument-allocas=0 -ffixed-r11 -fno-ipa-ra -fno-ipa-icf "
         "-fno-gnu-unique -fno-tree-vectorize -fno-tree-slp-vectorize -fno-store-merging -fno-crossjumping "
         "-fno-tree-tail-merge -fno-aggressive-loop-optimizations -fno-tree-loop-distribute-patterns "
-        "-fno-reorder-blocks-and-partition -fno-schedule-insns2 -gno-variable-location-views -dP";
+        "-fno-reorder-blocks-and-partition -fno-schedule-insns2 -gno-variable-location-views -dP "
+        "-fno-ipa-reference-addressable";  // It keeps a variable that is only written, for the simulator.
     // Only this range of Clang's accesses is checked by its own code, and no file has as many.
     constexpr std::string_view clang =
         "-mllvm -asan-debug-min=2000000000 -mllvm -asan-debug-max=2000000000 -mllvm -asan-globals=0 "
