@@ -42,7 +42,7 @@ __global__ void flow(Span<float4> sparks, double time, float dt, Mouse mouse) {
     }
 }
 
-// What one spark costs. The profiler (F3) predicts the kernel's time from it, and says what limits it.
+// What one spark costs, for the profiler (F3). Without this line, it counts them in the warp simulator.
 COST(flow, .bytes = 2 * sizeof(float4), .operations = 200);
 
 ON_START(scatter, spark_count);

@@ -30,8 +30,8 @@ struct Lab {
 Experiment branches(const Lab& lab) {
     lab.show("1. Branches",
              "A warp of 32 threads runs one instruction at a time. If its threads branch different ways, it runs each "
-             "way in turn. A branch that whole warps agree on is nearly free. Try lab.branches, and see the active "
-             "threads under Counters. A CPU has no warps.",
+             "way in turn. A branch that whole warps agree on is nearly free. Try lab.branches. A CPU has no "
+             "warps, but the lines marked `on a GPU` hold on any machine.",
              {{"each warp goes one way", {"uniform"}}, {"neighbours go different ways", {"divergent"}}});
     return [=, uniform = lab.kernel("uniform"), divergent = lab.kernel("divergent")](Frame& frame) {
         frame.launch(uniform, lab.hashes.size(), frame.span(lab.hashes));
@@ -42,8 +42,8 @@ Experiment branches(const Lab& lab) {
 Experiment coalescing(const Lab& lab) {
     lab.show("2. Coalescing",
              "Memory comes in sectors of 32 bytes or more. Neighbouring threads that read neighbouring floats share "
-             "them; with a stride, each thread fetches a sector to use 4 bytes of it. Try lab.stride, and see sectors "
-             "a request under Counters.",
+             "them; with a stride, each thread fetches a sector to use 4 bytes of it. Try lab.stride, then open the "
+             "strided kernel in the editor and put the cursor on its read.",
              {{"neighbours read neighbours", {"coalesced"}}, {"strided", {"strided"}}});
     return [=, coalesced = lab.kernel("coalesced"), strided = lab.kernel("strided")](Frame& frame) {
         frame.launch(coalesced, lab.size, frame.const_span(lab.in), frame.span(lab.out));
@@ -54,7 +54,7 @@ Experiment coalescing(const Lab& lab) {
 Experiment layout(const Lab& lab) {
     lab.show("3. Layout",
              "The kernel uses 8 of each body's 32 bytes. In an array of structs the other 24 share their sector, so "
-             "they are read and written back too. Under Counters, compare the DRAM traffic.",
+             "they are read and written back too. In the profiler, compare their distinct bytes.",
              {{"struct of arrays", {"struct_of_arrays"}}, {"array of structs", {"array_of_structs"}}});
     const std::size_t count = lab.size / 4;
     const auto bodies = lab.engine.make_buffer<Body>(count, "bodies");
@@ -180,7 +180,7 @@ Experiment interop(const Lab& lab) {
 }  // namespace
 
 Engine::FrameCallback lab(Engine& engine, const Options& options) {
-    const std::size_t usual = engine.info().backend == Backend::cuda ? 1U << 26U : 1U << 21U;
+    const std::size_t usual = engine.info().backend == Backend::cuda && !options.is_checked ? 1U << 26U : 1U << 21U;
     const Lab lab{engine, std::bit_floor(std::max<std::size_t>(options.count.value_or(usual), 4096))};
     const Tunable& only = engine.tunables().declare({.name = "lab.only",
                                                      .help = "Runs one experiment alone; 0 runs them all",

@@ -25,11 +25,29 @@ bool draw_side(const Comparison::Side& side, float ms, float fastest_ms, float s
 
 }  // namespace
 
-const Comparison::Side* draw_comparisons(const Profiler& profiler) {
+void ComparisonsPanel::read_lessons(Engine& engine) {
+    const auto is_a_side = [&](const KernelProfile& kernel) {
+        const std::vector alone{kernel.timing->name()};
+        return std::ranges::any_of(engine.profiler().comparisons(), [&](const Comparison& each) {
+            return std::ranges::count(each.sides, alone, &Comparison::Side::timings) > 0;
+        });
+    };
+    const std::vector<KernelProfile> kernels = engine.profiler().kernels();
+    keep_explained(engine, kernels, is_a_side);
+    lessons_.clear();
+    for (const KernelProfile& kernel : kernels) {
+        if (const std::optional<Explanation>& found = kernel.explanation.result)
+            lessons_[kernel.timing->name()] = {"  on a GPU: " + summarise(*found), !found->hot_spots.empty()};
+    }
+}
+
+const Comparison::Side* ComparisonsPanel::draw(Engine& engine) {
+    const Profiler& profiler = engine.profiler();
     if (profiler.comparisons().empty()) return nullptr;
     const Comparison::Side* clicked = nullptr;
-    place_at_right(40, std::min(2 + 8 * static_cast<float>(profiler.comparisons().size()), 58.0F));
+    place_at_right(40, std::min(2 + 10 * static_cast<float>(profiler.comparisons().size()), 58.0F));
     const bool is_shown = ImGui::Begin("Side by side", nullptr, ImGuiWindowFlags_NoFocusOnAppearing);
+    if (is_shown && refresh_.is_due()) read_lessons(engine);
     for (const Comparison& comparison : profiler.comparisons()) {
         std::vector<std::pair<const Comparison::Side*, float>> measured;
         float fastest_ms = 1e30F, slowest_ms = 0;
@@ -46,6 +64,11 @@ const Comparison::Side* draw_comparisons(const Profiler& profiler) {
             continue;
         for (const auto& [side, ms] : measured) {
             if (draw_side(*side, ms, fastest_ms, slowest_ms)) clicked = side;
+            const auto lesson = side->timings.size() == 1 ? lessons_.find(side->timings[0]) : lessons_.end();
+            if (lesson != lessons_.end())
+                wrapped_text(
+                    lesson->second.is_warning ? warning_color : ImGui::GetStyleColorVec4(ImGuiCol_TextDisabled),
+                    lesson->second.text);
         }
         wrapped_text({0.72F, 0.72F, 0.72F, 1}, comparison.text);
         ImGui::Spacing();

@@ -7,19 +7,11 @@
 namespace heddle {
 
 struct Panels::Windows {
-    void edit_kernel(Engine& engine, const std::string& label) {
-        for (const LiveUnit* unit : engine.live().units()) {
-            for (const LiveUnit::KernelPlace& kernel : unit->kernels) {
-                if (label == kernel.name || label == unit->files[0].stem().string() + '.' + kernel.name)
-                    return editor.show(engine, kernel.file, kernel.line);
-            }
-        }
-    }
-
     void draw_profiler(Engine& engine) {
-        if (const std::string kernel = profiler.draw(engine); !kernel.empty()) edit_kernel(engine, kernel);
+        if (const std::optional<SourceLine> place = profiler.draw(engine))
+            editor.show(engine, place->file, place->line);
         if (profiler.is_open()) return;
-        const Comparison::Side* side = overlay::draw_comparisons(engine.profiler());
+        const Comparison::Side* side = comparisons.draw(engine);
         if (side != nullptr && !side->timings.empty()) profiler.show(ProfilerPage::kernels, side->timings[0]);
     }
 
@@ -61,6 +53,7 @@ struct Panels::Windows {
     }
 
     overlay::Editor editor;
+    overlay::ComparisonsPanel comparisons;
     overlay::PresetPanel presets;
     overlay::ProfilerWindow profiler;
 };

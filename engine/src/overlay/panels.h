@@ -4,6 +4,10 @@
 #include <heddle/engine.h>
 #include <imgui.h>
 
+#include <map>
+
+#include "profiler/explanations.h"
+
 namespace heddle::overlay {
 
 inline const ImVec4 warning_color{1, 0.75F, 0.3F, 1};
@@ -21,13 +25,27 @@ void draw_culling(Engine& engine);
 
 /// Shows what is building, and the first error of each file that failed. Returns the error clicked, if any.
 const Diagnostic* draw_failures(const Live& live);
-/// The window of kernels' printf output and problems. It is hidden while empty.
 /// Draws nothing unless there are buffers to restore.
 void draw_restore_button(Live& live);
+/// The window of kernels' printf output and problems. It is hidden while empty.
 void draw_console(Live& live);
 
-/// The window of the program's Comparisons, if there are any. Returns the side that was clicked, if any.
-const Comparison::Side* draw_comparisons(const Profiler& profiler);
+/// The window of the program's Comparisons, if there are any.
+class ComparisonsPanel {
+public:
+    /// Returns the side that was clicked, if any.
+    const Comparison::Side* draw(Engine& engine);
+
+private:
+    void read_lessons(Engine& engine);
+
+    struct Lesson {
+        std::string text;
+        bool is_warning;
+    };
+    RefreshTimer refresh_{200};
+    std::map<std::string, Lesson> lessons_;  ///< What the simulator says of each kernel that is a side by itself.
+};
 
 /// A path field and a save button, which asks before it replaces a file, and never replaces one that is in use.
 class SaveField {

@@ -106,7 +106,30 @@ void CodeView::draw_line(int line, float x, float y, float cell_width) const {
     }
 }
 
-void CodeView::draw(const std::vector<const Diagnostic*>& marks, bool has_focus, float reserved_height) {
+void CodeView::draw_label(const LineNote& note, int line, float x, float y, float2 cell) const {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const float left = ImGui::GetWindowPos().x,
+                right = left + ImGui::GetWindowWidth() - ImGui::GetStyle().ScrollbarSize;
+    // Behind the line's number, a bar for its share of the time.
+    list.AddRectFilled({left, y + 1}, {left + note.share * (gutter_columns - 0.5F) * cell.x, y + cell.y - 1},
+                       IM_COL32(90, 140, 220, 120));
+    const float width = ImGui::CalcTextSize(note.label.c_str()).x;
+    const float after_text = x + static_cast<float>(buffer.column_of(buffer.offset_at(line, 1 << 30)) + 2) * cell.x;
+    const ImU32 color =
+        note.level == LineNote::Level::fact
+            ? IM_COL32(110, 135, 170, 255)
+            : ImGui::ColorConvertFloat4ToU32(note.level == LineNote::Level::error ? error_color : warning_color);
+    if (note.level != LineNote::Level::fact) list.AddRectFilled({left, y}, {left + 3, y + cell.y}, color);
+    // Where the text leaves no room, only a warning covers it, and never on the line that is being edited.
+    const bool fits = after_text + width <= right;
+    if (!fits && (note.level == LineNote::Level::fact || buffer.line_of(buffer.cursor()) == line)) return;
+    const float start = fits ? after_text : right - width - cell.x;
+    if (!fits) list.AddRectFilled({start - cell.x, y}, {right, y + cell.y}, IM_COL32(8, 10, 14, 255));
+    list.AddText({start, y + 1}, color, note.label.c_str());
+}
+
+void CodeView::draw(const std::vector<const Diagnostic*>& marks, const std::map<int, LineNote>& notes, bool has_focus,
+                    float reserved_height) {
     if (std::exchange(inked_revision_, buffer.revision()) != buffer.revision()) {
         inks_ = color_syntax(buffer.text());
         widest_columns_ = 0;
@@ -145,6 +168,7 @@ void CodeView::draw(const std::vector<const Diagnostic*>& marks, bool has_focus,
         std::snprintf(number.data(), number.size(), "%4d", line + 1);
         list.AddText({left, y + 1}, number_color, number.data());
         draw_line(line, x, y, cell.x);
+        if (const auto note = notes.find(line + 1); note != notes.end()) draw_label(note->second, line, x, y, cell);
     }
 
     const float2 cursor = float2{static_cast<float>(buffer.column_of(buffer.cursor()) + gutter_columns),

@@ -2,6 +2,7 @@
 
 #include <heddle/engine.h>
 
+#include "line_notes.h"
 #include "syntax.h"
 #include "text_buffer.h"
 
@@ -16,7 +17,8 @@ public:
     /// Does what a key or character asks.
     void handle(const InputEvent& event, bool control, bool shift, Engine& engine);
     /// Fills the rest of the current window, less `reserved_height`.
-    void draw(const std::vector<const Diagnostic*>& marks, bool has_focus, float reserved_height);
+    void draw(const std::vector<const Diagnostic*>& marks, const std::map<int, LineNote>& notes, bool has_focus,
+              float reserved_height);
     void go_to_line(int number);
 
     TextBuffer buffer;
@@ -25,6 +27,7 @@ private:
     void handle_key(const InputEvent& event, bool control, bool shift, Engine& engine);
     void handle_shortcut(char letter, bool shift, Engine& engine);
     void draw_line(int line, float x, float y, float cell_width) const;
+    void draw_label(const LineNote& note, int line, float x, float y, float2 cell) const;
     void follow_mouse(float x, float y, float2 cell);
 
     std::vector<Ink> inks_;

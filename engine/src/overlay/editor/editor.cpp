@@ -224,9 +224,20 @@ void Editor::draw_window(Engine& engine) {
         if (diagnostic.file == path_) marks.push_back(&diagnostic);
     }
     const float list_height = diagnostics.empty() ? 0 : ImGui::GetTextLineHeightWithSpacing() * 5;
+    // The notes are by the lines of the text that is running.
+    const bool is_running = unit != nullptr && !unit->kernels.empty() && engine.live().is_applied(path_) &&
+                            (unit->state == LiveUnit::State::live || unit->state == LiveUnit::State::built_in);
+    const std::map<int, LineNote> none;
+    const std::map<int, LineNote>& notes = is_running ? notes_.of(engine, *unit, path_) : none;
+    CodeView& view = current().view;
+    // A note takes room, and the text must not move under a pressed button.
+    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) noted_line_ = view.buffer.line_of(view.buffer.cursor()) + 1;
+    const auto chosen = notes.find(noted_line_);
+    const bool has_note = chosen != notes.end() && !chosen->second.label.empty();
     ImGui::PushID(&current());
-    current().view.draw(marks, has_focus_, list_height);
+    view.draw(marks, notes, has_focus_, list_height + (has_note ? note_height(chosen->second) : 0));
     ImGui::PopID();
+    if (has_note) draw_note(chosen->second);
     if (!diagnostics.empty()) {
         ImGui::BeginChild("diagnostics");
         for (const Diagnostic& diagnostic : diagnostics) {

@@ -32,6 +32,8 @@ private:
     void draw_notices(Engine& engine, const Document& document);
 
     std::map<std::filesystem::path, OpenFile> files_;
+    LineNotes notes_;
+    int noted_line_ = 0;
     std::filesystem::path path_;
     std::string error_;
     bool is_open_ = false, has_focus_ = false, wants_focus_ = false, opened_on_failure_ = false;

@@ -10,14 +10,19 @@ void draw_facts(const std::vector<Fact>& all) {
     for (const Fact& fact : all) {
         ImGui::TextDisabled("%s", fact.label);
         tooltip(fact.meaning);
-        ImGui::SameLine(ImGui::CalcTextSize("0").x * 21);
+        ImGui::SameLine(ImGui::CalcTextSize("0").x * 22);
         ImGui::TextUnformatted(fact.value.c_str());
         tooltip(fact.meaning);
     }
 }
 
-bool failed_check(const KernelProfile& kernel) {
-    return kernel.check.result && !std::ranges::all_of(*kernel.check.result, &Trial::passed);
+void draw_outcome(KernelProfile::CheckOutcome outcome) {
+    using Outcome = KernelProfile::CheckOutcome;
+    if (outcome == Outcome::none) return;
+    if (outcome == Outcome::passed) ImGui::TextColored(good_color, "ok");
+    if (outcome == Outcome::incomplete) ImGui::TextColored(warning_color, "unchecked");
+    if (outcome == Outcome::failed) ImGui::TextColored(error_color, "FAILED");
+    ImGui::SameLine();
 }
 
 ImVec4 verdict_color(const KernelProfile& kernel) {
@@ -82,11 +87,7 @@ void KernelsPage::draw_list() {
         ImGui::TableNextColumn();
         if (kernel.prediction) ImGui::Text("%9.4f", kernel.prediction->predicted_ms);
         ImGui::TableNextColumn();
-        if (kernel.check.result) {
-            ImGui::TextColored(failed_check(kernel) ? error_color : good_color, "%s",
-                               failed_check(kernel) ? "DIFFERS" : "agrees");
-            ImGui::SameLine();
-        }
+        draw_outcome(kernel.check_outcome());
         ImGui::TextColored(verdict_color(kernel), "%s", kernel.verdict.c_str());
     }
     ImGui::EndTable();
@@ -98,12 +99,13 @@ void KernelsPage::draw_buttons(Engine& engine, const std::string& kernel) {
         Study study;
         const char* meaning;
     };
-    constexpr Button buttons[] = {{"Counters", "Count all", Study::counters,
-                                   "Read the GPU's hardware counters, by replaying a launch on copies of its buffers"},
-                                  {"Tune", "Tune all", Study::tune,
-                                   "Time every variant and block size on copies of the buffers, and keep the fastest"},
-                                  {"Check", "Check all", Study::check,
-                                   "Run each variant, and the CPU, on the same input, and compare the answers"}};
+    constexpr Button buttons[] = {
+        {"Counters", "Count all", Study::counters,
+         "Read the GPU's hardware counters, by replaying a launch on copies of its buffers"},
+        {"Tune", "Tune all", Study::tune,
+         "Time every variant and block size on copies of the buffers, and keep the fastest"},
+        {"Check", "Check all", Study::check,
+         "Look for races and bad accesses in the warp simulator, and compare each variant and the CPU"}};
     for (const Button& button : buttons) {
         if (ImGui::Button(kernel.empty() ? button.all : button.one)) {
             engine.profiler().request(button.study, kernel);
@@ -148,10 +150,50 @@ void KernelsPage::draw_choice(Profiler& profiler, const KernelProfile& kernel) {
     refresh_.at_once();
 }
 
+void KernelsPage::draw_link(const SourceLine& place, const ImVec4& color, const std::string& text,
+                            const std::string& advice) {
+    wrapped_text(color, to_string(place) + ": " + text);
+    tooltip("Click to see the line");
+    if (ImGui::IsItemClicked()) to_edit_ = place;
+    ImGui::Indent();
+    ImGui::TextWrapped("%s", advice.c_str());
+    ImGui::Unindent();
+}
+
+void KernelsPage::draw_check(const KernelProfile& kernel, bool is_paused) {
+    // The two halves of the check share a heading.
+    Finding<std::vector<Trial>> check = kernel.check;
+    check.left_out.insert(check.left_out.end(), kernel.examinations.left_out.begin(),
+                          kernel.examinations.left_out.end());
+    if (kernel.examinations.result && !check.result) check.result.emplace();
+    if (!begin_finding("Check##finding", check, is_paused)) return;
+    for (const Examination& each : kernel.examinations.result.value_or(std::vector<Examination>())) {
+        const bool is_clean = each.defects.empty() && each.passed();
+        wrapped_text(is_clean ? good_color : ImGui::GetStyleColorVec4(ImGuiCol_Text),
+                     each.subject + ": " + to_string(each) + (is_clean ? ", and found nothing" : ""));
+        for (const Defect& defect : each.defects)
+            draw_link(defect.place, defect.is_error() ? error_color : warning_color, defect.message, defect.advice);
+    }
+    draw_trials(*check.result);
+}
+
+void KernelsPage::draw_explanation(const KernelProfile& kernel, bool is_paused) {
+    Finding<Explanation> finding = kernel.explanation;
+    const bool is_under_way = std::exchange(finding.pending, finding.pending && is_paused && !finding.result);
+    if (is_under_way && !is_paused && !finding.result) ImGui::TextDisabled("Counting what each line costs a GPU...");
+    if (!begin_finding("On a GPU, by line", finding, is_paused)) return;
+    for (const HotSpot& spot : finding.result->hot_spots)
+        draw_link(spot.place, warning_color, spot.label + ". " + spot.cause, spot.cure);
+    if (finding.result->hot_spots.empty() && finding.result->is_complete)
+        ImGui::TextColored(good_color, "No line wastes much.");
+    draw_facts(facts(*finding.result));
+}
+
 void KernelsPage::draw_details(Engine& engine, const KernelProfile& kernel) {
     draw_choice(engine.profiler(), kernel);
     for (const std::string& advice : kernel.advice) ImGui::TextWrapped("%s", advice.c_str());
-    if (begin_finding("Check##finding", kernel.check, engine.paused())) draw_trials(*kernel.check.result);
+    draw_check(kernel, engine.paused());
+    draw_explanation(kernel, engine.paused() || !kernel.timing->is_current(engine.frames_drawn()));
     if (begin_finding("Tuning", kernel.sweep, engine.paused())) draw_sweep(*kernel.sweep.result);
     if (begin_finding("Hardware counters", kernel.counters, engine.paused()))
         draw_facts(facts(*kernel.counters.result));
@@ -168,7 +210,7 @@ void KernelsPage::draw_details(Engine& engine, const KernelProfile& kernel) {
     if (ImGui::Button("Measure again")) engine.profiler().measure_ceilings();
 }
 
-bool KernelsPage::draw(Engine& engine) {
+std::optional<SourceLine> KernelsPage::draw(Engine& engine) {
     const auto guarded = [&](const auto& work) {
         try {
             work();
@@ -182,14 +224,17 @@ bool KernelsPage::draw(Engine& engine) {
     const auto is_pending = [](const KernelProfile& k) {
         return k.check.pending || k.sweep.pending || k.counters.pending;
     };
-    if (refresh_.is_due() || engine.frames_drawn() < 20 || std::ranges::any_of(kernels_, is_pending))
+    if (refresh_.is_due() || engine.frames_drawn() < 20 || std::ranges::any_of(kernels_, is_pending)) {
         kernels_ = engine.profiler().kernels();
+        keep_explained(engine, kernels_,
+                       [&](const KernelProfile& k) { return !k.has_cost || k.timing->name() == selected; });
+    }
 
     draw_buttons(engine, "");
     if (bool enabled = engine.profiler().enabled(); ImGui::Checkbox("Time kernels and passes", &enabled))
         engine.profiler().set_enabled(enabled);
     if (!error_.empty()) wrapped_text(error_color, error_);
-    if (kernels_.empty()) return false;
+    if (kernels_.empty()) return std::nullopt;
 
     auto kernel = std::ranges::find_if(kernels_, [&](const KernelProfile& k) { return k.timing->name() == selected; });
     if (kernel == kernels_.end()) {
@@ -206,10 +251,9 @@ bool KernelsPage::draw(Engine& engine) {
     ImGui::TextUnformatted(kernel->timing->name().c_str());
     ImGui::SameLine();
     guarded([&] { draw_buttons(engine, kernel->timing->name()); });
-    const bool edits = ImGui::Button("Edit");
-    if (edits) selected = kernel->timing->name();
+    if (ImGui::Button("Edit")) to_edit_ = kernel->place;
     guarded([&] { draw_details(engine, *kernel); });
-    return edits;
+    return std::exchange(to_edit_, std::nullopt);
 }
 
 }  // namespace heddle::overlay

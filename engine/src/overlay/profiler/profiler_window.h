@@ -3,37 +3,19 @@
 
 #include <heddle/panels.h>
 
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <utility>
 
 #include "../panels.h"
+#include "explanations.h"
 
 namespace heddle::overlay {
 
-/// Limits how often a page reads its data from the engine again.
-class RefreshTimer {
-public:
-    explicit RefreshTimer(int period_ms) : period_(period_ms) {}
-
-    bool is_due() {
-        const auto now = std::chrono::steady_clock::now();
-        if (now < next_) return false;
-        next_ = now + period_;
-        return true;
-    }
-    void at_once() { next_ = {}; }
-
-private:
-    std::chrono::milliseconds period_;
-    std::chrono::steady_clock::time_point next_;
-};
-
 class KernelsPage {
 public:
-    /// Returns whether the user wants to edit `selected`.
-    bool draw(Engine& engine);
+    /// Returns the line that the user wants to edit, if any.
+    std::optional<SourceLine> draw(Engine& engine);
 
     std::string selected;
 
@@ -41,6 +23,9 @@ private:
     void draw_list();
     void draw_buttons(Engine& engine, const std::string& kernel);
     void draw_choice(Profiler& profiler, const KernelProfile& kernel);
+    void draw_link(const SourceLine& place, const ImVec4& color, const std::string& text, const std::string& advice);
+    void draw_check(const KernelProfile& kernel, bool is_paused);
+    void draw_explanation(const KernelProfile& kernel, bool is_paused);
     void draw_details(Engine& engine, const KernelProfile& kernel);
 
     std::vector<KernelProfile> kernels_;
@@ -48,6 +33,7 @@ private:
     RefreshTimer refresh_{400};
     bool tried_ceilings_ = false;
     std::string error_;
+    std::optional<SourceLine> to_edit_;
 };
 
 /// Draws the roofline plot: throughput against arithmetic intensity. Returns the kernel that was clicked, if any.
@@ -101,8 +87,8 @@ public:
     void show(ProfilerPage page, const std::string& subject);
     void toggle() { is_open_ = !is_open_; }
     [[nodiscard]] bool is_open() const { return is_open_; }
-    /// Returns a kernel that the user wants to edit, or nothing.
-    std::string draw(Engine& engine);
+    /// Returns the line that the user wants to edit, if any.
+    std::optional<SourceLine> draw(Engine& engine);
 
 private:
     bool is_open_ = false;
