@@ -12,17 +12,22 @@ struct Options {
     unsigned seed = 1;
     std::filesystem::path model = {};  ///< For the crowd.
     bool full_size = false;            ///< Gives the CPU backend the counts that CUDA gets, to compare the two.
+    bool is_checked = false;           ///< It is for `heddle check`, which has to simulate whole blocks.
     /// If set, it takes a function that draws ImGui windows of the sample's own.
     std::function<void(std::function<void(heddle::Engine&)>)> add_panel = {};
     heddle::ModelOptions loading = {};  ///< For `model`.
 };
 
 struct UsualCounts {
-    std::size_t on_gpu, on_cpu, in_software;  ///< The last is for software GL, on either backend.
+    std::size_t on_gpu, on_cpu, in_software;  ///< The last is for software GL, on either backend, and for a check.
 };
 
+inline bool is_small(const heddle::Engine& engine, const Options& options) {
+    return engine.info().software_gl || options.is_checked;
+}
+
 inline std::size_t by_machine(const heddle::Engine& engine, const Options& options, const UsualCounts& counts) {
-    if (engine.info().software_gl) return counts.in_software;
+    if (is_small(engine, options)) return counts.in_software;
     return engine.info().backend == heddle::Backend::cpu && !options.full_size ? counts.on_cpu : counts.on_gpu;
 }
 

@@ -57,8 +57,9 @@ Stars make_stars(std::size_t count, unsigned seed) {
 }  // namespace
 
 Engine::FrameCallback galaxy(Engine& engine, const Options& options) {
-    const std::size_t count =
-        options.count.value_or(by_machine(engine, options, {.on_gpu = 65'536, .on_cpu = 8192, .in_software = 6144}));
+    const std::size_t count = options.count.value_or(
+        options.is_checked ? 1536
+                           : by_machine(engine, options, {.on_gpu = 65'536, .on_cpu = 8192, .in_software = 6144}));
     const Bodies bodies(engine, count, softening);
     const float size = clamp(14 / std::sqrt(static_cast<float>(count)), 0.03F, 0.16F);
     const Points points = engine.add_points(

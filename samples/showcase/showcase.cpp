@@ -17,7 +17,7 @@ struct Scale {
 };
 
 Scale scale_for(const SystemInfo& info, const Options& options) {
-    if (info.software_gl) return {24'000, 8, 2'000, 11, 75, 24};
+    if (info.software_gl || options.is_checked) return {24'000, 8, 2'000, 11, 75, 24};
     if (info.backend == Backend::cpu && !options.full_size) return {250'000, 48, 30'000, 17, 220, 64};
     return {1U << 20U, 300, 1'000'000, 36, 700, 192};
 }

@@ -76,7 +76,7 @@ Points add_scenery(Engine& engine, std::size_t trails) {
 
 Engine::FrameCallback transport(Engine& engine, const Options& options) {
     // The histories are in doubles, which a GeForce does hundreds of times more slowly than an H100.
-    const bool has_fast_doubles = !options.count && engine.info().backend == Backend::cuda &&
+    const bool has_fast_doubles = !options.count && !options.is_checked && engine.info().backend == Backend::cuda &&
                                   engine.profiler().measure_ceilings().double_operations_per_second > 4e12;
     const std::size_t count = options.count.value_or(by_machine(
         engine, options, {.on_gpu = has_fast_doubles ? 1U << 21U : 1U << 17U, .on_cpu = 16'384, .in_software = 8192}));
