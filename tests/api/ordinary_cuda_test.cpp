@@ -142,7 +142,8 @@ TEST_P(OrdinaryCuda, MissedBarriersAreReported) {
     }
 }
 
-TEST_P(OrdinaryCuda, CurandAndCubWorkOnTheGpuAndAreAClearErrorOnTheCpu) {
+TEST_P(OrdinaryCuda, CurandAndCubWork) {
+    SKIP_WITHOUT_SIMULATOR(*engine);
     const std::string text = R"(#include <curand_kernel.h>
         #include <cub/cub.cuh>
         __global__ void k(float* out) {
@@ -152,13 +153,12 @@ TEST_P(OrdinaryCuda, CurandAndCubWorkOnTheGpuAndAreAClearErrorOnTheCpu) {
             const float sum = cub::BlockReduce<float, 1024>(room).Sum(curand_uniform(&state));
             if (threadIdx.x == 0) *out = sum;
         })";
-    if (GetParam() != Mode::host) {
+    try {
         EXPECT_NEAR(run(build(text), LaunchShape{{1}, {1024}}, std::vector{0.F})[0], 512, 40);
-        return;
+    } catch (const Error& error) {
+        if (error.cause().find("needs the CUDA toolkit's headers") == std::string::npos) throw;
+        GTEST_SKIP() << error.cause();
     }
-    EXPECT_REFUSED(build(text), "k.cu:1: error: #error curand_kernel.h works only on the GPU");
-    EXPECT_REFUSED(build("__global__ void k() {\n asm volatile(\"trap;\"); }"),
-                   "k.cu:2: error: static assertion failed: inline PTX");
 }
 
 }  // namespace

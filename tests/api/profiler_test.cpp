@@ -130,22 +130,13 @@ TEST_P(Profiling, StudiesNeitherAdvanceTheSimulationNorPrint) {
 }
 
 TEST_P(Profiling, WhatAReplayCouldDamageIsLeftOut) {
-    const Kernel counts = load(R"(__device__ unsigned calls; __global__ void counts(Span<float> v) { v[0] = ++calls; }
-        struct Args { int n; float* p; }; __global__ void foreign(Args a) { if (a.n > 0) *a.p = 1; })",
-                               "counts");
-    const Buffer<float> one = counting(1);
-    engine->profiler().request(Study::check);
-    engine->step([&](Frame& frame) { frame.launch(counts, LaunchShape{}, frame.span(one)); });
-    EXPECT_EQ(one.read()[0], 1);
-    EXPECT_NE(engine->profiler().kernel("counts").check.left_out.at(0).find("static variable calls"),
-              std::string::npos);
-
+    const Kernel foreign =
+        load("struct Args { int n; float* p; }; __global__ void foreign(Args a) { if (a.n > 0) *a.p = 1; }", "foreign");
     struct Args {
         int n;
         float* p;
     };
     float own = 0;
-    const Kernel foreign = engine->load_kernel(scratch / "k.cu", "foreign");
     engine->profiler().request(Study::tune, "foreign");
     engine->step([&](Frame& frame) { frame.launch(foreign, 1, Args{0, &own}); });
     EXPECT_NE(engine->profiler().kernel("foreign").sweep.left_out.at(0).find("not one of the engine's buffers"),
@@ -168,7 +159,8 @@ TEST_P(Profiling, AReplayLeavesAloneANumberThatReadsAsAnAddressWithItsPadding) {
         args.not_low = ~args.low;
         frame.launch(kernel, LaunchShape{}, args);
     });
-    EXPECT_EQ(engine->profiler().kernel("halves").check.result.value().at(0).problem, "");
+    const std::vector<Trial> trials = engine->profiler().kernel("halves").check.result.value();
+    EXPECT_TRUE(std::ranges::all_of(trials, &Trial::passed));
     EXPECT_EQ(one.read()[0], 1);
 }
 
@@ -187,7 +179,7 @@ TEST_P(Profiling, ACostFollowsArgumentsAndTunablesAndNoneIsGuessed) {
     step(engine->load_kernel(scratch / "k.cu", "bare"), values);
     const KernelProfile bare = engine->profiler().kernel("bare");
     EXPECT_FALSE(bare.prediction || bare.has_cost);
-    EXPECT_TRUE(bare.verdict.starts_with("no COST"));
+    EXPECT_EQ(bare.verdict, "no prediction yet");
     EXPECT_EQ(bare.occupancy.has_value(), on_gpu());
 }
 

@@ -15,6 +15,7 @@ TEST_P(Switching, AHundredSamplesInTurnLeaveMemoryFlat) {
     engine->tunables().set("picture.shadows", 0);
     engine->set_raster(Raster::gl);
     const auto held = [&] {
+        engine->profiler().await_explanations();  // The lab's window asks for them.
         std::size_t size_bytes = 0;
         for (const MemoryUse& use : engine->inspector().memory()) size_bytes += use.size_bytes;
         return size_bytes;

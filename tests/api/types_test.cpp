@@ -178,7 +178,7 @@ TEST_P(Types, AReplayMovesEveryPointerAndNoNumber) {
         out.write(std::vector{arguments.number}, 1);
         frame.launch(kernel, LaunchShape{}, arguments);
     });
-    EXPECT_TRUE(profile.check.result.value().at(0).passed()) << profile.check.result->at(0).problem;
+    for (const Trial& trial : profile.check.result.value()) EXPECT_TRUE(trial.passed()) << trial.problem;
     EXPECT_EQ(out.read()[0], 1U);
 
     const Kernel unsure = engine->load_kernel(scratch / "k.cu", "unsure");

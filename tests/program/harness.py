@@ -23,6 +23,11 @@ def lack_of_gpu(mode="copy"):
     return done.stdout.strip()
 
 
+@functools.cache
+def has_simulator():
+    return "Simulator     ready" in subprocess.check_output([HEDDLE, "info", "--backend", "cpu"], text=True)
+
+
 class ProgramTest(unittest.TestCase):
     """Gives each test a folder to run in, a home of its own, and no display."""
 
@@ -38,6 +43,10 @@ class ProgramTest(unittest.TestCase):
         """The only way for a test to skip for want of a GPU."""
         if lack := lack_of_gpu(mode):
             self.skipTest(lack)
+
+    def need_simulator(self):
+        if not has_simulator():
+            self.skipTest("NVRTC was not found")
 
     def heddle(self, *arguments, status=0, **environment):
         done = subprocess.run([HEDDLE, *map(str, arguments)], cwd=self.folder, env=self.environment | environment,

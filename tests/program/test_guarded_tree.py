@@ -40,6 +40,7 @@ class GuardedTree(ProgramTest):
         self.assertEqual(json.loads((self.folder / "report.json").read_text())["counts"]["kernel_problems"], 0)
         self.assertGreater(agreement(self.folder / "guarded.png", self.folder / "unguarded.png"), 0.995)
         # The picture shows only the variants that run by default. This holds each of the others to the plain kernel.
+        self.need_simulator()
         guarded("check", *flags, "--frames", 2)
 
 

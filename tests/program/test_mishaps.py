@@ -10,7 +10,7 @@ import subprocess
 import time
 
 from desktop import WindowTest
-from harness import HEDDLE, ROOT, SMALL, ProgramTest, main
+from harness import HEDDLE, ROOT, SMALL, ProgramTest, has_simulator, main
 
 TWO_FORMS = """#include <heddle/scene.cuh>
 BUFFER(float4, points, 100);
@@ -56,7 +56,7 @@ class Files(ProgramTest):
         with concurrent.futures.ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda n: self.heddle("play", f"{n % 2}.cu", *SMALL, "--frames", 8, "--tune"), range(4)))
         self.assertEqual((self.folder / "cache/heddle/builds").stat().st_mode & 0o777, 0o700)
-        self.assertEqual(len(list((self.folder / "cache/heddle/builds").glob("*.bin"))), 4)
+        self.assertEqual(len(list((self.folder / "cache/heddle/builds").glob("*.bin"))), 6 if has_simulator() else 4)
         choices = json.loads((self.folder / "data/heddle/tuning.json").read_text())["choices"]
         self.assertEqual(len({choice["source"] for choice in choices if choice["kernel"] == "fill"}), 2)
 

@@ -3,7 +3,7 @@ import json
 import struct
 
 from desktop import WindowTest
-from harness import ROOT, SMALL, ProgramTest, main
+from harness import ROOT, SMALL, ProgramTest, has_simulator, main
 
 SCENE = """
 struct Ball { float2 place; int bounces; };
@@ -29,15 +29,16 @@ class Profiler(ProgramTest):
         (self.folder / "balls.cu").write_text(SCENE)
 
     def test_every_sample_passes_its_check_and_every_kernel_has_a_model(self):
+        self.need_simulator()
         samples = [line.split()[0] for line in self.heddle("list").stdout.splitlines()]
         for scene in [*samples, ROOT / "assets/creature.glb"]:
             report = self.report("check", scene, "--size", "160x100", "--frames", 2, "--raster", "compute", *(("--count", "64k") if scene == "lab" else ()))
             for kernel in report["kernels"]:
-                self.assertTrue(kernel["check"]["trials"], kernel["name"])
+                self.assertEqual(kernel["check"]["outcome"], "passed", kernel["name"])
                 self.assertGreater(kernel["model"]["predicted_ms"], 0, kernel["name"])
 
     def test_check_fails_on_a_wrong_variant_and_says_where(self):
-        self.assertIn("trials agree", self.heddle("check", "balls.cu", "-D", "WRONG_AT=100").stdout)
+        self.assertIn("the same in 100", self.heddle("check", "balls.cu", "-D", "WRONG_AT=100", status=0 if has_simulator() else 1).stdout)
         said = self.heddle("check", "balls.cu", "-D", "WRONG_AT=41", "--backend", "cpu", status=1).stdout
         for text in ("FAIL fall_faster", "[41].place.y = 0.75, not 0.5", "largest error is 0.25", "CUDA against the CPU"):
             self.assertIn(text, said)
@@ -59,11 +60,11 @@ EACH_FRAME(fill, 100);
         self.assertIn("fast: its answer differs", said)
 
     def test_check_catches_a_variant_that_strays(self):
-        self.assertIn("index 100 of a Span of 100", self.check_variant("out[i] = 1 + i; if (i == 99) out[100] = 0;"))
-        self.assertIn("assertion on line 4", self.check_variant("out[i] = 1 + i; assert(i < 50);"))
-        self.assertIn("past the end of the buffer out", self.check_variant("out[i] = 1 + i; if (i == 99) out[100] = 0;", parameter="float* out"))
+        self.assertIn("fill.cu:4: index 100 is outside the buffer 'out'", self.check_variant("out[i] = 1 + i; if (i == 99) out[100] = 0;"))
+        self.assertIn("fill.cu:4: an assertion failed", self.check_variant("out[i] = 1 + i; assert(i < 50);"))
+        self.assertIn("index 100 is outside the buffer 'out'", self.check_variant("out[i] = 1 + i; if (i == 99) out[100] = 0;", parameter="float* out"))
         self.assertIn("FAIL fast", self.check_variant("out[i + (1ULL << 44)] = 0;", parameter="float* out"))
-        self.assertIn("static variable calls", self.check_variant("static int calls; out[i] = calls++;"))
+        self.assertIn("calls: differs", self.check_variant("static int calls; out[i] = 1 + i; atomicAdd(&calls, 1);"))
         self.assertIn("out of range", self.check_variant("out[i] = i;", more="COMPARE(fill, within(out, 0.1, 5));"))
         self.assertIn("COMPARE names the plain form", self.check_variant("out[i] = i;", status=2, more="COMPARE(fast, unordered(out));"))
 

@@ -59,6 +59,10 @@ inline heddle::Part square(heddle::Material material = {}) {
 
 }  // namespace support
 
+#define SKIP_WITHOUT_SIMULATOR(engine)                                                             \
+    if (const std::string& obstacle = (engine).profiler().simulator_obstacle(); !obstacle.empty()) \
+    GTEST_SKIP() << obstacle
+
 #define ON_BOTH_BACKENDS(Suite)                                                                \
     INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(heddle::Mode::host, heddle::Mode::copy), \
                              [](const auto& mode) { return mode.param == heddle::Mode::host ? "cpu" : "cuda"; })
