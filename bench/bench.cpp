@@ -19,7 +19,7 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 21> benchmarks{{
+constexpr std::array<Benchmark, 23> benchmarks{{
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
@@ -27,6 +27,8 @@ constexpr std::array<Benchmark, 21> benchmarks{{
     {"reload", reload},
     {"live-times", live_times},
     {"live-frame", live_frame},
+    {"simulator", simulator},
+    {"explain", explain},
     {"profiler-cost", profiler_cost},
     {"autotune", autotune},
     {"particles-frame", particles_frame},

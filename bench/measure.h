@@ -62,6 +62,8 @@ Result crowd_frame(const Setup& setup);
 Result reload(const Setup& setup);
 Result live_times(const Setup& setup);
 Result live_frame(const Setup& setup);
+Result simulator(const Setup& setup);
+Result explain(const Setup& setup);
 Result profiler_cost(const Setup& setup);
 Result autotune(const Setup& setup);
 
