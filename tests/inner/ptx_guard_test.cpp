@@ -337,6 +337,24 @@ TEST(PtxGuardBuilds, AMistakeInInlinePtxFailsTheBuild) {
     }
 }
 
+TEST(PtxGuardBuilds, AGridsBarrierIsNoFinding) {
+    SKIP_WITHOUT_CUDA_HEADERS();
+    support::SimulatedGpu gpu(build_text(R"(#include <cooperative_groups.h>
+        __global__ void k(int* out) {
+            out[blockIdx.x] = blockIdx.x + 1;
+            cooperative_groups::this_grid().sync();
+            out[2 + blockIdx.x] = out[1 - blockIdx.x];
+        })",
+                                         Kind::full, 81));
+    std::array<int, 4> out{};
+    int* const address = out.data();
+    gpu.map(address, sizeof(out));
+    gpu.context = {{{reinterpret_cast<std::uintptr_t>(address), sizeof(out)}}, true, 5};
+    EXPECT_TRUE(gpu.launch("k", 2, 1, {&address}).faults.empty());
+    EXPECT_EQ(gpu.log->findings[0].kind, detail::FindingKind::none);
+    EXPECT_EQ(out, (std::array{1, 2, 2, 1}));
+}
+
 TEST(PtxGuardBuilds, ModulesListTheFilesOwnVariables) {
     SKIP_WITHOUT_NVRTC();
     for (const Kind kind : {Kind::full, Kind::fast})

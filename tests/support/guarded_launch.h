@@ -56,6 +56,7 @@ public:
         }
         const heddle::simulator::Kernel kernel(module_, entry.symbol);
         launch.arguments = kernel.pack(arguments.data());
+        launch.is_cooperative = entry.facts.syncs_grid;
         launch.max_cores = 1;
         launch.max_warp_instructions = 5'000'000;
         launch.start_time_ns = time_ns_;

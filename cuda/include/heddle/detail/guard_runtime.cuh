@@ -166,6 +166,14 @@ struct Extent {
     Word start, size_bytes;
 };
 
+/// Where the driver keeps the barrier of a cooperative launch. Any other launch has none.
+__device__ inline Extent grid_workspace() {
+    unsigned high, low;
+    asm("mov.u32 %0, %%envreg1; mov.u32 %1, %%envreg2;" : "=r"(high), "=r"(low));
+    const Word start = Word{high} << 32U | low;
+    return {start, start != 0 ? 2 * sizeof(unsigned) : 0};
+}
+
 /// The object to test an access against. It is empty if the instruction could not reach the one at that address.
 __device__ inline Extent find_object(Word address, Word start, Word size_bytes, unsigned access, unsigned ticket,
                                      const GuardFrame* frame) {
@@ -192,6 +200,8 @@ __device__ inline Extent find_object(Word address, Word start, Word size_bytes, 
             const unsigned word = shadow != nullptr ? *shadow : 0;
             if (holds((Word)heddle_log, sizeof(KernelLog), address)) {
                 start = (Word)heddle_log, size_bytes = sizeof(KernelLog);
+            } else if (const Extent barrier = grid_workspace(); holds(barrier.start, barrier.size_bytes, address)) {
+                return barrier;
             } else if (word != 0) {
                 // Only an aligned access of 32 bytes has two granules, and the first must then be full.
                 const unsigned bytes = size_of(access), used = word & 0xFFU;
