@@ -38,6 +38,14 @@ bool looks_like(std::string_view bytes) {
     return bytes.size() % sizeof(Number) == 0;
 }
 
+bool holds_pointer(std::string_view bytes, const std::vector<MappedBuffer>& buffers) {
+    for (std::size_t at = 0; at + sizeof(void*) <= bytes.size(); at += sizeof(void*)) {
+        const void* word = core::load<const void*>(bytes.data() + at);
+        if (word != nullptr && find_buffer(buffers, word)) return true;
+    }
+    return false;
+}
+
 /// A variable's type is unknown. It gets a tolerance only if all of it reads as floats, or doubles, of ordinary size.
 void guess_elements(MappedBuffer& variable, std::string_view bytes) {
     const Scalar scalar = looks_like<float>(bytes)    ? Scalar::float32
@@ -58,6 +66,8 @@ Reference::Reference(Replay& replay, const KernelVariant& plain, std::string nam
         MappedBuffer buffer = replay.capture.buffers[i];
         if (!buffer.writable) continue;
         std::string bytes = replay.read(i);
+        // An address differs from one copy to another.
+        if (buffer.is_variable() && holds_pointer(bytes, replay.moved_buffers())) continue;
         if (buffer.is_variable()) guess_elements(buffer, bytes);
         const bool changed = bytes != replay.read_input(i);
         outputs_.push_back({buffer, i, std::move(bytes), changed, rules_for(buffer, rules)});

@@ -28,6 +28,8 @@ public:
     /// Call it before running a variant's unguarded build. Throws unless the guarded one passes with that block size.
     void clear_for_measuring(const KernelVariant& variant, unsigned block);
 
+    /// The capture's buffers, at the addresses at which the runs find them.
+    [[nodiscard]] std::vector<MappedBuffer> moved_buffers() const;
     /// False for a variable that this build of the file does not have.
     [[nodiscard]] bool has(std::size_t buffer) const { return addresses_[buffer] != nullptr; }
     [[nodiscard]] std::string read(std::size_t buffer) const;
@@ -49,7 +51,6 @@ private:
     void copy_input(std::size_t buffer, void* target);
     std::string find_overrun();
     std::string read_log(const KernelVariant& variant);
-    [[nodiscard]] std::vector<MappedBuffer> moved_buffers() const;
     [[nodiscard]] detail::KernelLog* log() const { return static_cast<detail::KernelLog*>(log_.get().address); }
 
     Device &origin_, &device_;

@@ -174,8 +174,10 @@ void Studies::check(KernelState& kernel, Replay& replay) {
         const std::string subject = running.variant.function->name() + " in blocks of " + std::to_string(running.block);
         add_trial(kernel.check, reference.try_variant(replay, running.variant, running.block, subject));
     }
-    if (kernel.on_gpu)
+    if (kernel.on_gpu) {
+        replay.restore();  // The CPU's replay copies the variables from where these runs have changed them.
         attempt(device_, "CUDA against the CPU", left_out, [&] { check_on_cpu(kernel, replay.capture, reference); });
+    }
     // Without the simulator, a second run can still show a race. It also reports a fault that no guard will.
     const bool has_unreported_fault = !reference.problem().empty() && !kernel.file.running.is_guarded();
     if (kernel.variants.size() == 1 && !kernel.on_gpu && (!simulations_.obstacle().empty() || has_unreported_fault))
