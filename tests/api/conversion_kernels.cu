@@ -29,6 +29,7 @@ __device__ void fill(const From* __restrict__ in, int count, long long*& row) {
     for (int i = 0; i < count; ++i) packed[i] = convert<To>(in[i]);
     row += count;
     const volatile From* one_by_one = in;
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number
     for (int i = 0; i < count; ++i) *row++ = static_cast<long long>(convert<To, From>(one_by_one[i]));
 }
 
@@ -47,7 +48,7 @@ __global__ void convert_all(const float* floats, const double* doubles, int coun
 #define BYTE(x) (unsigned char)(x)
 #define SIZE_OF_TEXT(x) sizeof(#x)
 
-typedef unsigned short Word;
+typedef unsigned short Word;  // NOLINT(modernize-use-using): casts to such names are tested
 using Index = unsigned;
 
 struct Meter {
@@ -72,7 +73,7 @@ concept CastsStatically = requires(From x) {
 };
 
 // What looks like a cast here is a product, since this `To` is no type.
-__device__ float twice(float To) {
+__device__ float twice(float To) {  // NOLINT(readability-identifier-naming)
     return (To)*2;
 }
 

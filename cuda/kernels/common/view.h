@@ -47,7 +47,7 @@ HEDDLE_FN constexpr int2 tiles_in(int2 size, unsigned level) {
 }
 
 /// One view as culling sees it: its frustum, its thresholds, and its part of the Hi-Z pyramids.
-struct CullView {
+struct CullView {  // NOLINT(clang-analyzer-optin.performance.Padding): there are few
     Frustum frustum;
     Projection projection;
     float error_pixels;  ///< The screen-space error that a LOD may have. Below zero for full detail.

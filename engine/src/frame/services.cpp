@@ -87,7 +87,8 @@ void Services::await_live_kernels() {
 void Services::restore_checkpoint() {
     const auto put_back = [&] {
         const std::vector<compute::Checkpoint::Copy>& copies = kernels->checkpoint.copies();
-        for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
+        for (std::size_t left = copies.size(); left > 0; --left) {
+            const compute::Checkpoint::Copy* copy = &copies[left - 1];
             for (const auto& storage : buffers->all()) {
                 if (storage->id != copy->buffer || storage->used_bytes < copy->used_bytes) continue;
                 const auto [source, size_bytes] = copy->memory.get();

@@ -36,7 +36,8 @@ unsigned vector_size(std::string_view name, unsigned width) {
     if (starts_with_any(name, {"cvtsd", "cvttsd", "movlp", "movhp", "movq"})) return 8;
     if (starts_with_any(name, {"cvtps2pd", "cvtdq2pd", "cvtph2ps", "cvtps2ph"})) return width / 2;
     if (name.starts_with("cvt") && name.ends_with('y')) return 32;
-    if (starts_with_any(name, {"pmovsx", "pmovzx"})) return width * size_of_letter(name[6]) / size_of_letter(name[7]);
+    if (starts_with_any(name, {"pmovsx", "pmovzx"}))
+        return width * size_of_letter(name[6]) / std::max(size_of_letter(name[7]), 1U);
     if (starts_with_any(name, {"pbroadcast", "pinsr", "pextr"})) return size_of_letter(name.back());
     if (name.ends_with("128") && !name.starts_with("perm")) return 16;
     if (starts_with_any(name, {"psll", "psrl", "psra"}) && name.size() == 5) return 16;
