@@ -59,6 +59,13 @@ class Play(ProgramTest):
         self.assertIn("The kernel wild has not returned", said)
         self.assertIn("did not return", self.heddle(*play, status=2).stderr)
 
+    def test_the_tutorials_bad_index_is_said_once_though_the_engine_loads_its_own_kernels_later(self):
+        self.heddle("new", "mine.cu")
+        with (self.folder / "mine.cu").open("a") as scene:
+            scene.write(re.search(r"```cuda\n(__global__ void lift.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.S)[1])
+        said = self.heddle("play", "mine.cu", "--headless", "--size", "64x64", "--frames", 4, "--no-overlay", "--backend", "cpu").stderr
+        self.assertEqual(said.count("is outside the buffer 'sparks'"), 1, said)
+
     def test_a_finding_fails_check_and_not_play(self):
         (self.folder / "s.cu").write_text(SCENE % "static __device__ int calls; data[4 + calls++] = 1;")
         self.assertRegex(self.heddle("play", "s.cu", *SMALL, "--frames", 2).stdout, r"wild .* checked: its guards found a mistake")

@@ -103,7 +103,7 @@ void BuildSwapper::swap_in(KernelFile& file, const ModuleImage& image, LoadedBui
 
 LoadedBuild BuildSwapper::install(KernelFile& file, LoadedBuild build) {
     cancel_full_builds(file);
-    console_.forget_problems();
+    if (file.running.module) console_.forget_problems();
     LoadedBuild replaced = file.install(std::move(build), tunables_);
     for (KernelState* kernel : kernels_of(file)) bind(*kernel);
     if (file.listener != nullptr) {
@@ -135,6 +135,7 @@ void BuildSwapper::add_unguarded(KernelFile& file, std::unique_ptr<Module> modul
 void BuildSwapper::unload(KernelFile& file) {
     cancel_full_builds(file);
     if (checkpoint_.follows(file)) checkpoint_.clear();
+    console_.forget_problems();
     file.retire_tunables(tunables_);
     for (KernelState* kernel : kernels_of(file)) {
         kernel->variants.clear();
