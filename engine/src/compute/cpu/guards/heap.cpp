@@ -19,6 +19,11 @@ std::size_t real_size(std::size_t size_bytes) {
 
 }  // namespace
 
+Heap::~Heap() {
+    end_launch();
+    for (const auto& block : live_) std::free(pointer_to<void>(block.first));
+}
+
 std::uintptr_t Heap::allocate(std::size_t size_bytes, std::size_t alignment) {
     if (size_bytes > capacity_bytes) return 0;
     const std::size_t real_bytes = real_size(size_bytes);

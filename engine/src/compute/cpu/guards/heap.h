@@ -16,6 +16,8 @@ public:
     static constexpr std::size_t capacity_bytes = std::size_t{256} << 20U;
     static constexpr std::size_t redzone_bytes = 64;
 
+    ~Heap();
+
     /// Zero if it is full.
     std::uintptr_t allocate(std::size_t size_bytes, std::size_t alignment);
     /// False if that is not the start of a live block.
