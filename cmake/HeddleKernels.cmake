@@ -54,6 +54,9 @@ function(heddle_add_kernels target)
     list(APPEND cpu_flags -fno-lto $<$<CXX_COMPILER_ID:GNU>:-fwhole-program>)
     # A division by zero goes on, and with Clang a cast saturates, as on a GPU.
     list(APPEND cpu_flags $<IF:$<CXX_COMPILER_ID:GNU>,-fno-isolate-erroneous-paths-dereference,-fno-strict-float-cast-overflow>)
+    if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+        list(APPEND cpu_flags -fno-sanitize=float-cast-overflow)
+    endif()
     # For GCC's casts, see heddle/detail/cpu_saturation.cuh.
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
         list(APPEND cpu_flags -DHEDDLE_SATURATE -ffixed-xmm14 -ffixed-xmm15 -ffixed-k7)
