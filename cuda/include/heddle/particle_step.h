@@ -28,7 +28,7 @@ struct ForceField {
     float radius = 1;
 };
 
-/// Collisions are tested at the end of each step, so a particle can tunnel through a thin collider.
+/// Collisions are swept: a particle's whole path in each step is tested, so it cannot tunnel through a thin collider.
 struct Collider {
     enum class Shape : unsigned {
         plane,         ///< Through `position`. It is solid behind `normal`.

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <heddle/detail/particle_birth.cuh>
+#include <heddle/detail/particle_collisions.cuh>
 #include <heddle/detail/particle_forces.cuh>
 
 namespace heddle {
@@ -22,15 +23,19 @@ __device__ Particle move_particle(const ParticleStep& step, unsigned i, Force fo
         float3 pull = step.gravity + force(static_cast<const Particle&>(p));
         for (unsigned f = 0; f < step.field_count; ++f)
             pull += detail::pull_of(step.fields[f], p.position, step.noise_phase);
+        // One that is born during this step has been placed before its emitter, and sets out from there.
+        const float3 from = p.age < 0 ? detail::birthplace(p) : p.position;
         p.velocity = p.velocity * step.speed_kept + pull * step.dt;
         p.position += p.velocity * step.dt;
         p.age += p.aging * step.dt;
-        for (unsigned c = 0; c < step.collider_count; ++c) detail::collide(step, step.colliders[c], p);
+        detail::collide(step, from, p);
     } else if (step.first + i >= step.relaunch_below) {
         return p;
     }
-    if (!(p.age < 1)) [[unlikely]]
+    if (!(p.age < 1)) [[unlikely]] {
         p = detail::successor(step, i);
+        detail::collide(step, detail::birthplace(p), p);
+    }
     detail::store_particle(step, i, p);
     return p;
 }

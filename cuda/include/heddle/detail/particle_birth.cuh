@@ -50,6 +50,11 @@ __device__ inline Particle born_in_step(const ParticleStep& step, unsigned i, fl
     return p;
 }
 
+/// Where a particle that is within a step of its birth leaves the emitter.
+__device__ inline float3 birthplace(const Particle& p) {
+    return p.position - p.velocity * (p.age / p.aging);
+}
+
 /// What takes the place of one whose life is over.
 __device__ inline Particle successor(const ParticleStep& step, unsigned i) {
     return step.first + i < step.relaunch_below ? born_in_step(step, i) : Particle{step.source.position, 1, {}, 0};

@@ -1,4 +1,4 @@
-// What force fields and colliders do to a particle.
+// The accelerations that force fields give a particle.
 #pragma once
 
 #include <heddle/detail/particle_state.cuh>
@@ -29,52 +29,6 @@ __device__ inline float3 pull_of(const ForceField& field, float3 position, float
     }
     const float nearness = rsqrtf(1 + dot(offset, offset));
     return offset * (-2.598F * field.strength * nearness * nearness * nearness);
-}
-
-struct Contact {
-    float depth;  ///< Above zero inside.
-    float3 normal;
-};
-
-__device__ inline Contact touch_box(float3 offset, float3 half_size) {
-    const float3 depths = half_size - float3{fabsf(offset.x), fabsf(offset.y), fabsf(offset.z)};
-    if (depths.x < depths.y && depths.x < depths.z) return {depths.x, {copysignf(1, offset.x), 0, 0}};
-    return depths.y <= depths.z ? Contact{depths.y, {0, copysignf(1, offset.y), 0}}
-                                : Contact{depths.z, {0, 0, copysignf(1, offset.z)}};
-}
-
-/// Heights are blended between the four nearest. Past the field's edge there is no ground.
-__device__ inline Contact touch_heights(const ParticleStep& step, float3 offset, float3 half_size) {
-    if (!(fabsf(offset.x) <= half_size.x && fabsf(offset.z) <= half_size.z)) return {};
-    const unsigned columns = step.height_columns, rows = step.heights.size / columns;
-    const float2 last{static_cast<float>(columns - 1), static_cast<float>(rows - 1)};
-    const float2 per_metre = last / float2{2 * half_size.x, 2 * half_size.z};
-    const float2 at = float2{offset.x + half_size.x, offset.z + half_size.z} * per_metre;
-    const auto column = min(static_cast<unsigned>(at.x), columns - 2), row = min(static_cast<unsigned>(at.y), rows - 2);
-    const float across = at.x - static_cast<float>(column), along = at.y - static_cast<float>(row);
-    const unsigned corner = row * columns + column;
-    const float a = step.heights[corner], b = step.heights[corner + 1];
-    const float c = step.heights[corner + columns], d = step.heights[corner + columns + 1];
-    const float3 normal =
-        normalize(float3{mix(a - b, c - d, along) * per_metre.x, 1, mix(a - c, b - d, across) * per_metre.y});
-    return {(mix(mix(a, b, across), mix(c, d, across), along) - offset.y) * normal.y, normal};
-}
-
-__device__ inline void collide(const ParticleStep& step, const Collider& collider, Particle& p) {
-    const float3 offset = p.position - collider.position;
-    const Contact contact =
-        collider.shape == Collider::Shape::plane    ? Contact{-dot(offset, collider.normal), collider.normal}
-        : collider.shape == Collider::Shape::sphere ? Contact{collider.radius - length(offset), normalize(offset)}
-        : collider.shape == Collider::Shape::box    ? touch_box(offset, collider.half_size)
-                                                    : touch_heights(step, offset, collider.half_size);
-    if (!(contact.depth > 0)) return;
-    if (collider.kills) p.age = 1;
-    p.position += contact.normal * contact.depth;
-    const float inwards = -dot(p.velocity, contact.normal);
-    if (inwards <= 0) return;
-    const float3 sliding = p.velocity + contact.normal * inwards;
-    const float lost = collider.friction * (1 + collider.bounce) * inwards / (length(sliding) + 1e-20F);
-    p.velocity = sliding * fmaxf(1 - lost, 0) + contact.normal * (inwards * collider.bounce);
 }
 
 }  // namespace heddle::detail
