@@ -32,6 +32,41 @@ protected:
 };
 ON_BOTH_BACKENDS(Emitters);
 
+TEST_P(Emitters, EachBurstLeavesFromWhereItWasAskedFor) {
+    const Particles sparks =
+        engine->add_particles(weightless({.count = 300, .speed = {0, 0}, .rate = 0, .bursts = {{1.5F * dt, 100}}}));
+    run(1);
+    for (const float x : {10.0F, 20.0F}) {
+        sparks.options().emitters[0].position = {x, 0, 0};
+        sparks.burst(0, 100);
+    }
+    sparks.options().emitters[0].position = {30, 0, 0};
+    run(1);
+    const std::vector<float4> points = sparks.pages()[0].positions.read();
+    for (const float x : {10.0F, 20.0F, 30.0F})
+        EXPECT_EQ(std::ranges::count_if(points, [&](float4 p) { return p.w < 1 && p.x == x; }), 100) << x;
+}
+
+TEST_P(Emitters, ASpentSystemSleepsUntilItsNextBurst) {
+    const Particles sparks =
+        engine->add_particles(weightless({.count = 100, .life_seconds = {0.1F, 0.2F}, .bursts = {{0, 100}, {1, 40}}}));
+    const auto launches_in = [&](int frames) {
+        engine->clear_timings();
+        run(frames);
+        engine->finish();
+        std::size_t count = 0;
+        for (const Timing& timing : engine->timings()) count += timing.kind() == TimingKind::kernel ? timing.size() : 0;
+        return count;
+    };
+    EXPECT_GT(launches_in(20), 0U);
+    EXPECT_EQ(launches_in(30), 0U);
+    EXPECT_GT(launches_in(40), 0U);
+    EXPECT_EQ(launches_in(30), 0U);
+    sparks.burst(0, 70);
+    run(1);
+    EXPECT_EQ(alive(sparks.pages()[0].positions), 70);
+}
+
 TEST_P(Emitters, FillTheirShapesEvenly) {
     const float3 at{10, 20, 30}, axis = normalize(float3{1, 0, -2});
     const auto point = burst({.position = at, .direction = axis * 7, .spread_radians = 0.2F, .speed = {2, 3}});

@@ -141,6 +141,7 @@ public:
     /// These stop the drawing. The buffers can still be used, and are freed after their last copy is gone.
     void remove(const Points& points);
     void remove(const WrittenMesh& mesh);
+    void remove(const Particles& particles);
     /// Adds a GLSL post-processing effect, which runs after any added before and is reloaded on edits. See docs/api.md.
     void add_effect(const std::filesystem::path& shader);
     /// What custom shaders read as `frame.values`.

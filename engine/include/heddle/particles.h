@@ -59,10 +59,7 @@ struct ParticlesOptions {
 };
 
 namespace detail {
-struct ParticleControls {
-    ParticlesOptions options;
-    std::vector<std::size_t> bursts_wanted;  ///< By emitter.
-};
+struct ParticleControls;
 }  // namespace detail
 
 class HEDDLE_API Particles {
@@ -74,18 +71,19 @@ public:
         Buffer<uint4> packed;       ///< With `packing`, in place of the other two.
     };
 
-    Particles(std::vector<Page> pages, std::shared_ptr<detail::ParticleControls> controls)
-        : pages_(std::move(pages)), controls_(std::move(controls)) {}
+    explicit Particles(std::shared_ptr<detail::ParticleControls> controls) : controls_(std::move(controls)) {}
 
-    [[nodiscard]] const std::vector<Page>& pages() const { return pages_; }
+    [[nodiscard]] const std::vector<Page>& pages() const;
     /// Change anything but `packing`, the number of emitters, and their counts and surfaces. A frame throws if the
     /// result is not valid.
-    [[nodiscard]] ParticlesOptions& options() const { return controls_->options; }
-    /// Emits `count` particles in the next step. The emitter must have a rate or bursts.
+    [[nodiscard]] ParticlesOptions& options() const;
+    /// Emits `count` particles in the next step, from the emitter's present position and direction. The emitter must
+    /// have a rate or bursts.
     void burst(std::size_t emitter, std::size_t count) const;
 
+    [[nodiscard]] const std::shared_ptr<detail::ParticleControls>& controls() const { return controls_; }
+
 private:
-    std::vector<Page> pages_;
     std::shared_ptr<detail::ParticleControls> controls_;
 };
 

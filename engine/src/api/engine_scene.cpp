@@ -118,6 +118,11 @@ void Engine::remove(const Points& points) {
     state().scene.points->remove(points);
 }
 
+void Engine::remove(const Particles& particles) {
+    state().enter_between_frames("remove particles");
+    state().scene.points->remove(particles);
+}
+
 void Engine::remove(const WrittenMesh& mesh) {
     state().enter_between_frames("remove a mesh");
     if (std::erase_if(state().scene.meshes, [&](const auto& each) { return each->is(mesh); }) == 0)

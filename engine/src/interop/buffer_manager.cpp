@@ -201,7 +201,7 @@ char* BufferManager::address(Storage& storage, Range range, bool writes) {
     if (!in_phase_)
         throw Error(Blame::input, "use " + storage.name, "its frame is over",
                     "Take a new span in each frame's callback.");
-    if (storage.address == nullptr && storage.allocation->registration) map();
+    if (storage.address == nullptr && storage.allocation->registration) map(&storage);
     if (storage.address == nullptr && storage.is_borrowed) fetch_from_gl(storage);
     if (writes) storage.note_write(range);
     return storage.address + range.begin;

@@ -97,7 +97,8 @@ private:
     std::shared_ptr<Storage> adopt(const std::string& name, std::unique_ptr<Allocation> allocation, Role role,
                                    detail::ElementType type);
     void abandon_phase() noexcept;
-    void map();
+    /// Maps the shared buffers that are not yet, but of the dormant ones only `wanted`.
+    void map(const Storage* wanted = nullptr);
     void unmap();
     void send_to_gl(Storage& storage);
     void send_to_gl(Storage& storage, Range drawn);

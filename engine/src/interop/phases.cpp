@@ -65,21 +65,25 @@ void BufferManager::abandon_phase() noexcept {
     }
 }
 
-void BufferManager::map() {
-    mapped_.clear();
+void BufferManager::map(const Storage* wanted) {
+    const auto is_due = [&](const Storage& storage) {
+        return storage.allocation->registration && storage.address == nullptr &&
+               (!storage.is_dormant || &storage == wanted);
+    };
+    const std::size_t before = mapped_.size();
     for (const auto& storage : all_) {
-        if (storage->allocation->registration) mapped_.push_back(storage->allocation->registration.get());
+        if (is_due(*storage)) mapped_.push_back(storage->allocation->registration.get());
     }
-    if (mapped_.empty()) return;
+    if (mapped_.size() == before) return;
     compute::GlBridge& bridge = *device_.gl_bridge();
     const profile::Range range(profiler_, "map");
-    map_timer_->before_map();
+    if (before == 0) map_timer_->before_map();
     try {
-        bridge.map(mapped_);
-        map_timer_->after_map();
+        bridge.map(std::span(mapped_).subspan(before));
+        if (before == 0) map_timer_->after_map();
         for (const auto& storage : all_) {
             const Allocation& allocation = *storage->allocation;
-            if (allocation.registration)
+            if (is_due(*storage))
                 storage->address =
                     static_cast<char*>(bridge.address(allocation.registration.get(), allocation.size_bytes));
         }

@@ -43,6 +43,7 @@ struct BufferState {
     interop::Role role = interop::Role::compute;
     unsigned id = 0;
     bool is_borrowed = false;  ///< Its GL buffer is the program's, which may write it too.
+    bool is_dormant = false;   ///< It is unlikely to be used, so a phase maps it only on demand.
     std::unique_ptr<interop::Allocation> allocation;
     char* address = nullptr;                     ///< For kernels. Null while a shared or borrowed buffer is not mapped.
     interop::Ranges touched;                     ///< The dirty ranges, which go to GL when the phase ends.

@@ -118,8 +118,8 @@ detail::Source describe_source(const Emitter& e, const ParticleScales& scales) {
     return {e.shape, e.position, {}, axis, e.half_size, e.radius, spread, cosine, speed, e.life_seconds, {}};
 }
 
-double births_between(const Emitter& emitter, double start, double end) {
-    double births = emitter.rate.value_or(0) * (end - start);
+double bursts_between(const Emitter& emitter, double start, double end) {
+    double births = 0;
     for (const Burst& burst : emitter.bursts) {
         const auto times_before = [&](double time) {
             if (time <= burst.at_seconds) return 0.0;

@@ -40,7 +40,7 @@ detail::PackedScales scales_of(const Packing& packing);
 /// A step's forces and colliders. The caller adds the buffers and the emitter.
 ParticleStep describe_forces(const ParticlesOptions& options, const ParticleScales& scales, double time);
 detail::Source describe_source(const Emitter& emitter, const ParticleScales& scales);
-/// How many particles the rate and the bursts emit from `start` up to, but not including, `end`.
-double births_between(const Emitter& emitter, double start, double end);
+/// How many particles the scheduled bursts emit from `start` up to, but not including, `end`.
+double bursts_between(const Emitter& emitter, double start, double end);
 
 }  // namespace heddle::particles

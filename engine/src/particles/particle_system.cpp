@@ -9,28 +9,14 @@
 #include "kernels/particles/particles_args.h"
 #include "scene/counting_sort.h"
 
-namespace heddle {
-
-void Particles::burst(std::size_t emitter, std::size_t count) const {
-    const std::vector<Emitter>& emitters = controls_->options.emitters;
-    const std::string attempt = fmt::format("burst from emitter {}", emitter);
-    if (emitter >= std::min(emitters.size(), controls_->bursts_wanted.size()))
-        throw Error(Blame::input, attempt, fmt::format("the system has {}", controls_->bursts_wanted.size()));
-    if (particles::relaunches(emitters[emitter]))
-        throw Error(Blame::input, attempt, "all its particles are always alive",
-                    "Give it a `rate`, which may be zero.");
-    controls_->bursts_wanted[emitter] += std::min(count, emitters[emitter].count);
-}
-
-namespace particles {
+namespace heddle::particles {
 
 ParticleSystem::ParticleSystem(interop::BufferManager& buffers, compute::Kernels& kernels, const ParticleScales& scales,
                                const scene::Objects* objects, const ParticlesOptions& options, unsigned seed)
     : buffers_(buffers),
       kernels_(kernels),
       scales_(scales),
-      controls_(std::make_shared<detail::ParticleControls>(
-          detail::ParticleControls{options, std::vector<std::size_t>(options.emitters.size())})),
+      controls_(std::make_shared<detail::ParticleControls>(detail::ParticleControls{options, {}})),
       options_(controls_->options),
       seed_(seed),
       start_(kernels.load_own("particles/particles.cu", "start_particles")),
@@ -58,6 +44,13 @@ ParticleSystem::ParticleSystem(interop::BufferManager& buffers, compute::Kernels
         if (emitter.surface) state.surface.emplace(buffers, kernels, objects, *emitter.surface, sample_count);
     }
     make_pages(static_cast<std::size_t>(count));
+    controls_->bursts.resize(emitters_.size());
+    controls_->system = this;
+}
+
+ParticleSystem::~ParticleSystem() {
+    controls_->system = nullptr;
+    std::ranges::fill(controls_->pages, Particles::Page{});
 }
 
 void ParticleSystem::make_pages(std::size_t count) {
@@ -71,6 +64,9 @@ void ParticleSystem::make_pages(std::size_t count) {
             // Outside shared mode a buffer that GL reads is held twice, so velocities go there only when it needs them.
             page.velocities.emplace(buffers_, "particle velocities", interop::Role::compute, size);
         }
+        controls_->pages.push_back(page.packed
+                                       ? Particles::Page{{}, {}, page.packed->buffer()}
+                                       : Particles::Page{page.positions->buffer(), page.velocities->buffer(), {}});
         for (std::size_t e = 0, start = 0; e < emitters_.size(); start += emitters_[e++].slots) {
             const std::size_t from = std::max(first, start), to = std::min(first + size, start + emitters_[e].slots);
             if (from < to) page.runs.push_back({e, from - first, from - start, to - from});
@@ -78,16 +74,15 @@ void ParticleSystem::make_pages(std::size_t count) {
     }
 }
 
-Particles ParticleSystem::handle() const {
-    std::vector<Particles::Page> pages;
-    for (const Page& page : pages_)
-        pages.push_back(page.packed ? Particles::Page{{}, {}, page.packed->buffer()}
-                                    : Particles::Page{page.positions->buffer(), page.velocities->buffer(), {}});
-    return {std::move(pages), controls_};
+std::size_t ParticleSystem::count() const {
+    std::size_t count = 0;
+    for (const EmitterState& state : emitters_) count += state.slots;
+    return count;
 }
 
 void ParticleSystem::restart() {
-    if (std::exchange(is_started_, false)) std::ranges::fill(controls_->bursts_wanted, 0);
+    if (std::exchange(is_started_, false))
+        std::ranges::fill(controls_->bursts, detail::ParticleControls::WantedBursts{});
 }
 
 void ParticleSystem::check_options() const {
@@ -103,6 +98,30 @@ void ParticleSystem::check_options() const {
     }
 }
 
+bool ParticleSystem::sleep_if_spent() {
+    const double end = time_ + double{options_.step_seconds} * steps_due_;
+    // The margin covers the rounding of ages, and drawing a step behind.
+    const double lasts = 1.1 * longest_life_seconds_ + 2 * options_.step_seconds;
+    bool is_spent = is_started_ && !options_.kernel && !controls_->are_pages_known &&
+                    (!last_birth_time_ || time_ - *last_birth_time_ > lasts);
+    for (std::size_t e = 0; is_spent && e < emitters_.size(); ++e) {
+        const Emitter& emitter = options_.emitters[e];
+        is_spent = emitter.rate.value_or(0) == 0 && !relaunches(emitter) && controls_->bursts[e].total == 0 &&
+                   bursts_between(emitter, time_, end + options_.step_seconds) == 0;
+    }
+    for (const Page& page : pages_) {
+        for (const auto* pool : {&page.positions, &page.velocities}) {
+            if (*pool) (*pool)->storage().is_dormant = is_spent;
+        }
+        if (page.packed) page.packed->storage().is_dormant = is_spent;
+    }
+    if (!is_spent) return false;
+    for (std::size_t e = 0; e < emitters_.size(); ++e) emitters_[e].source.position = options_.emitters[e].position;
+    time_ = end;
+    steps_taken_ += std::exchange(steps_due_, 0);
+    return true;
+}
+
 void ParticleSystem::plan(float dt, std::vector<PointBatch>& batches) {
     check_options();
     if (packing_) packing_->aging = 2 / (options_.emitters[0].life_seconds.x + options_.emitters[0].life_seconds.y);
@@ -114,6 +133,7 @@ void ParticleSystem::plan(float dt, std::vector<PointBatch>& batches) {
     ahead_seconds_ = std::max(ahead_seconds_ + due * step - dt, -margin * step);
 
     const PointMaterial material = PointMaterial::of(options_.look);
+    if (sleep_if_spent()) return;
     const auto lead_seconds = static_cast<float>(ahead_seconds_ > margin * step ? -ahead_seconds_ : 0);
     for (std::size_t index = 0; index < pages_.size(); ++index) {
         const Page& page = pages_[index];
@@ -159,6 +179,8 @@ ParticleStep ParticleSystem::step_of(const Page& page, const Run& run) const {
 
 void ParticleSystem::start() {
     time_ = 0;
+    last_birth_time_.reset();
+    longest_life_seconds_ = 0;
     forces_ = describe_forces(options_, scales_, time_);
     for (std::size_t e = 0; e < emitters_.size(); ++e) {
         EmitterState& state = emitters_[e];
@@ -167,6 +189,8 @@ void ParticleSystem::start() {
         state.owed_births = 1e-3;  // So that rounding does not hold back a birth that is just due.
         state.next_slot = 0;
         state.relaunched_slots = relaunches(emitter) && is_ballistic(options_) ? static_cast<double>(state.slots) : 0;
+        if (relaunches(emitter)) last_birth_time_ = 0;
+        longest_life_seconds_ = std::max(longest_life_seconds_, emitter.life_seconds.y);
     }
     for (std::size_t page = 0; page < pages_.size(); ++page)
         each_run(page, [&](const ParticleStep& step) { kernels_.run(start_, step.count, step); });
@@ -174,7 +198,9 @@ void ParticleSystem::start() {
 }
 
 void ParticleSystem::emit(std::size_t emitter, std::size_t births) {
+    if (births == 0) return;
     EmitterState& state = emitters_[emitter];
+    last_birth_time_ = time_;
     for (const Page& page : pages_) {
         for (const Run& run : page.runs) {
             if (run.emitter != emitter) continue;
@@ -191,6 +217,17 @@ void ParticleSystem::emit(std::size_t emitter, std::size_t births) {
     state.next_slot = (state.next_slot + births) % state.slots;
 }
 
+// A burst leaves from one place, however far its emitter has just moved.
+void ParticleSystem::emit_burst(std::size_t emitter, const detail::ParticleControls::WantedBurst& burst) {
+    detail::Source& source = emitters_[emitter].source;
+    const detail::Source moving = source;
+    source.position = burst.position;
+    source.direction = normalize(burst.direction);
+    source.moved = {};
+    emit(emitter, burst.count);
+    source = moving;
+}
+
 void ParticleSystem::begin_step(unsigned steps_left) {
     const double start = std::exchange(time_, time_ + options_.step_seconds);
     forces_ = describe_forces(options_, scales_, start);
@@ -205,8 +242,10 @@ void ParticleSystem::begin_step(unsigned steps_left) {
         state.source = describe_source(emitter, scales_);
         state.source.position -= moved * static_cast<float>(steps_left - 1);
         if (!state.surface) state.source.moved = moved;
+        longest_life_seconds_ = std::max(longest_life_seconds_, emitter.life_seconds.y);
 
         if (relaunches(emitter)) {
+            last_birth_time_ = time_;
             // Slots come into use at the rate at which they will later fall free.
             const double mean_life = (emitter.life_seconds.x + emitter.life_seconds.y) / 2;
             state.relaunched_slots =
@@ -214,10 +253,13 @@ void ParticleSystem::begin_step(unsigned steps_left) {
             continue;
         }
         state.relaunched_slots = 0;
-        const double owed = state.owed_births + births_between(emitter, start, time_) +
-                            static_cast<double>(is_warm ? std::exchange(controls_->bursts_wanted[e], 0) : 0);
+        const double owed = state.owed_births + emitter.rate.value_or(0) * (time_ - start);
         state.owed_births = owed - std::floor(owed);
-        if (const auto births = static_cast<std::size_t>(std::min(owed, slots)); births > 0) emit(e, births);
+        emit(e, static_cast<std::size_t>(std::min(owed, slots)));
+        const auto scheduled = static_cast<std::size_t>(std::min(bursts_between(emitter, start, time_), slots));
+        emit_burst(e, {scheduled, emitter.position, emitter.direction});
+        if (!is_warm || controls_->bursts[e].total == 0) continue;
+        for (const auto& burst : std::exchange(controls_->bursts[e], {}).list) emit_burst(e, burst);
     }
 }
 
@@ -245,5 +287,4 @@ bool ParticleSystem::update(bool fuses) {
     return false;
 }
 
-}  // namespace particles
-}  // namespace heddle
+}  // namespace heddle::particles

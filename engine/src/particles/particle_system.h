@@ -1,5 +1,6 @@
 #pragma once
 
+#include "particles/particle_controls.h"
 #include "particles/particle_options.h"
 #include "particles/point_batch.h"
 #include "particles/surface_sampler.h"
@@ -17,11 +18,14 @@ public:
     /// `objects` is null if the scene has none. Throws if the options are not valid or there is no room.
     ParticleSystem(interop::BufferManager& buffers, compute::Kernels& kernels, const ParticleScales& scales,
                    const scene::Objects* objects, const ParticlesOptions& options, unsigned seed);
+    ~ParticleSystem();
 
-    [[nodiscard]] Particles handle() const;
+    [[nodiscard]] Particles handle() const { return Particles(controls_); }
+    [[nodiscard]] std::size_t count() const;
     void restart();
 
-    /// Before a phase: applies changed options, counts the frame's steps, and adds a batch for each page.
+    /// Before a phase: applies changed options, counts the frame's steps, and adds a batch for each page. A system
+    /// with nothing alive and no birth due sleeps instead: it has no batch, and no kernel runs.
     void plan(float dt, std::vector<PointBatch>& batches);
     /// Within the phase: takes those steps. If `fuses`, it may leave the last step's move to the splatter, which moves
     /// and draws in one kernel. Returns whether it did.
@@ -54,9 +58,11 @@ private:
 
     void check_options() const;
     void make_pages(std::size_t count);
+    bool sleep_if_spent();
     void start();
     void begin_step(unsigned steps_left);
     void emit(std::size_t emitter, std::size_t births);
+    void emit_burst(std::size_t emitter, const detail::ParticleControls::WantedBurst& burst);
     void move();
     [[nodiscard]] ParticleStep step_of(const Page& page, const Run& run) const;
     [[nodiscard]] unsigned seed_of(std::size_t emitter) const;
@@ -75,6 +81,8 @@ private:
     bool is_started_ = false;
     double time_ = 0;           ///< At the end of the last step.
     double ahead_seconds_ = 0;  ///< Its lead on the scene's time, after this frame's steps.
+    std::optional<double> last_birth_time_;
+    float longest_life_seconds_ = 0;
     unsigned steps_taken_ = 0, steps_due_ = 0;
     ParticleStep forces_{};
 };

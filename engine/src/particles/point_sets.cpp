@@ -14,28 +14,44 @@ Points PointSets::add_points(const PointsOptions& options) {
         {buffers_, name, interop::Role::to_gl, options.count}, {}, std::make_shared<PointLook>(options.look)};
     if (has_velocities)
         points.velocities.emplace(buffers_, "velocities of " + name, interop::Role::to_gl, options.count);
-    user_points_.push_back(points);
+    points_by_look_[points.look.get()] = user_points_.insert(user_points_.end(), points);
     count_ += options.count;
     return {points.positions.buffer(), has_velocities ? points.velocities->buffer() : Buffer<float4>(), points.look};
 }
 
 Particles PointSets::add_particles(const ParticlesOptions& options, const scene::Objects* objects) {
     if (!scales_) scales_.emplace(tunables_);
-    const unsigned seed = Random(seed_, static_cast<unsigned>(systems_.size())).bits();
-    systems_.emplace_back(buffers_, kernels_, *scales_, objects, options, seed);
-    for (const Emitter& emitter : options.emitters) count_ += emitter.count;
-    return systems_.back().handle();
+    const auto added = systems_.emplace(systems_.end(), buffers_, kernels_, *scales_, objects, options,
+                                        Random(seed_, systems_added_).bits());
+    systems_by_address_[&*added] = added;
+    ++systems_added_;
+    count_ += added->count();
+    return added->handle();
 }
 
 void PointSets::remove(const Points& points) {
-    const auto found =
-        std::ranges::find_if(user_points_, [&](const UserPoints& each) { return each.look.get() == &points.look(); });
-    if (found == user_points_.end())
-        throw Error(Blame::input, "remove points", "they are not part of this engine's scene");
+    const auto found = points_by_look_.extract(&points.look());
+    if (!found) throw Error(Blame::input, "remove points", "they are not part of this engine's scene");
     count_ -= points.count();
     batches.clear();
-    sorts_.erase(found->positions.storage().id);
-    user_points_.erase(found);
+    sorts_.erase(found.mapped()->positions.storage().id);
+    user_points_.erase(found.mapped());
+}
+
+ParticleSystem& PointSets::find(const Particles& particles, const std::string& attempt) {
+    if (!systems_by_address_.contains(particles.controls()->system))
+        throw Error(Blame::input, attempt, "they are not part of this engine's scene",
+                    "Use what `add_particles` returned, until it is removed.");
+    return *particles.controls()->system;
+}
+
+void PointSets::remove(const Particles& particles) {
+    const ParticleSystem& system = find(particles, "remove particles");
+    count_ -= system.count();
+    batches.clear();
+    for (const Particles::Page& page : particles.controls()->pages)
+        sorts_.erase((page.packed.size() > 0 ? page.packed.bytes() : page.positions.bytes()).state->id);
+    systems_.erase(systems_by_address_.extract(&system).mapped());
 }
 
 void PointSets::restart() {

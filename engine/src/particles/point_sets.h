@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 
 #include "particles/particle_system.h"
 #include "scene/counting_sort.h"
@@ -17,6 +18,9 @@ public:
     Points add_points(const PointsOptions& options);
     Particles add_particles(const ParticlesOptions& options, const scene::Objects* objects);
     void remove(const Points& points);
+    void remove(const Particles& particles);
+    /// Throws unless they are of this scene.
+    ParticleSystem& find(const Particles& particles, const std::string& attempt);
     void restart();
 
     /// Before a phase: lists the frame's `batches`. The caller may append others.
@@ -45,8 +49,11 @@ private:
     Tunables& tunables_;
     unsigned seed_;
     std::optional<ParticleScales> scales_;
-    std::vector<UserPoints> user_points_;
+    std::list<UserPoints> user_points_;  ///< Both lists are in the order added, and the maps find their entries.
     std::list<ParticleSystem> systems_;
+    std::map<const PointLook*, std::list<UserPoints>::iterator> points_by_look_;
+    std::map<const ParticleSystem*, std::list<ParticleSystem>::iterator> systems_by_address_;
+    unsigned systems_added_ = 0;
     std::map<unsigned, scene::CountingSort> sorts_;  ///< By the id of a batch's buffer.
     compute::KernelState* bin_by_depth_ = nullptr;
     std::uint64_t count_ = 0;
