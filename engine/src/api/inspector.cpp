@@ -22,10 +22,12 @@ struct Named {
 std::vector<Named> name_buffers(const detail::EngineState& engine) {
     std::vector<Named> all;
     std::set<std::string> taken;
+    std::map<std::string_view, int> last_numbers;
     for (const auto& storage : engine.buffers->all()) {
         if (storage.use_count() == 1) continue;
         std::string name = storage->name;
-        for (int n = 2; !taken.insert(name).second; ++n) name = fmt::format("{} {}", storage->name, n);
+        int& number = last_numbers.try_emplace(storage->name, 1).first->second;
+        while (!taken.insert(name).second) name = fmt::format("{} {}", storage->name, ++number);
         all.push_back({name, storage.get()});
     }
     return all;
