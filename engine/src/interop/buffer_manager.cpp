@@ -143,20 +143,37 @@ std::shared_ptr<Storage> BufferManager::borrow(const std::string& name, GLuint g
     return storage;
 }
 
-void BufferManager::grow(Storage& storage, std::size_t size_bytes) {
+void BufferManager::reserve(Storage& storage, std::size_t size_bytes, std::size_t limit_bytes) {
+    const std::size_t held = storage.allocation->size_bytes;
+    if (size_bytes <= held) return;
+    // Small buffers double. Large ones take a quarter more, and only what the device can easily spare.
+    const std::size_t spare = held < (64U << 20U) ? held : std::min(held / 4, device_.free_bytes() / 16);
+    const std::size_t roomy =
+        std::min({held + spare, limit_bytes, storage.role == Role::compute ? limit_bytes : max_drawn_bytes});
+    reallocate(storage, std::max(size_bytes, roomy / storage.element_bytes * storage.element_bytes));
+}
+
+void BufferManager::trim(Storage& storage) {
+    constexpr std::size_t min_saving_bytes = 64U << 10U;
+    if (4 * storage.used_bytes + min_saving_bytes < storage.allocation->size_bytes)
+        reallocate(storage, 2 * storage.used_bytes);
+}
+
+void BufferManager::reallocate(Storage& storage, std::size_t size_bytes) {
     const profile::MemoryTracker::Owner owner(device_.memory_tracker, storage.owner);
-    std::unique_ptr<Allocation> larger = allocate(storage.name, size_bytes, storage.role);
+    std::unique_ptr<Allocation> made = allocate(storage.name, size_bytes, storage.role);
     const Allocation& old = *storage.allocation;
+    const std::size_t kept_bytes = std::min(old.size_bytes, size_bytes);
     if (old.gl_buffer) {
-        gl_->CopyNamedBufferSubData(old.gl_buffer.get(), larger->gl_buffer.get(), 0, 0,
-                                    static_cast<GLsizeiptr>(old.size_bytes));
+        gl_->CopyNamedBufferSubData(old.gl_buffer.get(), made->gl_buffer.get(), 0, 0,
+                                    static_cast<GLsizeiptr>(kept_bytes));
         gl_->Finish();  // As in make_buffer.
     }
     if (old.memory) {
-        device_.copy(larger->memory.get().address, old.memory.get().address, old.size_bytes);
+        device_.copy(made->memory.get().address, old.memory.get().address, kept_bytes);
         device_.finish();
     }
-    storage.allocation = std::move(larger);
+    storage.allocation = std::move(made);
     storage.address = static_cast<char*>(storage.allocation->memory.get().address);
 }
 

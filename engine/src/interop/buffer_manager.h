@@ -27,13 +27,17 @@ public:
     BufferManager(compute::Device& device, gl::Api* gl, Mode mode, profile::Profiler& profiler);
     ~BufferManager();
 
-    /// Makes a zeroed buffer, which is freed once nothing else holds it. Call it and `grow` only between phases.
+    /// Makes a zeroed buffer, which is freed once nothing else holds it. Call it, `reserve` and `trim` only between
+    /// phases.
     std::shared_ptr<Storage> create(const std::string& name, std::size_t size_bytes, Role role,
                                     detail::ElementType type = {});
     /// Wraps a GL buffer that the host program made and still owns.
     std::shared_ptr<Storage> borrow(const std::string& name, GLuint gl_name, detail::ElementType type);
-    /// Keeps the contents and zeroes the rest. On failure nothing has changed.
-    void grow(Storage& storage, std::size_t size_bytes);
+    /// Grows it geometrically, but not past `limit_bytes`, until it holds `size_bytes`. It keeps the contents and
+    /// zeroes the rest. On failure nothing has changed.
+    void reserve(Storage& storage, std::size_t size_bytes, std::size_t limit_bytes);
+    /// Shrinks it if under a quarter is in use.
+    void trim(Storage& storage);
     /// Lets GL read a buffer that was made for compute, at the cost of a phase. On failure nothing has changed.
     void show_to_gl(Storage& storage);
     /// Throws unless buffers of these total sizes would fit, in every place that this mode keeps them.
@@ -91,6 +95,7 @@ public:
 
 private:
     std::unique_ptr<Allocation> allocate(const std::string& name, std::size_t size_bytes, Role role);
+    void reallocate(Storage& storage, std::size_t size_bytes);
     void begin_phase(Phase kind);
     void end_phase(Phase kind);
     void check_borrowed_buffers() const;

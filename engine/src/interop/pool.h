@@ -24,11 +24,9 @@ public:
     [[nodiscard]] Storage& storage() const { return *storage_; }
     [[nodiscard]] GLuint gl_name() const { return storage_->gl_name(); }
 
-    /// Makes sure that adding `count` elements will not fail for lack of memory.
-    void reserve_more(std::size_t count) {
-        const std::size_t needed = (size_ + count) * sizeof(T), held = storage_->allocation->size_bytes;
-        // Doubling keeps many small additions cheap; past 64 MiB the spare room would cost more than it saves.
-        if (needed > held) buffers_->grow(*storage_, std::max(needed, std::min<std::size_t>(2 * held, 64U << 20U)));
+    /// Makes sure that it can have `count` elements without failing for lack of memory. Spare room stops at `limit`.
+    void reserve(std::size_t count, std::size_t limit = ~std::size_t{0} / sizeof(T)) {
+        buffers_->reserve(*storage_, count * sizeof(T), limit * sizeof(T));
     }
 
     /// These return the index of the first new element.
@@ -44,9 +42,14 @@ public:
 
     /// Elements that come back after it has shrunk keep their old values.
     void resize(std::size_t count) {
-        if (count > size_) reserve_more(count - size_);
+        reserve(count);
         size_ = count;
         storage_->used_bytes = count * sizeof(T);
+    }
+    /// `resize`, which also gives memory back if most of it is then spare.
+    void fit(std::size_t count) {
+        resize(count);
+        buffers_->trim(*storage_);
     }
     void grow_to(std::size_t count) { resize(std::max(count, size_)); }
     void assign(std::span<const T> values) {
@@ -56,6 +59,13 @@ public:
 
     void write(std::size_t first, std::span<const T> values) const {
         buffers_->write(*storage_, bytes(first, values.size()), values.data());
+    }
+
+    /// Writes in pieces, so that millions of elements need no large array on the host.
+    void fill(std::size_t first, std::size_t count, const T& value) const {
+        const std::vector<T> piece(std::min<std::size_t>(count, 1U << 18U), value);
+        for (std::size_t done = 0; done < count; done += piece.size())
+            write(first + done, std::span(piece).first(std::min(piece.size(), count - done)));
     }
 
     [[nodiscard]] std::vector<T> read(std::size_t first, std::size_t count) const {

@@ -75,13 +75,13 @@ std::shared_ptr<detail::ModelState> Geometry::add(const assets::BakedModel& bake
         if (is_plain_points(part))
             model->point_colors.try_emplace(first, buffers_, "point colours", root_colors(baked, part));
     }
-    vertices.reserve_more(baked.vertices.size());
-    details.reserve_more(baked.details.size());
-    indices.reserve_more(baked.indices.size());
-    transforms.reserve_more(baked.transforms.size());
-    clusters.reserve_more(baked.clusters.clusters.size());
-    cluster_vertices.reserve_more(baked.clusters.vertices.size());
-    cluster_triangles.reserve_more(baked.clusters.triangles.size());
+    vertices.reserve(vertices.size() + baked.vertices.size());
+    details.reserve(details.size() + baked.details.size());
+    indices.reserve(indices.size() + baked.indices.size());
+    transforms.reserve(transforms.size() + baked.transforms.size());
+    clusters.reserve(clusters.size() + baked.clusters.clusters.size());
+    cluster_vertices.reserve(cluster_vertices.size() + baked.clusters.vertices.size());
+    cluster_triangles.reserve(cluster_triangles.size() + baked.clusters.triangles.size());
     std::vector<kernels::Cluster> placed = baked.clusters.clusters;
     model->radius = baked.sphere.w;
     model->lods = baked.lods;
