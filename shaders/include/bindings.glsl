@@ -15,7 +15,7 @@ const int first_texture_array_unit = 9, max_texture_arrays = 13;
 const int visible_unit = 22, part_transforms_unit = 23;
 
 // Skinning in the vertex shader, or else resolving the visibility buffer.
-const int palette_unit = 24, joints_unit = 25, weights_unit = 26;
+const int palette_unit = 24, joints_unit = 25, weights_unit = 26, character_of_unit = 27;
 const int cluster_entries_unit = 24, indices_unit = 25, vertices_unit = 26, vertex_details_unit = 27;
 const int texture_unit_count = 28;
 

@@ -96,6 +96,12 @@ vec4 base_color_of(Surface s) {
     return color;
 }
 
+// Applies the material's alpha mode. The cutoff is zero if it is opaque, and below zero if it blends.
+float opacity_of(Surface s, float alpha) {
+    float cutoff = materials[s.material].alpha_cutoff;
+    return cutoff < 0.0 ? alpha : step(cutoff, max(alpha, 0.0));
+}
+
 // Tangent-space normal mapping. Returns the shading normal of the side that is seen.
 vec3 normal_of(Surface s) {
     vec3 n = s.normal;

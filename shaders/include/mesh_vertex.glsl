@@ -9,15 +9,15 @@ layout(location = 1) in vec4 uvs;
 layout(location = 2) in vec4 color;
 
 #ifdef SKINS
-layout(location = 2) uniform ivec2 first_object_and_joint_count;
+layout(location = 2) uniform int joint_count;
+layout(binding = character_of_unit) uniform usamplerBuffer character_of;
 layout(binding = palette_unit) uniform samplerBuffer palette;
 layout(binding = joints_unit) uniform usamplerBuffer vertex_joints;
 layout(binding = weights_unit) uniform samplerBuffer vertex_weights;
 
 // Linear blend skinning in the vertex shader, which is the baseline that the `skin` kernel is compared with.
 mat3x4 blend_joints(int object, int v) {
-    ivec4 joints = ivec4(texelFetch(vertex_joints, v)) +
-                   (object - first_object_and_joint_count.x) * first_object_and_joint_count.y;
+    ivec4 joints = ivec4(texelFetch(vertex_joints, v)) + int(texelFetch(character_of, object).x) * joint_count;
     vec4 w = texelFetch(vertex_weights, v);
     return fetch_transform(palette, joints.x) * w.x + fetch_transform(palette, joints.y) * w.y +
            fetch_transform(palette, joints.z) * w.z + fetch_transform(palette, joints.w) * w.w;

@@ -3,7 +3,7 @@
 #include "frame.glsl"
 #include "vertex.glsl"
 
-// What one indirect draw needs besides its command. engine/src/render/passes/mesh_pass.cpp asserts the layout.
+// What one indirect draw needs besides its command. engine/src/visibility/draw_list.h asserts the layout.
 struct Draw {
     mat3x4 part;  // The transform of the part's first copy.
     uint material_and_flags;
@@ -50,6 +50,9 @@ vec4 tangent_at(Placed p, uvec4 vertex) {
     float handedness = (flags & has_tangents) == 0u ? 0.0 : (flags & is_mirrored) != 0u ? -tangent.w : tangent.w;
     return vec4(normalize(vec4(vec4(tangent.xyz, 0.0) * p.draw.part, 0.0) * p.transform), handedness);
 }
+
+// The alpha of the object's tint.
+float fade_of(Placed p) { return texelFetch(tints, p.object).a; }
 
 vec4 tint_of(Placed p, vec4 color, bool by_kernel) {
 #if defined(SHOW_LEVELS)

@@ -1,5 +1,6 @@
 // The geometry pass: draws objects into the G-buffer. CUTS_OUT adds the alpha test, and PICKS writes objects' indices
 // instead. BLENDS is the forward pass for transparent materials: it lights each fragment, and adds it to the OIT lists.
+// FADES is for objects whose tint has an alpha, which are blended whatever their material.
 #extension GL_ARB_shader_draw_parameters : require
 
 #ifdef VERTEX_SHADER
@@ -17,6 +18,9 @@ VARYING Varyings {
     vec4 tangent;
 #endif
     flat uint material_and_flags;
+#ifdef FADES
+    flat float fade;
+#endif
 #ifdef PICKS
     flat int object;
 #endif
@@ -38,6 +42,9 @@ void main() {
     varyings.material_and_flags = p.draw.material_and_flags;
 #if ARRAYS_OF_MAP_3 != 0
     varyings.tangent = tangent_at(p, vertex);
+#endif
+#ifdef FADES
+    varyings.fade = fade_of(p);
 #endif
 #ifdef PICKS
     varyings.object = p.object;
@@ -81,7 +88,10 @@ Surface this_surface() {
 void main() {
     Surface s = this_surface();
     vec4 base_color = base_color_of(s);
-#if defined(CUTS_OUT)
+#if defined(FADES)
+    base_color.a = opacity_of(s, base_color.a) * varyings.fade;
+    if (base_color.a < 0.002) discard;
+#elif defined(CUTS_OUT)
     float cutoff = materials[s.material].alpha_cutoff;  // Below zero if the material blends.
     if (base_color.a < (cutoff < 0.0 ? solid_alpha : cutoff)) discard;
 #elif defined(BLENDS)

@@ -1,4 +1,5 @@
 // The shadow pass: draws objects' depth into one shadow view's map. CUTS_OUT adds the alpha test.
+// With it, FADES leaves out a dithered share of a faded object's texels, which filtering turns into a lighter shadow.
 #extension GL_ARB_shader_draw_parameters : require
 
 #ifdef VERTEX_SHADER
@@ -10,6 +11,9 @@ out vec4 passed_uvs;
 out float opacity;
 flat out uint material;
 #endif
+#ifdef FADES
+flat out float fade;
+#endif
 
 void main() {
     uvec4 vertex;
@@ -20,6 +24,9 @@ void main() {
     opacity = color.a;
     material = material_in(p.draw.material_and_flags);
 #endif
+#ifdef FADES
+    fade = fade_of(p);
+#endif
 }
 #elif defined(CUTS_OUT)
 #include "../include/material.glsl"
@@ -27,12 +34,18 @@ void main() {
 in vec4 passed_uvs;
 in float opacity;
 flat in uint material;
+#ifdef FADES
+flat in float fade;
+#endif
 
 void main() {
     Surface s = {material,   vec3(0.0),        vec3(0.0),        vec3(0.0),     vec3(0.0), vec4(0.0),
                  passed_uvs, dFdx(passed_uvs), dFdy(passed_uvs), vec4(opacity), false,     false};
     float cutoff = materials[material].alpha_cutoff;
     if (base_color_of(s).a < (cutoff < 0.0 ? 0.5 : cutoff)) discard;
+#ifdef FADES
+    if (fade < fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)))) discard;
+#endif
 }
 #else
 void main() {}

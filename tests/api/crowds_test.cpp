@@ -138,34 +138,38 @@ TEST_P(Crowds, PoseHundredsOfStretchedJointsBesideOtherModels) {
     }
 }
 
-TEST_P(Crowds, AFullPoolGoesToTheNearestAndLosesNobody) {
-    for (const std::size_t budget : {1, 30, 299, 300}) {
-        std::vector<std::string> said;
+TEST_P(Crowds, AFullPoolCostsDetailAndNeverAPose) {
+    // Where each creature's vertices are, from the side, and how many there are in all.
+    const auto draw = [&](std::size_t budget) {
         EngineOptions options = support::options_for(GetParam(), Display::none);
         options.max_skinned_vertices = budget;
-        options.log = [&](LogLevel /*level*/, std::string_view message) { said.emplace_back(message); };
         engine = std::make_unique<Engine>(options);
-        said.clear();
-        const Instances crowd = add_file(slider(), 100);
-        std::vector<Playback> playback;
-        std::vector<Transform> transforms;
-        for (int i = 0; i < 100; ++i) {
-            playback.push_back({0, i / 100.F, 0});
-            transforms.push_back(make_transform({0, 0, 5 - 10 * std::pow(1.08F, 99.F - i)}));
+        engine->set_lod(false);
+        engine->set_culling(Culling::none);
+        const Instances herd = engine->add_instances(engine->load_model("builtin:creature.glb"), 20);
+        for (std::size_t i = 0; i < herd.count(); ++i) {
+            herd.part(i, 1).set_position({10.0F * i, 0, 0});
+            herd.part(i, 1).set_node_pose(0, make_transform({0, 3.0F * i, 0}));
         }
-        crowd.playback().write(playback);
-        crowd.transforms().write(transforms);
         const Mesh mesh = after(3);
+        std::vector<float> tops(herd.count(), -1e9F);
+        for (const unsigned v : mesh.indices) {
+            float& top = tops.at(std::lround(mesh.positions[v].x / 10));
+            top = std::max(top, mesh.positions[v].y);
+        }
         engine->finish();
-
-        const std::size_t posed = std::max<std::size_t>(budget / 3, 1);
-        ASSERT_EQ(mesh.positions.size(), 300U);
-        for (std::size_t i = 0; i < 100; ++i)
-            ASSERT_NEAR(mesh.positions[3 * i].x, i > 100 - posed ? i / 100.F : 0, 1e-5) << i << " with " << budget;
-        EXPECT_EQ(engine->counts().skinned_vertices, 3 * posed);
-        EXPECT_EQ(engine->counts().stand_ins, 100 - posed);
-        EXPECT_EQ(said.size(), posed < 100 ? 1U : 0U);
-        engine.reset();
+        return tops;
+    };
+    const std::vector<float> whole = draw(1'000'000);
+    const std::size_t wanted = engine->counts().skinned_vertices;
+    EXPECT_EQ(engine->counts().stand_ins, 0U);
+    EXPECT_GT(whole[19], whole[0] + 50);
+    for (const std::size_t budget : {wanted - 1, wanted / 5, std::size_t{1}}) {
+        const std::vector<float> coarse = draw(budget);
+        for (std::size_t i = 0; i < whole.size(); ++i) EXPECT_NEAR(coarse[i], whole[i], 1) << i << " with " << budget;
+        EXPECT_EQ(engine->counts().stand_ins, 20U);
+        EXPECT_LE(engine->counts().skinned_vertices, std::max(budget, wanted / 8));
+        EXPECT_GT(engine->counts().skinned_vertices, budget / 4);
     }
 }
 

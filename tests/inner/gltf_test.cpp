@@ -184,8 +184,8 @@ TEST_F(Gltf, ReadsCamerasLightsAndMaterialExtensions) {
     EXPECT_EQ(model.cameras.at(0).value.orthographic_height, 4);
     EXPECT_EQ(model.lights.at(0).value.kind, Light::Kind::spot);
     EXPECT_TRUE(support::near(transform_point(model.lights[0].rest, model.lights[0].value.position), {1, 2, 3}));
-    EXPECT_TRUE(support::near(baked.parts.at(0).material.emissive, {4, 2, 0}));
-    EXPECT_TRUE(baked.parts[0].material.unlit);
+    EXPECT_TRUE(support::near(baked.materials.at(0).emissive, {4, 2, 0}));
+    EXPECT_TRUE(baked.materials[0].unlit);
 }
 
 TEST_F(Gltf, FetchesNothingAndRefusesWhatIsPastALimit) {

@@ -26,9 +26,9 @@ protected:
         assets::Progress progress;
         const assets::BakedModel baked =
             assets::bake_or_refuse("", progress, [] { return assets::from_parts({support::square()}); });
-        display->renderer->meshes.emplace(display->renderer->context).add_materials(baked.parts);
+        scene->materials.upload = [this](auto added) { display->renderer->add_materials(added); };
         visibility::World& world = scene->world();
-        world.add(*world.objects.geometry.add(baked), count);
+        world.add(world.objects.add_model(baked), count);
 
         views.push_back(camera.view());
         for (int i = 0; i < count; ++i) {
@@ -43,7 +43,7 @@ protected:
                              0,
                              {row(spot.right), row(spot.up), {0, 0, 0, spot.near_distance}, row(spot.forward)}});
         }
-        world.prepare(false);
+        world.prepare();
         world.set_views(views, true, -1);
     }
 

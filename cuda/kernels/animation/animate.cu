@@ -23,6 +23,12 @@ extern "C" __global__ void sample_weights(AnimateArgs a) {
 }
 COST(sample_weights, .bytes = sizeof(float4), .operations = 100);
 
+// A node's transform relative to its parent: that of the clips, and then any pose that the program has given it.
+__device__ Transform posed_local(const AnimateArgs& a, const Playback& playback, unsigned first_node, unsigned n) {
+    const Transform local = local_transform(a, playback, n);
+    return a.node_poses.size > 0 ? combine(local, a.node_poses[first_node + n]) : local;
+}
+
 struct Box {
     float3 low, high;
 };
@@ -58,7 +64,7 @@ extern "C" __global__ void pose(AnimateArgs a) {
         const Playback playback = a.playback[i];
         const unsigned base = i * a.nodes.size;
         for (unsigned n = 0; n < a.nodes.size; ++n) {
-            const Transform local = local_transform(a, playback, n);
+            const Transform local = posed_local(a, playback, base, n);
             const int parent = a.nodes[n].parent;
             a.placed[base + n] = parent < 0 ? local : combine(a.placed[base + static_cast<unsigned>(parent)], local);
         }
@@ -79,7 +85,7 @@ extern "C" __global__ void pose_by_warp(AnimateArgs a) {
     const unsigned base = i * a.nodes.size;
     for (unsigned first = 0; first < a.nodes.size; first += 32) {
         const bool has_node = first + lane < a.nodes.size;
-        Transform matrix = has_node ? local_transform(a, a.playback[i], first + lane) : Transform{};
+        Transform matrix = has_node ? posed_local(a, a.playback[i], base, first + lane) : Transform{};
         int parent = has_node ? a.nodes[first + lane].parent : -1;
         while (__any_sync(~0U, parent >= static_cast<int>(first))) {
             const int source = parent & 31;

@@ -47,6 +47,8 @@ struct AnimateArgs {
     Span<const float> key_times;
     Span<const float4> key_values;
 
+    Span<const Transform> node_poses;  ///< By character, then node: applied on top of the clips. It may be empty.
+
     Span<Playback> playback;    ///< By character.
     Span<Transform> placed;     ///< By character, then node: from the node's space to the model's.
     Span<Transform> palette;    ///< By character, then joint: from the rest mesh to the posed one.

@@ -34,7 +34,7 @@ struct SkinArgs {
     unsigned morph_weight_count;  ///< For each character.
 
     SkinLod lods[max_lods];
-    // What `claim_vertices` wrote for this group.
+    // What `claim_vertices` wrote for these characters.
     Span<const unsigned> wanted_counts, wanted, first_skinned;
 
     Span<Vertex> skinned;  ///< The pool that GL draws, in model coordinates.

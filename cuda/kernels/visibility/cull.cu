@@ -14,8 +14,8 @@ extern "C" __global__ void cull_districts(CullArgs a) {
     for (auto i : items(a.views.all.size * lists.districts.size)) {
         const unsigned view = i / lists.districts.size, index = i % lists.districts.size;
         const District district = lists.districts[index];
-        const kernels::Group& group = a.groups[district.group];
-        if (district.present == 0 || (view > 0 && group.casts_shadows == 0)) continue;
+        const kernels::Batch& batch = a.batches[district.batch];
+        if (district.present == 0 || (view > 0 && batch.casts_shadows == 0)) continue;
 
         const kernels::Bounds box{district.centre, district.half_size, 0};
         const CullView& seen = a.views.all[view];
@@ -23,7 +23,7 @@ extern "C" __global__ void cull_districts(CullArgs a) {
         for (const float4& plane : seen.frustum.planes)
             is_outside |= a.tests_districts && dot(xyz(plane), box.centre) + plane.w < -box.reach(xyz(plane)) - margin;
         const bool is_postponed =
-            a.tests_districts && !is_outside && group.has_points == 0 && was_hidden(a.views, seen, box, span);
+            a.tests_districts && !is_outside && batch.has_points == 0 && was_hidden(a.views, seen, box, span);
         if (!is_outside && !(is_postponed && (!a.views.is_late || is_hidden(a.views, seen, box, span)))) {
             lists.visits[append(lists.visit_count())] = {index, view, is_postponed ? 1U : 0U, 0};
         } else if (view == 0 && lists.is_last) {
@@ -44,8 +44,8 @@ extern "C" __global__ void cull(CullArgs a) {
         if (i % District::max_objects >= district.count) continue;
         const unsigned slot = district.first_slot + i % District::max_objects;
         const unsigned result =
-            cull_object(a, visit, a.views.all[visit.view], a.groups[district.group], a.spheres[slot], margin);
-        const unsigned rank = append(lists.counters[lists.first_counter(visit.view, district.group) + result]);
+            cull_object(a, visit, a.views.all[visit.view], a.batches[district.batch], a.spheres[slot], margin);
+        const unsigned rank = append(lists.counters[lists.first_counter(visit.view, district.batch) + result]);
         lists.places[visit.view * lists.slot_count + slot] = rank * CullResult::count + result;
         if (result < CullResult::list_count) atomicExch(&visit.keeps_any, 1U);
     }
@@ -63,14 +63,14 @@ extern "C" __global__ void cull_by_thread(CullArgs a) {
         const District district = lists.districts[visit.district];
         unsigned counts[CullResult::count]{}, places[District::max_objects], kept = 0;
         for (unsigned k = 0; k < district.count; ++k) {
-            const unsigned result = cull_object(a, visit, a.views.all[visit.view], a.groups[district.group],
+            const unsigned result = cull_object(a, visit, a.views.all[visit.view], a.batches[district.batch],
                                                 a.spheres[district.first_slot + k], margin);
             places[k] = counts[result]++ * CullResult::count + result;
             kept |= result < CullResult::list_count ? 1U : 0U;
         }
         for (unsigned v = 0; v < CullResult::count; ++v) {
             if (counts[v] > 0)
-                counts[v] = atomicAdd(&lists.counters[lists.first_counter(visit.view, district.group) + v], counts[v]);
+                counts[v] = atomicAdd(&lists.counters[lists.first_counter(visit.view, district.batch) + v], counts[v]);
         }
         lists.visits[i].keeps_any = kept;
         for (unsigned k = 0; kept != 0 && k < district.count; ++k)
@@ -117,14 +117,14 @@ extern "C" __global__ void __launch_bounds__(32 * block_warps) cull_by_warp(Cull
         bool keeps = false;
 #pragma unroll 1
         for (unsigned k = lane; k < district.count; k += 32) {
-            const unsigned result = cull_object(a, visit, views[warp], a.groups[district.group], spheres[k], margin);
+            const unsigned result = cull_object(a, visit, views[warp], a.batches[district.batch], spheres[k], margin);
             spheres[k].x = __uint_as_float(take_rank(counts, result) * CullResult::count + result);
             keeps |= result < CullResult::list_count;
         }
         __syncwarp();
         for (unsigned v = lane; v < CullResult::count; v += 32) {
             if (counts[v] > 0)
-                counts[v] = atomicAdd(&lists.counters[lists.first_counter(visit.view, district.group) + v], counts[v]);
+                counts[v] = atomicAdd(&lists.counters[lists.first_counter(visit.view, district.batch) + v], counts[v]);
         }
         __syncwarp();
         if (!__any_sync(~0U, keeps)) continue;

@@ -5,21 +5,21 @@
 
 namespace heddle::kernels {
 
-inline constexpr unsigned max_lods = 16;
-
-/// The culling settings of objects that were added together, and share a model.
-struct Group {
-    float errors[max_lods];  ///< By LOD: its error divided by the model's radius. Infinite past the last LOD.
-    unsigned casts_shadows, is_skinned;
-    unsigned has_lines, has_points;  ///< The bounds leave out their width on screen.
-};
-
-/// The result of culling one object in one view and pass. A value below `list_count` names its draw list: its LOD, plus
-/// `max_lods` if it is mirrored and needs the other winding. `passed_over` means it is NaN, or the early pass drew it.
+/// The result of culling one object in one view and pass. A value below `list_count` names its draw list, by its LOD,
+/// whether it is mirrored and needs the other winding, and whether it is faded and needs blending. `passed_over` means
+/// it is NaN, or the early pass drew it.
 struct CullResult {
-    static constexpr unsigned list_count = 2 * max_lods;
+    static constexpr unsigned list_count = 2 * max_lods + 2 * max_faded_lods;
     static constexpr unsigned outside = list_count, too_small = outside + 1, hidden = outside + 2,
                               passed_over = outside + 3, count = outside + 4;
+
+    /// The list for LOD 0. Those for the other LODs follow it.
+    HEDDLE_FN static unsigned first_list(bool is_mirrored, bool is_faded) {
+        return is_faded ? 2 * max_lods + (is_mirrored ? max_faded_lods : 0) : is_mirrored ? max_lods : 0;
+    }
+    HEDDLE_FN static unsigned lod_of(unsigned list) {
+        return list < 2 * max_lods ? list % max_lods : (list - 2 * max_lods) % max_faded_lods;
+    }
 };
 
 /// A district that passed one view's tests, so that its objects must be tested.
@@ -40,16 +40,16 @@ struct CullTotals {
 struct Lists {
     Span<const District> districts;
     Span<Visit> visits;
-    Span<unsigned> counters;  ///< By view, group and CullResult. Zero at launch.
+    Span<unsigned> counters;  ///< By view, batch and CullResult. Zero at launch.
     Span<unsigned> places;    ///< By view and slot: its rank in its list * `CullResult::count` + its result.
     Span<CullTotals> totals;  ///< Zero at the start of a frame.
-    unsigned view_count, group_count, slot_count;
+    unsigned view_count, batch_count, slot_count;
     unsigned pass;
     bool is_last;  ///< Whether this is the frame's last pass.
 
     [[nodiscard]] HEDDLE_FN unsigned& visit_count() const { return totals[0].visits[pass]; }
-    [[nodiscard]] HEDDLE_FN unsigned first_counter(unsigned view, unsigned group) const {
-        return (view * group_count + group) * CullResult::count;
+    [[nodiscard]] HEDDLE_FN unsigned first_counter(unsigned view, unsigned batch) const {
+        return (view * batch_count + batch) * CullResult::count;
     }
 };
 
@@ -58,17 +58,18 @@ struct CullArgs {
     CullViews views;
     Lists lists;
     Span<const float4> spheres;  ///< By slot.
-    Span<const Group> groups;
+    Span<const Batch> batches;
     bool tests_districts;
+    Span<const unsigned> lod_bias;  ///< For characters, from `ration_pool`. Empty if they all fit at full detail.
 };
 
 /// The winding of the triangles that back-face culling keeps.
 enum class Facing : unsigned { anticlockwise, clockwise, both };
 
-/// The template of an indirect draw: one shape of one part of a group's model, for its plain or its mirrored objects.
+/// The template of an indirect draw: one shape of one part of a batch's model, for the objects of some of its lists.
 struct DrawSource {
     unsigned index_count, first_index, base_vertex;
-    unsigned group, first_list, end_list;
+    unsigned batch, first_list, end_list;
     unsigned first_copy, copies;            ///< The part's transforms within the model.
     unsigned first_cluster, cluster_count;  ///< None if only GL can draw it.
     int first_rest_vertex;                  ///< Of its model, or -1 if it is rigid.

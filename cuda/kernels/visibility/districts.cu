@@ -1,10 +1,11 @@
-// Builds a one-level BVH from a group's transforms: sorts the objects along a space-filling curve, and bounds each run
-// of 256, a district, with a box that cull.cu can reject in one test. Nothing here runs while the objects are still.
+// Builds a one-level BVH from a segment's transforms: sorts the objects along a space-filling curve, and bounds each
+// run of 256, a district, with a box that cull.cu can reject in one test. Nothing here runs while the objects are
+// still.
 #include <heddle/kernel.cuh>
 
 #include "district_args.h"
 
-using kernels::ArrangeArgs, kernels::District;
+using kernels::ArrangeArgs, kernels::District, kernels::ObjectState;
 
 // There is no atomicMax for floats, so these convert to and from integers that sort in the same order.
 __device__ unsigned to_ordered(float value) {
@@ -14,7 +15,7 @@ __device__ float from_ordered(unsigned bits) {
     return __uint_as_float(bits ^ (bits >> 31U == 0 ? ~0U : 1U << 31U));
 }
 
-// Finds the bounding box of a group's positions. The sort affects only speed, so a sample of them is enough.
+// Finds the bounding box of a segment's positions. The sort affects only speed, so a sample of them is enough.
 extern "C" __global__ void measure_extent(ArrangeArgs a) {
     const unsigned step = a.transforms.size / 16384 + 1;
     float3 low{3e38F, 3e38F, 3e38F}, high = -low;
@@ -30,7 +31,7 @@ extern "C" __global__ void measure_extent(ArrangeArgs a) {
 COST(measure_extent, .items = min(a.transforms.size, 16384U), .bytes = sizeof(Transform), .operations = 12);
 
 // Each thread gives one object a Morton-like code as its bin for the counting sort. Each bit halves a cell across its
-// longest side, so close bins are close in space, whether the group fills a cube, a plane or a line.
+// longest side, so close bins are close in space, whether the objects fill a cube, a plane or a line.
 extern "C" __global__ void bin_objects(ArrangeArgs a) {
     const auto side = [&](unsigned k) { return from_ordered(a.extent[k]); };
     const float3 low{-side(3), -side(4), -side(5)}, high{side(0), side(1), side(2)};
@@ -55,12 +56,12 @@ extern "C" __global__ void bin_objects(ArrangeArgs a) {
 }
 COST(bin_objects, .bytes = sizeof(Transform) + sizeof(unsigned), .operations = 150);
 
-// Turns the sorted order into maps from slot to object and back. One thread does one slot.
+// Turns the sorted order into maps from slot to object, and from object to place. One thread does one slot.
 extern "C" __global__ void give_slots(kernels::SlotArgs a) {
     for (auto slot : items(a.object_at.size)) {
         const unsigned object = a.order.size > 0 ? a.order[slot] : slot;
         a.object_at[slot] = a.first_object + object;
-        a.slot_of[object] = a.first_object + slot;
+        a.place_of[object] = a.first_district * District::max_objects + slot;
     }
 }
 COST(give_slots, .bytes = 3 * sizeof(unsigned), .operations = 2);
@@ -68,18 +69,39 @@ COST(give_slots, .bytes = 3 * sizeof(unsigned), .operations = 2);
 // Each thread writes the world-space bounding sphere of one object that moved, and marks its district stale. The
 // spheres have their own array so that `cull` reads 16 bytes an object rather than a 48-byte transform.
 extern "C" __global__ void bound_objects(kernels::BoundArgs a) {
-    for (auto i : items(a.transforms.size)) {
-        const Transform transform = a.transforms[i];
-        float4 sphere = a.model_spheres[a.model_spheres.size == 1 ? 0 : i];
-        if (a.holds_first) sphere.w = fmaxf(sphere.w, length(xyz(a.model_spheres[0] - sphere)) + a.model_spheres[0].w);
+    const bool are_characters = a.object_of.size > 0;
+    for (auto i : items(a.count)) {
+        const unsigned object = are_characters ? a.object_of[i] : a.first_object + i;
+        if (object == kernels::no_object || a.states[object] == ObjectState::unused) continue;
+        const unsigned place = a.place_of[object];
+        District& district = a.districts[place / District::max_objects];
+        const kernels::Batch& batch = a.batches[district.batch];
+        if ((batch.is_skinned != 0) != are_characters) continue;
+
+        float4 sphere = are_characters ? a.pose_spheres[i] : batch.sphere;
+        if (are_characters && batch.sphere.w >= 0)
+            sphere.w = fmaxf(sphere.w, length(xyz(batch.sphere - sphere)) + batch.sphere.w);
+        const Transform transform = a.transforms[object];
+        const unsigned alpha = a.tints[object].w;
         sphere = transform_sphere(transform, sphere);
-        const unsigned slot = a.slot_of[i];
-        a.spheres[slot] = with_w(xyz(sphere), determinant(transform) < 0 ? -sphere.w : sphere.w);
-        District& district = a.districts[(slot - a.districts[0].first_slot) / District::max_objects];
+        const unsigned radius =
+            (__float_as_uint(sphere.w) & ~1U) | (alpha < 255 ? 1U : 0U) | (determinant(transform) < 0 ? 1U << 31U : 0U);
+        const bool is_shown = a.states[object] == ObjectState::shown && alpha > 0;
+        a.spheres[district.first_slot + place % District::max_objects] =
+            with_w(xyz(sphere), is_shown ? __uint_as_float(radius) : nanf(""));
         if (__ldg(&district.is_stale) == 0) atomicExch(&district.is_stale, 1U);
     }
 }
-COST(bound_objects, .bytes = sizeof(Transform) + sizeof(float4) + sizeof(unsigned), .operations = 75);
+COST(bound_objects, .bytes = sizeof(Transform) + sizeof(float4) + 9, .operations = 85);
+
+// Finds whether any object is partly transparent, and so whether the frame needs its transparency pass.
+extern "C" __global__ void find_faded(kernels::FadeArgs a) {
+    for (auto i : items(a.tints.size)) {
+        const unsigned alpha = a.tints[i].w;
+        if (alpha > 0 && alpha < 255 && a.states[i] != ObjectState::unused) atomicExch(&a.found[0], 1U);
+    }
+}
+COST(find_faded, .bytes = sizeof(uchar4), .operations = 3);
 
 struct Box {
     float3 low{3e38F, 3e38F, 3e38F}, high{-3e38F, -3e38F, -3e38F};

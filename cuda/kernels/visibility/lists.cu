@@ -5,11 +5,11 @@
 
 using kernels::District, kernels::ListArgs, kernels::Lists, kernels::CullResult;
 
-// Each thread allocates one group's lists for one view. They are adjacent, so one command can span several LODs.
+// Each thread allocates one batch's lists for one view. They are adjacent, so one command can span several LODs.
 extern "C" __global__ void place_lists(ListArgs a) {
     const Lists& lists = a.lists;
     kernels::CullTotals& totals = lists.totals[0];
-    for (auto i : items(lists.view_count * lists.group_count)) {
+    for (auto i : items(lists.view_count * lists.batch_count)) {
         const unsigned first = i * CullResult::count;
         unsigned counts[CullResult::count], listed = 0;
 #pragma unroll
@@ -20,7 +20,7 @@ extern "C" __global__ void place_lists(ListArgs a) {
         unsigned start = atomicAdd(&totals.listed, listed);
         for (unsigned v = 0; v <= CullResult::list_count; start += counts[v++]) a.starts[first + v] = start;
 
-        if (i >= lists.group_count) continue;
+        if (i >= lists.batch_count) continue;
         atomicAdd(&totals.drawn[lists.pass], listed);
         if (!lists.is_last) continue;
         atomicAdd(&totals.outside, counts[CullResult::outside]);
@@ -29,7 +29,7 @@ extern "C" __global__ void place_lists(ListArgs a) {
     }
 }
 COST(place_lists, .bytes = 2 * CullResult::count * sizeof(unsigned), .operations = 70);
-// Groups allocate their ranges in any order.
+// Batches allocate their ranges in any order.
 COMPARE(place_lists, ignored(a.starts));
 
 // This many threads share a Visit, so that each thread's loads are independent and a warp's loads coalesce.
@@ -42,7 +42,7 @@ extern "C" __global__ void list_objects(ListArgs a) {
         const kernels::Visit visit = lists.visits[i / lanes];
         if (visit.keeps_any == 0) continue;
         const District& district = lists.districts[visit.district];
-        const unsigned first = lists.first_counter(visit.view, district.group), count = district.count;
+        const unsigned first = lists.first_counter(visit.view, district.batch), count = district.count;
         unsigned places[District::max_objects / lanes], objects[District::max_objects / lanes];
 #pragma unroll
         for (unsigned k = 0; k < District::max_objects / lanes; ++k) {
@@ -66,7 +66,7 @@ extern "C" __global__ void write_draws(kernels::DrawArgs a) {
     for (auto i : items(a.commands.size)) {
         const unsigned view = i / a.sources.size;
         const kernels::DrawSource source = a.sources[i % a.sources.size];
-        const unsigned first = a.lists.first_counter(view, source.group), start = a.starts[first + source.first_list];
+        const unsigned first = a.lists.first_counter(view, source.batch), start = a.starts[first + source.first_list];
         const unsigned objects = view == 0 || source.casts_shadow != 0 ? a.starts[first + source.end_list] - start : 0;
         kernels::DrawCommand command{source.index_count, objects * source.copies, source.first_index,
                                      source.base_vertex, start};

@@ -25,6 +25,7 @@
 #include <heddle/neighbour_grid.h>
 #include <heddle/particles.h>
 #include <heddle/profiler.h>
+#include <heddle/queries.h>
 #include <heddle/scene.h>
 #include <heddle/system_info.h>
 #include <heddle/tunables.h>
@@ -122,12 +123,20 @@ public:
     /// Takes the result of a background load, and waits for it if necessary.
     Model load_model(const ModelLoad& load);
     Model make_model(const std::vector<Part>& parts);
+    /// Removes the model and all its instances.
+    void remove(const Model& model);
+    /// Reads a model's meshes back from the GPU, each with its material, its node's name and its transform at rest.
+    std::vector<Part> read_parts(const Model& model);
+    Material material(const Model& model, const NameOrIndex& which);
+    /// Changes a material for all the model's instances, except those that have replaced it.
+    void set_material(const Model& model, const NameOrIndex& which, const Material& material);
     Instances add_instances(const Model& model, std::size_t count = 1);
-    /// Removing everything that one `add_instances` returned frees its memory for reuse, and using it then throws.
-    /// Removing only a part hides those objects by giving them `no_transform`, as a kernel may also do.
+    /// Removing a part of what one `add_instances` returned gives those objects `no_transform`, as a kernel may also
+    /// do. Once all of it has been removed, at once or part by part, its memory is freed, and using it throws.
     void remove(const Instances& objects);
     /// Attaches objects[i] to the joint or node called `node` in carriers[i], like a sword to a hand. It follows the
-    /// pose of the same frame, and `offset` is in the node's coordinates. This replaces any earlier attachment.
+    /// pose of the same frame, and `offset` is in the node's coordinates. With an empty name, they follow the carriers'
+    /// origins. This replaces any earlier attachment.
     void attach(const Instances& objects, const Instances& carriers, std::string_view node,
                 const Transform& offset = identity_transform());
     /// Makes `children` follow `parents`: one parent for all, or one each. Returns the children's local transforms, the
@@ -160,6 +169,20 @@ public:
     [[nodiscard]] Ray ray_through(float2 pixel) const;
     /// Picking: finds the nearest surface under a pixel, ignoring points and particles. Waits for the GPU.
     std::optional<Hit> pick(float2 pixel);
+    /// Where a point is in the picture, in pixels from the top left. It may be outside. None if it is behind the
+    /// camera.
+    [[nodiscard]] std::optional<float2> to_screen(float3 position) const;
+
+    // These test the triangles of visible objects, as they are now placed and posed. Each call waits for the GPU.
+
+    /// The nearest hit, on either side of a triangle.
+    std::optional<SurfaceHit> cast_ray(const Ray& ray, const QueryOptions& options = {});
+    std::vector<std::optional<SurfaceHit>> cast_rays(std::span<const Ray> rays, const QueryOptions& options = {});
+    /// The closest point of each object whose surface is within the sphere, nearest first.
+    std::vector<SurfaceHit> overlap_sphere(const Sphere& sphere, const QueryOptions& options = {});
+    std::vector<std::vector<SurfaceHit>> overlap_spheres(std::span<const Sphere> spheres,
+                                                         const QueryOptions& options = {});
+
     Lighting& lighting();
     [[nodiscard]] Culling culling() const;
     /// These three are also the tunables `culling.stages`, `culling.lod` and `picture.raster`.

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <memory>
+#include <string>
 
 namespace heddle {
 
@@ -70,12 +71,17 @@ struct Material {
         return {&base_color_texture, &emissive_texture, &metallic_roughness_texture, &normal_texture,
                 &occlusion_texture};
     }
+    [[nodiscard]] std::array<Texture*, 5> textures() {
+        return {&base_color_texture, &emissive_texture, &metallic_roughness_texture, &normal_texture,
+                &occlusion_texture};
+    }
 };
 
 struct Part {
     Mesh mesh;
     Material material = {};
     Transform transform = identity_transform();
+    std::string name = {};  ///< Of its node. `Engine::make_model` gives its material that name too.
 };
 
 /// An axis-aligned bounding box (AABB).

@@ -1,12 +1,15 @@
-// A Model is plain data, in metres and seconds, for any thread. Its geometry lasts until `Engine::clear_scene`.
+// A Model is plain data, in metres and seconds, for any thread. Its geometry lasts until it is removed.
 #pragma once
 
 #include <heddle/camera.h>
 #include <heddle/lighting.h>
 #include <heddle/mesh.h>
 
+#include <concepts>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace heddle {
 
@@ -57,6 +60,17 @@ struct Model {
     std::weak_ptr<detail::ModelState> state;
     /// The buffers, images and MTL files that its file names, even those that are unused or missing.
     std::vector<std::filesystem::path> side_files = {};
+    std::vector<std::string> material_names = {};  ///< One for each of its materials. A name may be empty.
+};
+
+/// Names one of a model's nodes or materials, or gives its index in `Model::nodes` or `Model::material_names`.
+struct NameOrIndex {
+    template <std::integral Index>
+    NameOrIndex(Index given) : index(static_cast<std::size_t>(given)) {}
+    NameOrIndex(std::convertible_to<std::string_view> auto const& given) : name(std::string_view(given)) {}
+
+    std::string name;
+    std::optional<std::size_t> index;
 };
 
 struct ModelOptions {

@@ -85,7 +85,7 @@ struct EngineOptions {
     LogCallback log = {};  ///< By default, messages go to standard error.
 
     /// The skinning budget: vertices a frame, at 16 bytes each, up to 134 million. Only what the scene could use is
-    /// allocated. Over budget, the characters that are smallest on screen show the pose of their model's first copy.
+    /// allocated. Over budget, characters are drawn at coarser LODs. It is passed if even their coarsest need more.
     std::size_t max_skinned_vertices = std::size_t{1} << 25U;
 
     /// Caps the first capacity of the compute rasteriser's list of clusters (meshlets), at 16 bytes each. If a frame

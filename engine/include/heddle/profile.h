@@ -109,7 +109,7 @@ struct Counts {
     float points_by_gl_ms = 0, points_by_kernels_ms = 0;
     std::uint64_t characters = 0;
     std::uint64_t skinned_vertices = 0;
-    std::uint64_t stand_ins = 0;  ///< Characters shown in another's pose, because the skinned pool was full.
+    std::uint64_t stand_ins = 0;  ///< Characters shown at a coarser LOD, because the skinned pool was full.
     std::uint64_t objects = 0;    ///< Characters included.
     std::uint64_t objects_drawn = 0;
     std::uint64_t objects_drawn_late = 0;  ///< Of those, how many the second pass of occlusion culling drew.

@@ -1,5 +1,5 @@
 // Instances of models, picking, and culling modes. Instances is a small handle to objects that the engine owns until
-// `clear_scene`. Use it on the engine's thread. Units are metres and seconds.
+// they are removed. Use it on the engine's thread. Units are metres and seconds.
 #pragma once
 
 #include <heddle/buffer.h>
@@ -42,6 +42,35 @@ public:
     /// The index here of the first of `some`, if they are a subrange of these.
     [[nodiscard]] std::optional<std::size_t> index_of(const Instances& some) const;
 
+    // Each of these changes every one of the instances. The three that set part of a transform read the rest, and so
+    // wait for the GPU. All four throw for an object that is attached to another.
+
+    void set_transform(const Transform& transform) const;
+    void set_position(float3 position) const;
+    /// A quaternion, as from `rotation_about`.
+    void set_rotation(float4 rotation) const;
+    void set_scale(float3 scale) const;
+    /// See `tints`.
+    void set_tint(uchar4 tint) const;
+    /// A hidden object keeps its transform and still carries what is attached to it. Queries do not find it.
+    void set_visible(bool visible) const;
+
+    // These read exactly one instance, and wait for the GPU.
+
+    [[nodiscard]] Transform transform() const;
+    [[nodiscard]] float3 position() const { return position_of(transform()); }
+    [[nodiscard]] bool is_visible() const;
+
+    // These make the instances differ from their model. Call them between frames.
+
+    /// Hides or shows the meshes of a node and of all the nodes below it.
+    void set_node_visible(const NameOrIndex& node, bool visible) const;
+    /// Moves a node and all below it, in the node's own coordinates, on top of any clip. The identity undoes it.
+    void set_node_pose(const NameOrIndex& node, const Transform& pose) const;
+    /// Replaces one of the model's materials, for these instances only.
+    void set_material(const NameOrIndex& which, const Material& material) const;
+    void reset_material(const NameOrIndex& which) const;
+
     // A kernel applies these commands to `playback`, in order, at the start of the next frame or the end of this
     // callback. So their cost on the host does not depend on the count. They throw if nothing in the model moves.
 
@@ -56,7 +85,7 @@ public:
     [[nodiscard]] std::size_t count() const { return transforms_.size(); }
     /// The model-to-world transforms, which start as the identity.
     [[nodiscard]] const Buffer<Transform>& transforms() const { return transforms_; }
-    /// sRGB colours that multiply the materials' own. White at first.
+    /// sRGB colours that multiply the materials' own. They are opaque white at first. Alpha fades an object.
     [[nodiscard]] const Buffer<uchar4>& tints() const { return tints_; }
     /// The animation state, which starts as the first clip, looping. Empty if nothing in the model moves.
     [[nodiscard]] const Buffer<Playback>& playback() const { return playback_; }

@@ -1,4 +1,4 @@
-// Engine's calls that run it and ask about it. engine_scene.cpp has those that change what it shows.
+// Engine's calls that run it and ask about it. The other engine_*.cpp files have those about its scene.
 #include <fmt/core.h>
 
 #include "api/engine_state.h"

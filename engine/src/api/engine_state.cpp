@@ -2,6 +2,15 @@
 
 namespace heddle::detail {
 
+EngineState::EngineState(const EngineOptions& engine_options) : Services(engine_options) {
+    if (!display.renderer) return;
+    scene.materials.upload = [this](std::span<scene::SceneMaterial* const> added) {
+        const auto guard = guard_gl_state();
+        const auto owner = own("models");
+        display.renderer->add_materials(added);
+    };
+}
+
 bool EngineState::wind_down() noexcept try {
     if (context) require_thread();
     display.layers.clear();
@@ -13,6 +22,11 @@ bool EngineState::wind_down() noexcept try {
     if (error.blame() == Blame::input)
         log.write(LogLevel::error, std::string("An engine's memory was not freed: ") + error.what());
     return false;
+}
+
+void EngineState::require_gl(const std::string& attempt) const {
+    if (!display.renderer)
+        throw Error(Blame::input, attempt, "this engine has no GL", "Make it with Display::headless.");
 }
 
 void EngineState::call_back(const Engine::FrameCallback& callback) {
@@ -28,7 +42,7 @@ bool EngineState::step(const Engine::FrameCallback& callback, Engine& engine) {
         throw Error(Blame::input, "start a frame", "one is already running",
                     "Do not call `step` from a callback or a layer.");
     const bool has_run = loop.step(engine, callback ? std::function<void()>([&] { call_back(callback); }) : nullptr);
-    if (has_run) has_picked = false;
+    if (has_run) are_lists_stale = false;
     return has_run;
 }
 

@@ -20,9 +20,11 @@ struct ScopeState {
 /// them. The rest is what only the public classes need. Members are in order of dependence.
 class EngineState : public frame::Services {
 public:
-    using Services::Services;
+    explicit EngineState(const EngineOptions& engine_options);
     /// Gets ready to be destroyed. False if that is not safe: the GPU has faulted, or its GL context cannot be entered.
     bool wind_down() noexcept;
+
+    void require_gl(const std::string& attempt) const;
 
     bool step(const Engine::FrameCallback& callback, Engine& engine);
     bool step_if_due(const Engine::FrameCallback& callback, Engine& engine, float max_per_second);
@@ -41,7 +43,7 @@ public:
     /// Goes in the high half of each Span's buffer id, so that a stale span is refused. It is zero between callbacks.
     unsigned callback_stamp = 0;
     compute::KernelState* show_points = nullptr;
-    bool has_picked = false;  ///< If so, picking has overwritten the last frame's lists.
+    bool are_lists_stale = false;  ///< If so, a pick or a query has overwritten the last frame's visible lists.
 
 private:
     void call_back(const Engine::FrameCallback& callback);

@@ -1,6 +1,7 @@
 // Geometry helpers for the loaders and for baking: bounds, recentring, triangulation and vertex normals.
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "assets/model_data.h"
@@ -11,6 +12,13 @@ inline constexpr Bounds no_bounds{{3e38F, 3e38F, 3e38F}, {-3e38F, -3e38F, -3e38F
 
 inline void enclose(Bounds& bounds, float3 point) {
     bounds = {lower(bounds.low, point), upper(bounds.high, point)};
+}
+
+/// Whether it has enough non-uniform scale or shear to tilt a normal by a tenth of a degree.
+inline bool is_stretched(const Transform& t) {
+    const float3 a = xyz(t.x), b = xyz(t.y), c = xyz(t.z);
+    const float unequal = std::abs(dot(a, a) - dot(b, b)) + std::abs(dot(a, a) - dot(c, c));
+    return unequal + std::abs(dot(a, b)) + std::abs(dot(b, c)) + std::abs(dot(c, a)) > 2e-3F * dot(a, a);
 }
 
 Bounds bounds_of(std::span<const float3> positions);

@@ -75,8 +75,8 @@ ModelData from_parts(const std::vector<Part>& parts) {
                 throw Invalid("a texture is empty, too large, or has pixels that do not match its size");
         }
         const auto index = static_cast<unsigned>(model.primitives.size());
-        model.primitives.push_back({part.mesh, part.material});
-        model.placements.push_back({index, model.add_node("", part.transform)});
+        model.primitives.push_back({part.mesh, part.material, {}, {}, part.name});
+        model.placements.push_back({index, model.add_node(part.name, part.transform)});
     }
     return model;
 }

@@ -61,6 +61,9 @@ struct Primitive {
     Material material;
     std::vector<Influences> influences = {};  ///< Joint numbers refer to the skin of each placement.
     std::vector<MorphDelta> deltas = {};      ///< Sparse, and sorted by vertex.
+    std::string material_name = {};
+    /// Primitives with the same id have the same material. Without one, a primitive's material is its own.
+    std::optional<std::size_t> material_id = {};
 };
 
 /// One use of a primitive by a node of the scene graph.

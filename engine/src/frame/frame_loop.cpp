@@ -62,8 +62,11 @@ void FrameLoop::update(Engine& engine, float elapsed_seconds) {
     platform::control_camera(scene_.camera, display_.input, display_.size, std::min(elapsed_seconds, 0.25F));
     reload(false);
     const auto owner = services_.own("objects");
-    if (visibility::World* world = scene_.existing_world())
-        world->prepare(display_.renderer && display_.renderer->settings.skin_in_shader());
+    if (visibility::World* world = scene_.existing_world()) {
+        world->skins_in_shader = display_.renderer && display_.renderer->settings.skin_in_shader();
+        world->prepare();
+    }
+    if (display_.renderer && display_.renderer->meshes) display_.renderer->meshes->materials.textures.collect();
 }
 
 // `--raster auto`. Now and then, a share of each kind of primitive is drawn again by both paths, and timed.
@@ -108,7 +111,7 @@ void FrameLoop::collect(std::uint64_t oldest_in_flight) {
     if (world != nullptr && world->skinned.totals().stand_ins > 0)
         services_.log.once(
             LogLevel::warning,
-            "More vertices are in view than the skinned pool holds, so the smallest characters share one pose. "
+            "More vertices are in view than the skinned pool holds, so characters are drawn with less detail. "
             "Raise --skin-budget, or EngineOptions::max_skinned_vertices.");
     profiler_.timeline.close_before(oldest_in_flight);
 }

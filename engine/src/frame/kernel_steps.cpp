@@ -38,18 +38,20 @@ void KernelSteps::splat_solids() const {
     // The points of models follow the commands that culling wrote for GL.
     const visibility::World& world = *plan.world;
     const scene::Objects& objects = world.objects;
-    for (std::size_t index = 0; index < world.draws.all().size(); ++index) {
-        const visibility::Draw& draw = world.draws.all()[index];
-        if (!draw.kind.is_plain_points) continue;
-        const assets::BakedPart& part = *draw.part;
-        const kernels::DrawSource& source = draw.source;
-        const auto count = static_cast<std::size_t>(static_cast<double>(source.index_count) * plan.shares.points);
-        plan.splatter->draw_model(
-            {projection, objects.geometry.vertices.in(source.base_vertex, count),
-             draw.model->point_colors.at(source.base_vertex).in(0, count), world.culler.commands.in(index, 1),
-             world.culler.visible.in(), objects.transforms.in(),
-             objects.geometry.transforms.in(source.first_copy, source.copies), objects.tints.in(), part.point_size,
-             plan.points.model_point_scale, part.has_normals && !part.material.unlit, plan.splatter->solids->out()});
+    for (const auto& [kind, bucket] : world.draws.buckets()) {
+        for (std::size_t i = 0; kind.is_plain_points && i < bucket.draws.size(); ++i) {
+            const visibility::Draw& draw = bucket.draws[i];
+            const assets::BakedPart& part = *draw.run->part;
+            const kernels::DrawSource& source = draw.source;
+            const auto count = static_cast<std::size_t>(static_cast<double>(source.index_count) * plan.shares.points);
+            const auto& [roots, material] = draw.batch->model->point_colors.at(source.base_vertex);
+            plan.splatter->draw_model({projection, objects.geometry.vertices.in(source.base_vertex, count),
+                                       roots.in(0, count), world.culler.commands.in(bucket.first + i, 1),
+                                       world.culler.visible.in(), objects.transforms.in(),
+                                       objects.geometry.transforms.in(source.first_copy, source.copies),
+                                       objects.tints.in(), part.point_size, plan.points.model_point_scale,
+                                       part.has_normals && !material->material.unlit, plan.splatter->solids->out()});
+        }
     }
 }
 

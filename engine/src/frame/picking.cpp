@@ -9,7 +9,7 @@ std::optional<Hit> pick(Services& services, Scene& scene, DisplayState& display,
     const auto guard = services.guard_gl_state();
     const auto owner = services.own("objects");
     const profile::Profiler::Pause pause(services.profiler);
-    if (visibility::World* world = scene.existing_world()) world->prepare(display.renderer->settings.skin_in_shader());
+    if (visibility::World* world = scene.existing_world()) world->prepare();
     const scene::CameraView camera = scene::CameraView(scene.camera, display.size).of_pixel(pixel);
     const std::array views{camera.view()};
     const FramePlan plan{camera, views, scene.list_drawables(), scene.drawn_world()};

@@ -57,7 +57,7 @@ FramePlan Planner::plan(bool simulates) {
 void Planner::plan_shadows(FramePlan& plan) {
     const render::Settings& settings = display_.renderer->settings;
     const Lighting& lighting = scene_.lighting;
-    const bool has_casters = (plan.world != nullptr && plan.world->draws.amounts().cast_shadows) ||
+    const bool has_casters = (plan.world != nullptr && plan.world->draws.amounts().shadow_casters > 0) ||
                              plan.has(scene::Drawable::Stage::shadow_maps);
     const bool is_lit = settings.showing() != Showing::wireframe && settings.showing() != Showing::normals;
     const bool has_sun = length(lighting.sun) > 0 && length(lighting.towards_sun) > 0 && lighting.shadow_distance > 0 &&

@@ -38,7 +38,12 @@ Scene::Scene(Services& services) : culling(services.tunables), services_(service
 visibility::World& Scene::world() {
     const auto owner = services_.own("objects");
     return world_ ? *world_
-                  : world_.emplace(*services_.buffers, *services_.kernels, services_.options.max_skinned_vertices);
+                  : world_.emplace(*services_.buffers, *services_.kernels, materials,
+                                   services_.options.max_skinned_vertices);
+}
+
+visibility::Queries& Scene::queries() {
+    return queries_ ? *queries_ : queries_.emplace(*services_.buffers, *services_.kernels, world());
 }
 
 void Scene::add_file(const os::Path& path, const SceneFileOptions& options) {
@@ -61,6 +66,8 @@ void Scene::add_file(const os::Path& path, const SceneFileOptions& options) {
 void Scene::clear() {
     files_.clear();
     meshes.clear();
+    points.reset();
+    queries_.reset();
     world_.reset();
     points.emplace(*services_.buffers, *services_.kernels, services_.tunables, services_.options.seed);
 }
@@ -91,7 +98,7 @@ void Scene::run_files(const scene::CameraView& view, const Input& input) {
 
 void Scene::add_to(Counts& counts) {
     counts.particles = points->count();
-    if (world_ && !world_->objects.groups().empty()) world_->add_to(counts);
+    if (drawn_world() != nullptr) world_->add_to(counts);
     for (const scene_file::SceneFile& file : files_) {
         for (const particles::PointBatch& batch : file.shown().batches)
             counts.particles += batch.material.style == PointStyle::line ? 0 : batch.count;

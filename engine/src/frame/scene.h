@@ -9,7 +9,7 @@
 #include "scene/camera_view.h"
 #include "scene/drawables/mesh.h"
 #include "scene_file/scene_file.h"
-#include "visibility/world.h"
+#include "visibility/queries.h"
 
 namespace heddle::frame {
 
@@ -23,7 +23,8 @@ public:
     /// Null if there has been no model.
     visibility::World* existing_world() { return world_ ? &*world_ : nullptr; }
     /// Null unless there is an object to draw.
-    visibility::World* drawn_world() { return world_ && !world_->draws.all().empty() ? &*world_ : nullptr; }
+    visibility::World* drawn_world() { return world_ && world_->objects.totals().objects > 0 ? &*world_ : nullptr; }
+    visibility::Queries& queries();
     void add_file(const os::Path& path, const SceneFileOptions& options);
     void clear();
 
@@ -44,14 +45,19 @@ public:
     Lighting lighting;
     std::array<float4, 4> shader_values = {};
     CullSettings culling;
-    std::optional<particles::PointSets> points;
-    std::vector<std::unique_ptr<scene::MeshDrawable>> meshes;
+    scene::MaterialTable materials;
 
 private:
     Services& services_;
     std::optional<visibility::World> world_;
+    std::optional<visibility::Queries> queries_;
     std::list<scene_file::SceneFile> files_;
     std::vector<const scene::Drawable*> drawables_;
+
+public:
+    // These come after the objects, since some may be attached to them.
+    std::optional<particles::PointSets> points;
+    std::vector<std::unique_ptr<scene::MeshDrawable>> meshes;
 };
 
 }  // namespace heddle::frame

@@ -124,6 +124,13 @@ Object make_texture(Api& gl, const std::string& label, GLenum format, Size size,
     return make_texture(gl, layers > 0 ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D, label, format, size, levels, layers);
 }
 
+void write_pixels(Api& gl, const Object& texture, const Image& image, GLuint buffer) {
+    gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
+    gl.TextureSubImage2D(texture.get(), 0, 0, 0, image.size.width, image.size.height, GL_RGBA, GL_UNSIGNED_BYTE,
+                         buffer != 0 ? nullptr : image.pixels.data());
+    gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+}
+
 Object make_cubes(Api& gl, const std::string& label, GLenum format, int side, int levels, int count) {
     return make_texture(gl, GL_TEXTURE_CUBE_MAP_ARRAY, label, format, {side, side}, levels, 6 * count);
 }

@@ -31,6 +31,7 @@ public:
     }
 
     void clear() { count_ = 0; }
+    [[nodiscard]] bool empty() const { return count_ == 0; }
     [[nodiscard]] const Range* begin() const { return ranges_.data(); }
     [[nodiscard]] const Range* end() const { return ranges_.data() + count_; }
 

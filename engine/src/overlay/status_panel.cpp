@@ -18,7 +18,7 @@ void draw_status(Engine& engine) {
     ImGui::TextDisabled("Triangles %s, bytes through the host %s a frame", abbreviate(counts.triangles_drawn).data(),
                         abbreviate(counts.host_bytes_per_frame).data());
     if (counts.stand_ins > 0)
-        ImGui::TextColored(warning_color, "The skinned pool is full: %s characters share a pose",
+        ImGui::TextColored(warning_color, "The skinned pool is full: %s characters have less detail",
                            abbreviate(counts.stand_ins).data());
     if (counts.points_splatted > 0)
         ImGui::TextDisabled("%s points drawn by kernels, not GL", abbreviate(counts.points_splatted).data());

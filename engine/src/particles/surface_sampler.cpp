@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* attempt = "emit particles from a surface";
 
-scene::Attachments::Range find_copies(const scene::Objects* objects, const Instances& instances) {
+scene::ObjectRange find_copies(const scene::Objects* objects, const Instances& instances) {
     if (objects == nullptr) throw Error(Blame::input, attempt, "the instances are not part of this engine's scene");
     if (instances.count() == 0) throw Error(Blame::input, attempt, "it has no copies");
     return objects->find(instances, attempt);
@@ -34,12 +34,12 @@ struct Surface {
 };
 
 Surface read_surface(const scene::Geometry& geometry, const detail::ModelState& model) {
-    Surface surface{geometry.vertices.read(model.first_vertex, model.deformed_count), {}, {}};
+    Surface surface{geometry.vertices.read(model.first_vertex(), model.deformed_count), {}, {}};
     for (const assets::BakedPart& part : model.parts) {
         if (part.topology != Topology::triangles || part.full().index_count == 0) continue;
         const std::vector indices = geometry.indices.read(part.full().first_index, part.full().index_count);
         if (part.deforms) {
-            surface.add(indices, part.full().base_vertex - model.first_vertex, false);
+            surface.add(indices, part.full().base_vertex - model.first_vertex(), false);
             continue;
         }
         const std::vector rest = geometry.vertices.read(part.full().base_vertex, std::ranges::max(indices) + 1);
@@ -77,8 +77,8 @@ void SurfaceSampler::sample(unsigned seed, unsigned step) {
     kernels_.run(sample_, samples.size(),
                  kernels::SurfaceArgs{triangles_.in(), corners_.in(),
                                       group.characters ? group.characters->pose() : kernels::SkinArgs{},
-                                      objects_->transforms.in(group.first + copies_.first, copies_.count),
-                                      static_cast<unsigned>(copies_.first), samples.out(), seed, step});
+                                      objects_->transforms.in(copies_.begin(), copies_.count),
+                                      static_cast<unsigned>(copies_.first_character()), samples.out(), seed, step});
 }
 
 }  // namespace heddle::particles

@@ -24,7 +24,7 @@ public:
 private:
     compute::Kernels& kernels_;
     const scene::Objects* objects_;
-    scene::Attachments::Range copies_;
+    scene::ObjectRange copies_;
     std::shared_ptr<const detail::Lease> lease_ = copies_.group->lease;
     interop::Pool<kernels::SurfaceTriangle> triangles_;
     interop::Pool<Vertex> corners_;

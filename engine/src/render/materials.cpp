@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace heddle::render {
@@ -54,7 +55,10 @@ std::string defines_for(std::size_t array_count, const std::array<unsigned, 5>& 
 
 }  // namespace
 
-void Materials::add_shader(const os::Path& given) {
+Materials::Materials(gl::PassContext& context)
+    : textures(context.gl), context_(context), defines_(defines_for(0, {}, true)) {}
+
+int Materials::add_shader(const os::Path& given) {
     std::vector<os::Path> files = shader_files_;
     const os::Path file = std::filesystem::absolute(given).lexically_normal();
     const auto index = std::ranges::find(files, file) - files.begin();
@@ -63,45 +67,63 @@ void Materials::add_shader(const os::Path& given) {
         context_.shaders.require_builds("resolve.glsl", defines_for(0, {}, true), files);
     }
     shader_files_ = std::move(files);
-    shader_indices_[given] = static_cast<int>(index);
+    return static_cast<int>(index);
 }
 
-void Materials::add(const std::vector<assets::BakedPart>& parts) {
+void Materials::reserve(std::size_t rows) {
+    if (rows <= capacity_) return;
+    const std::size_t capacity = std::max({rows, 2 * capacity_, std::size_t{64}});
+    gl::Object larger = gl::make_buffer(context_.gl, "materials", capacity * sizeof(ShaderMaterial));
+    if (table_) {
+        context_.gl.CopyNamedBufferSubData(table_.get(), larger.get(), 0, 0,
+                                           static_cast<GLsizeiptr>(capacity_ * sizeof(ShaderMaterial)));
+        context_.gl.Finish();  // As in make_buffer.
+    }
+    table_ = std::move(larger);
+    capacity_ = capacity;
+}
+
+void Materials::add(std::span<scene::SceneMaterial* const> materials) {
     std::vector<Textures::Use> uses;
-    for (const assets::BakedPart& part : parts) {
-        if (!part.material.shader.empty()) add_shader(part.material.shader);
-        for (const Texture* texture : part.material.textures()) {
-            if (texture->image) uses.push_back(use_of(part.material, texture));
+    for (const scene::SceneMaterial* each : materials) {
+        if (!each->material.shader.empty()) add_shader(each->material.shader);
+        for (const Texture* texture : each->material.textures()) {
+            if (texture->image) uses.push_back(use_of(each->material, texture));
         }
+        reserve(each->row.first() + 1);
     }
-    textures_.add(uses);
-}
+    const std::map<Textures::Use, Textures::Location> locations = textures.add(uses);
 
-void Materials::upload(const std::vector<const Material*>& materials) {
-    std::vector<ShaderMaterial> table;
-    std::array<unsigned, 5> arrays_by_map{};
-    bool are_plain = true;
-    for (const Material* m : materials) {
-        table.push_back({m->base_color, m->emissive, clamp(m->metallic, 0.0F, 1.0F), clamp(m->roughness, 0.0F, 1.0F),
-                         m->normal_scale, m->occlusion_strength,
-                         m->alpha == Alpha::blend ? -1 : std::max(m->alpha_cutoff, 0.0F)});
-        if (!m->shader.empty()) table.back().shader = shader_indices_.at(m->shader);
-        for (std::size_t i = 0; i < arrays_by_map.size(); ++i) {
-            const Texture* texture = m->textures()[i];
+    for (scene::SceneMaterial* each : materials) {
+        const Material& m = each->material;
+        const float cutoff = m.alpha == Alpha::mask ? std::max(m.alpha_cutoff, 0.0F) : m.alpha == Alpha::blend ? -1 : 0;
+        ShaderMaterial row{m.base_color,
+                           m.emissive,
+                           clamp(m.metallic, 0.0F, 1.0F),
+                           clamp(m.roughness, 0.0F, 1.0F),
+                           m.normal_scale,
+                           m.occlusion_strength,
+                           cutoff};
+        if (!m.shader.empty()) row.shader = add_shader(m.shader);
+        const auto held = std::make_shared<std::array<Textures::Location, 5>>();
+        for (std::size_t i = 0; i < held->size(); ++i) {
+            const Texture* texture = m.textures()[i];
             if (!texture->image) continue;
-            const ShaderMap& map = table.back().maps[i] =
-                to_shader(*texture, textures_.location_of(use_of(*m, texture)));
-            arrays_by_map[i] |= 1U << (map.location >> 16);
-            are_plain = are_plain && is_plain(map);
+            (*held)[i] = locations.at(use_of(m, texture));
+            row.maps[i] = to_shader(*texture, *(*held)[i]);
+            arrays_by_map_[i] |= 1U << (row.maps[i].location >> 16);
+            are_plain_ = are_plain_ && is_plain(row.maps[i]);
         }
+        context_.gl.NamedBufferSubData(table_.get(), static_cast<GLintptr>(each->row.first() * sizeof(row)),
+                                       sizeof(row), &row);
+        each->upload = held;
     }
-    table_ = gl::make_buffer(context_.gl, "materials", table.size() * sizeof(ShaderMaterial), table.data(), 0);
-    defines_ = defines_for(textures_.array_count(), arrays_by_map, are_plain);
+    defines_ = defines_for(textures.array_count(), arrays_by_map_, are_plain_);
 }
 
 void Materials::bind() const {
     context_.bind_storage(gl::slot::materials_block, table_.get());
-    textures_.bind();
+    textures.bind();
 }
 
 }  // namespace heddle::render

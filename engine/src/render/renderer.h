@@ -37,6 +37,12 @@ struct Renderer : core::NonCopyable {
         targets = std::move(made);
     }
 
+    /// See Materials::add.
+    void add_materials(std::span<scene::SceneMaterial* const> added) {
+        if (!meshes) meshes.emplace(context);
+        meshes->materials.add(added);
+    }
+
     /// Drops what was uploaded for the scene.
     void forget_scene() {
         meshes.reset();

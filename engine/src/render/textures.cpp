@@ -3,7 +3,6 @@
 #include <heddle/error.h>
 
 #include <algorithm>
-#include <set>
 
 #include "core/text.h"
 #include "gl/bindings.h"
@@ -20,6 +19,14 @@ GLenum format_of(bool is_srgb) {
     return is_srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8;
 }
 
+/// Copies every mipmap of the first `count` layers of `from` into an array, from its layer `first` on.
+void copy_levels(gl::Api& gl, const gl::Object& from, GLenum target, const gl::Object& to, int side, int first,
+                 int count) {
+    for (int level = 0; side >> level > 0; ++level)
+        gl.CopyImageSubData(from.get(), target, level, 0, 0, 0, to.get(), GL_TEXTURE_2D_ARRAY, level, 0, 0, first,
+                            side >> level, side >> level, count);
+}
+
 }  // namespace
 
 /// Mesa refuses a texture of over 1 GiB on some GPUs, whatever is free.
@@ -29,7 +36,7 @@ int Textures::max_layers(int side) const {
     return std::min(allowed, (3 << 26) / side / side);
 }
 
-std::size_t Textures::array_for(const Use& use, const Additions& planned) {
+Textures::Layer Textures::allocate(const Use& use) {
     const auto longest = static_cast<unsigned>(std::max(use.image->size.width, use.image->size.height));
     const int max_side = use.is_srgb ? max_srgb_side : max_linear_side;
     const int best = std::clamp(static_cast<int>(std::bit_ceil(longest)), min_side, max_side);
@@ -38,61 +45,93 @@ std::size_t Textures::array_for(const Use& use, const Additions& planned) {
         const auto found =
             std::ranges::find_if(arrays_, [&](const Array& a) { return a.side == side && a.is_srgb == use.is_srgb; });
         const auto index = static_cast<std::size_t>(found - arrays_.begin());
-        if (index == arrays_.size()) arrays_.push_back({side, use.is_srgb});
-        const auto waiting = planned.find(index);
-        if (arrays_[index].layers + (waiting != planned.end() ? std::ssize(waiting->second) : 0) < max_layers(side))
-            return index;
+        if (index == arrays_.size()) arrays_.emplace_back(side, use.is_srgb);
+        core::RangeAllocator& layers = arrays_[index].layers;
+        if (static_cast<int>(layers.place_for(1)) < max_layers(side)) return {index, layers.allocate(1)};
     }
     throw Error(Blame::input, "make room for material textures", "there are more than this GL driver's arrays hold",
                 "Join small images into atlases.");
 }
 
-void Textures::add(const std::vector<Use>& uses) {
-    Additions planned;
-    for (const Use& use : std::set<Use>(uses.begin(), uses.end())) {
-        if (locations_.contains(use)) continue;
-        const std::size_t index = array_for(use, planned);
-        planned[index].push_back(use);
+std::map<Textures::Use, Textures::Location> Textures::add(std::span<const Use> uses) {
+    collect();
+    std::map<Use, Layer> added;
+    for (const Use& use : uses) {
+        if (!layers_.contains(use) && !added.contains(use)) added.emplace(use, allocate(use));
     }
-    for (const auto& [index, added] : planned) {
-        Array& array = arrays_[index];
-        const int needed = array.layers + static_cast<int>(added.size());
-        if (needed > array.capacity)
-            grow(array, std::clamp(array.capacity + array.capacity / 2, needed, max_layers(array.side)));
-        for (const Use& use : added) {
-            copy_into(use, array);
-            locations_[use] = static_cast<int>(index << 16U) | array.layers++;
-        }
-        gl_.GenerateTextureMipmap(array.texture.get());
+    for (Array& array : arrays_) {
+        if (const auto needed = static_cast<int>(array.layers.end()); needed > array.capacity)
+            resize(array, std::clamp(array.capacity + array.capacity / 2, needed, max_layers(array.side)));
+    }
+    for (const auto& [use, layer] : added) copy_into(use, layer);
+    layers_.merge(added);
+
+    std::map<Use, Location> locations;
+    for (const Use& use : uses) {
+        Layer& layer = layers_.at(use);
+        Location location = layer.location.lock();
+        // The deleter lives as long as any weak pointer, so it must let go of the image when it runs.
+        auto release = [released = released_, held = use](const int* value) mutable {
+            const std::unique_ptr<const int> owned(value);
+            released->push_back(std::move(held));
+        };
+        if (!location) location = {new int(static_cast<int>(layer.array << 16U | layer.index.first())), release};
+        layer.location = locations[use] = location;
+    }
+    return locations;
+}
+
+void Textures::collect() {
+    if (released_->empty()) return;
+    for (const Use& use : std::exchange(*released_, {})) layers_.erase(use);
+    for (Array& array : arrays_) {
+        if (const auto used = static_cast<int>(array.layers.end()); 4 * used < array.capacity) resize(array, 2 * used);
     }
 }
 
-void Textures::grow(Array& array, int capacity) {
+void Textures::refresh(const std::shared_ptr<const Image>& image, GLuint buffer, std::uint64_t revision) {
+    for (auto next = layers_.lower_bound({image, false, false}); next != layers_.end() && next->first.image == image;
+         ++next) {
+        if (next->second.revision != revision) copy_into(next->first, next->second, buffer);
+        next->second.revision = revision;
+    }
+}
+
+void Textures::resize(Array& array, int capacity) {
+    if (capacity == 0) {
+        array.texture = {};
+        array.capacity = 0;
+        return;
+    }
     const Size size{array.side, array.side};
-    gl::Object larger =
+    gl::Object made =
         gl::make_texture(gl_, "material textures", format_of(array.is_srgb), size, gl::levels_for(size), capacity);
-    gl_.TextureParameteri(larger.get(), GL_TEXTURE_WRAP_S, GL_REPEAT);
-    gl_.TextureParameteri(larger.get(), GL_TEXTURE_WRAP_T, GL_REPEAT);
+    gl_.TextureParameteri(made.get(), GL_TEXTURE_WRAP_S, GL_REPEAT);
+    gl_.TextureParameteri(made.get(), GL_TEXTURE_WRAP_T, GL_REPEAT);
     // llvmpipe's anisotropic filter takes most of its frame, and leaves black specks.
     if (gl_.EXT_texture_filter_anisotropic != 0 && !gl::is_software(gl_))
-        gl_.TextureParameterf(larger.get(), GL_TEXTURE_MAX_ANISOTROPY_EXT, 8);
-    if (array.layers > 0)
-        gl_.CopyImageSubData(array.texture.get(), GL_TEXTURE_2D_ARRAY, 0, 0, 0, 0, larger.get(), GL_TEXTURE_2D_ARRAY, 0,
-                             0, 0, 0, array.side, array.side, array.layers);
-    array.texture = std::move(larger);
+        gl_.TextureParameterf(made.get(), GL_TEXTURE_MAX_ANISOTROPY_EXT, 8);
+    const int kept = std::min(array.capacity, static_cast<int>(array.layers.end()));
+    if (kept > 0) copy_levels(gl_, array.texture, GL_TEXTURE_2D_ARRAY, made, array.side, 0, kept);
+    array.texture = std::move(made);
     array.capacity = capacity;
 }
 
-void Textures::copy_into(const Use& use, const Array& array) {
+// The mipmaps are made apart, because GL would make those of every layer of an array.
+void Textures::copy_into(const Use& use, const Layer& layer, GLuint buffer) {
+    const Array& array = arrays_[layer.array];
     const auto [width, height] = use.image->size;
+    const Size size{array.side, array.side};
     const gl::Object original = gl::make_texture(gl_, "an image", format_of(use.is_srgb), use.image->size);
-    gl_.TextureSubImage2D(original.get(), 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, use.image->pixels.data());
-    const gl::Object from = gl::make_framebuffer(gl_, original), to = gl::make_framebuffer(gl_);
-    gl_.NamedFramebufferTextureLayer(to.get(), GL_COLOR_ATTACHMENT0, array.texture.get(), 0, array.layers);
+    const gl::Object square = gl::make_texture(gl_, "an image", format_of(use.is_srgb), size, gl::levels_for(size));
+    gl::write_pixels(gl_, original, *use.image, buffer);
+    const gl::Object from = gl::make_framebuffer(gl_, original), to = gl::make_framebuffer(gl_, square);
     gl_.Enable(GL_FRAMEBUFFER_SRGB);  // So that the stretch is filtered in linear light.
     gl_.BlitNamedFramebuffer(from.get(), to.get(), 0, 0, width, height, 0, 0, array.side, array.side,
                              GL_COLOR_BUFFER_BIT, use.nearest ? GL_NEAREST : GL_LINEAR);
     gl_.Disable(GL_FRAMEBUFFER_SRGB);
+    gl_.GenerateTextureMipmap(square.get());
+    copy_levels(gl_, square, GL_TEXTURE_2D, array.texture, array.side, static_cast<int>(layer.index.first()), 1);
 }
 
 void Textures::bind() const {

@@ -2,16 +2,19 @@
 
 #include <heddle/image.h>
 
+#include <deque>
 #include <map>
 #include <memory>
+#include <span>
 #include <tuple>
 
+#include "core/range_allocator.h"
 #include "gl/objects.h"
 
 namespace heddle::render {
 
 /// Holds every material's textures in texture arrays, one for each size and encoding, so that one shader can reach them
-/// all without bindless textures. An image is stretched to fill its layer.
+/// all without bindless textures. An image is stretched to fill its layer, and a layer is reused once nothing holds it.
 class Textures {
 public:
     struct Use {
@@ -21,35 +24,48 @@ public:
             return std::tie(image, is_srgb, nearest) < std::tie(o.image, o.is_srgb, o.nearest);
         }
     };
+    /// Where a texture is: its array in the high 16 bits, and its layer in the low. It may outlive this class.
+    using Location = std::shared_ptr<const int>;
 
     explicit Textures(gl::Api& gl) : gl_(gl) {}
 
     /// Uploads those that are new, making room once for all of them. Throws if there is none.
-    void add(const std::vector<Use>& uses);
-    /// Where an added texture is: its array in the high 16 bits, and its layer in the low.
-    [[nodiscard]] int location_of(const Use& use) const { return locations_.at(use); }
+    std::map<Use, Location> add(std::span<const Use> uses);
+    /// Frees the layers whose locations nothing holds, and shrinks arrays that are mostly empty.
+    void collect();
+    /// Copies a GL buffer over each layer of the image, unless the layer has that revision of it already.
+    void refresh(const std::shared_ptr<const Image>& image, GLuint buffer, std::uint64_t revision);
+
     [[nodiscard]] std::size_t array_count() const { return arrays_.size(); }
     void bind() const;
 
 private:
     struct Array {
+        Array(int given_side, bool given_is_srgb) : side(given_side), is_srgb(given_is_srgb) {}
+
         int side;
         bool is_srgb;
-        gl::Object texture = {};
-        int layers = 0;
+        gl::Object texture;
+        core::RangeAllocator layers;
         int capacity = 0;
     };
-
-    using Additions = std::map<std::size_t, std::vector<Use>>;  ///< By array.
+    struct Layer {
+        std::size_t array;
+        core::RangeAllocator::Range index;
+        std::weak_ptr<const int> location = {};
+        std::uint64_t revision = 0;
+    };
 
     [[nodiscard]] int max_layers(int side) const;
-    std::size_t array_for(const Use& use, const Additions& planned);
-    void grow(Array& array, int capacity);
-    void copy_into(const Use& use, const Array& array);
+    Layer allocate(const Use& use);
+    void resize(Array& array, int capacity);
+    /// With `buffer`, the pixels come from there.
+    void copy_into(const Use& use, const Layer& layer, GLuint buffer = 0);
 
     gl::Api& gl_;
-    std::vector<Array> arrays_;
-    std::map<Use, int> locations_;
+    std::deque<Array> arrays_;
+    std::map<Use, Layer> layers_;
+    std::shared_ptr<std::vector<Use>> released_ = std::make_shared<std::vector<Use>>();
 };
 
 }  // namespace heddle::render

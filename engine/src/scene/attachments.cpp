@@ -3,106 +3,127 @@
 #include <fmt/core.h>
 #include <heddle/error.h>
 
-#include "core/text.h"
-#include "scene/characters.h"
+#include <algorithm>
 
 namespace heddle::scene {
-namespace {
 
-const assets::NodeLink& find_node(const detail::ModelState& model, std::string_view name) {
-    std::vector<std::string> names;
-    for (const assets::NodeLink& link : model.node_links) {
-        if (link.name == name) return link;
-        if (!link.name.empty() && names.size() < 40) names.push_back(link.name);
+std::vector<Attachments::Attachment*> Attachments::carrying(const ObjectRange& objects) {
+    std::vector<Attachment*> found;
+    auto next = attachments_.upper_bound(objects.begin());
+    if (next != attachments_.begin() && std::prev(next)->second.children.end() > objects.begin()) --next;
+    while (objects.count > 0 && next != attachments_.end() && next->first < objects.end()) {
+        if (next->second.parents_lease->has_ended)
+            next = attachments_.erase(next);
+        else
+            found.push_back(&(next++)->second);
     }
-    throw Error(Blame::input, fmt::format("attach objects to '{}'", name),
-                "the model has no joint or node of that name",
-                names.empty() ? "" : "It has: " + core::join(names, ", "));
+    return found;
 }
 
-}  // namespace
-
-void Attachments::detach_children_of(const detail::GroupState& parents) {
-    std::erase_if(attachments_, [&](const Attachment& attachment) { return attachment.parents.group == &parents; });
+bool Attachments::carries_any(const ObjectRange& children) {
+    return !carrying(children).empty();
 }
 
-void Attachments::load_kernels() {
-    if (apply_command_ != nullptr) return;
-    attach_ = &kernels_.load_own("animation/direct.cu", "carry_objects");
-    apply_command_ = &kernels_.load_own("animation/direct.cu", "cue_characters");
-}
-
-void Attachments::detach(const Range& children) {
-    std::vector<Attachment> kept;
-    for (const Attachment& old : attachments_) {
+void Attachments::detach(const ObjectRange& children) {
+    for (const Attachment* found : carrying(children)) {
+        const Attachment old = std::move(attachments_.extract(found->children.begin()).mapped());
         const auto keep = [&](std::size_t from, std::size_t to) {
             if (from >= to) return;
             const std::size_t skipped = from - old.children.first;
-            Attachment& part = kept.emplace_back(old);
+            Attachment part = old;
             part.children = {old.children.group, from, to - from};
             if (old.parents.count > 1) part.parents = {old.parents.group, old.parents.first + skipped, to - from};
             part.first_local += skipped;
+            attachments_.emplace(part.children.begin(), part);
         };
-        const std::size_t end = old.children.first + old.children.count;
-        const bool overlaps = old.children.overlaps(children);
-        keep(old.children.first, overlaps ? children.first : end);
-        if (overlaps) keep(children.first + children.count, end);
+        keep(old.children.first, children.first);
+        keep(children.first + children.count, old.children.first + old.children.count);
     }
-    attachments_ = std::move(kept);
 }
 
-void Attachments::attach(const Range& children, const Range& parents, std::string_view node, const Transform& offset) {
-    const assets::NodeLink& link = find_node(*parents.group->model, node);
+void Attachments::attach(const ObjectRange& children, const ObjectRange& parents, std::string_view node,
+                         const Transform& offset) {
+    std::optional<unsigned> index;
+    if (!node.empty()) index = parents.group->model->find_node(node, "attach objects to");
     if (children.count != parents.count)
         throw Error(Blame::input, fmt::format("attach {} objects to {}", children.count, parents.count),
                     "each needs a carrier of its own", "Use Instances::part to take as many of each.");
-    add({children, parents, link.rig_node, combine(link.offset, offset)}, fmt::format("attach objects to '{}'", node));
+    add({children, parents, index, offset}, fmt::format("attach objects to '{}'", node));
 }
 
-void Attachments::set_parent(const Range& children, const Range& parents, const interop::Pool<Transform>& locals) {
+void Attachments::set_parent(const ObjectRange& children, const ObjectRange& parents,
+                             const interop::Pool<Transform>& locals) {
     if (parents.count != 1 && parents.count != children.count)
         throw Error(Blame::input, fmt::format("give {} objects {} parents", children.count, parents.count),
                     "there must be one, or one for each", "Use Instances::part.");
-    add({children, parents, -1, identity_transform(), locals}, "give objects a parent");
+    locals.storage().write_log = writes_;
+    add({children, parents, {}, identity_transform(), locals}, "give objects a parent");
 }
 
 void Attachments::add(const Attachment& attachment, const std::string& attempt) {
-    load_kernels();
-    const std::vector<Attachment> before = attachments_;
-    detach(attachment.children);
-    if (attachment.children.count > 0) attachments_.push_back(attachment);
-    for (auto next = attachments_.begin(); next != attachments_.end(); ++next) {
-        const auto ready = std::find_if(next, attachments_.end(), [&](const Attachment& a) {
-            return std::none_of(next, attachments_.end(),
-                                [&](const Attachment& b) { return b.children.overlaps(a.parents); });
-        });
-        if (ready == attachments_.end()) {
-            attachments_ = before;
+    if (carry_ == nullptr) carry_ = &kernels_.load_own("animation/direct.cu", "carry_objects");
+    const ObjectRange& children = attachment.children;
+    if (children.count == 0) return;
+    // A depth-first search of the new parents' ancestors, for a cycle.
+    ++walks_;
+    for (std::vector<ObjectRange> ancestors{attachment.parents}; !ancestors.empty();) {
+        const ObjectRange range = ancestors.back();
+        ancestors.pop_back();
+        if (range.begin() < children.end() && children.begin() < range.end())
             throw Error(Blame::input, attempt, "some of them would be carrying their own carriers",
                         "A chain within one Instances needs a call for each link.");
+        for (Attachment* above : carrying(range)) {
+            if (std::exchange(above->seen_in, walks_) != walks_) ancestors.push_back(above->parents);
         }
-        std::iter_swap(next, ready);
     }
+    detach(children);
+    attachments_.emplace(children.begin(), attachment);
+    is_stale_ = true;
 }
 
-void Attachments::apply_commands(detail::GroupState& group) {
-    for (const auto& [first, count, command] : group.commands)
-        kernels_.run(*apply_command_, count,
-                     kernels::PlaybackArgs{group.characters->playback.out(first, count), command});
-    group.commands.clear();
+void Attachments::apply(const interop::Pool<Transform>& transforms) {
+    std::erase_if(attachments_, [](const auto& entry) { return entry.second.parents_lease->has_ended; });
+    ++walks_;
+    std::vector<Attachment*> waiting;
+    for (auto& entry : attachments_) {
+        for (waiting.push_back(&entry.second); !waiting.empty();) {
+            Attachment& next = *waiting.back();
+            if (std::exchange(next.seen_in, walks_) != walks_) {
+                for (Attachment* above : carrying(next.parents)) waiting.push_back(above);
+                continue;
+            }
+            if (std::exchange(next.applied_in, walks_) != walks_) launch(next, transforms);
+            waiting.pop_back();
+        }
+    }
+    is_stale_ = false;
+    writes_->clear();
 }
 
-void Attachments::apply_attachments(const interop::Pool<Transform>& transforms) {
-    for (const auto& [children, parents, node, offset, locals, first_local] : attachments_) {
-        const std::size_t nodes = node >= 0 ? parents.group->model->rig->nodes.size() : 0;
-        kernels_.run(*attach_, children.count,
-                     kernels::AttachmentArgs{
-                         transforms.in(parents.group->first + parents.first, parents.count),
-                         node >= 0 ? parents.group->characters->placed.in(parents.first * nodes, parents.count * nodes)
-                                   : Span<const Transform>{},
-                         static_cast<unsigned>(node), offset,
-                         locals ? locals->in(first_local, children.count) : Span<const Transform>{},
-                         transforms.out(children.group->first + children.first, children.count)});
+// A node's offset depends on its object's look, so there is a launch for each segment of the parents.
+void Attachments::launch(const Attachment& attachment, const interop::Pool<Transform>& transforms) {
+    const detail::GroupState& group = *attachment.parents.group;
+    const int rig_node = attachment.node ? group.model->nodes[*attachment.node].rig_node : -1;
+    const std::size_t nodes = rig_node >= 0 ? group.model->rig()->nodes.size() : 0;
+    for (std::size_t done = 0, count = 0; done < attachment.children.count; done += count) {
+        ObjectRange parents = attachment.parents;
+        Transform offset = attachment.offset;
+        count = attachment.children.count;
+        if (attachment.node) {
+            parents.first += done;
+            const auto& [first, segment] = *group.segment_at(parents.first);
+            parents.count = count = std::min(count - done, first + segment.count - parents.first);
+            offset = combine(segment.batch->offset_of(*attachment.node), offset);
+        }
+        kernels_.run(
+            *carry_, count,
+            kernels::AttachmentArgs{
+                transforms.in(parents.begin(), parents.count),
+                nodes > 0 ? group.characters->placed.in(parents.first_character() * nodes, count * nodes)
+                          : Span<const Transform>{},
+                static_cast<unsigned>(rig_node), offset,
+                attachment.locals ? attachment.locals->in(attachment.first_local, count) : Span<const Transform>{},
+                transforms.out(attachment.children.begin() + done, count)});
     }
 }
 

@@ -45,6 +45,15 @@ struct CameraView {
         return is_orthographic ? Ray{eye + aside, forward} : Ray{eye, normalize(forward + aside)};
     }
 
+    /// The inverse of `ray_through`. None for a point that is not beyond the near plane.
+    [[nodiscard]] std::optional<float2> to_screen(float3 position) const {
+        const float3 offset = position - eye;
+        const float ahead = dot(offset, forward);
+        if (!(ahead >= near_distance)) return std::nullopt;
+        const float2 across = float2{dot(offset, right), -dot(offset, up)} / half_size_at(ahead);
+        return (across + 1.0F) * float2{static_cast<float>(size.width), static_cast<float>(size.height)} / 2;
+    }
+
     /// A view whose frustum covers just that pixel, for picking.
     [[nodiscard]] CameraView of_pixel(float2 pixel) const {
         const Ray ray = ray_through(pixel);

@@ -1,34 +1,48 @@
 #include "scene/geometry.h"
 
-#include <cmath>
+#include <string_view>
 
 namespace heddle::scene {
 
 namespace {
 
-/// Whether the part can be splatted: a colour and a normal describe each point, and a splatted pixel holds no more.
-bool is_plain_points(const assets::BakedPart& part) {
-    const Material& material = part.material;
-    const auto textures = material.textures();
-    const bool is_matt =
-        material.metallic == 0 && std::abs(material.roughness - 0.65F) < 0.1F && length(material.emissive) == 0;
-    return part.topology == Topology::points && part.is_in_order && !part.deforms && material.alpha == Alpha::opaque &&
-           (is_matt || material.unlit || !part.has_normals) &&
-           std::ranges::none_of(textures, [](const Texture* texture) { return texture->image != nullptr; });
+/// `T` must have no padding.
+template <class T>
+std::size_t hash_of(const std::vector<T>& values) {
+    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
 }
 
-std::vector<uchar4> root_colors(const assets::BakedModel& baked, const assets::BakedPart& part) {
-    const auto root = [](float value) {
-        return static_cast<unsigned char>(std::lrint(255 * std::sqrt(clamp(value, 0.0F, 1.0F))));
-    };
-    std::vector<uchar4> colors;
-    colors.reserve(part.full().index_count);
-    for (const assets::VertexDetail& detail :
-         std::span(baked.details).subspan(part.full().base_vertex, part.full().index_count)) {
-        const Color color = to_float3(detail.color) * xyz(part.material.base_color) / 65535;
-        colors.push_back({root(color.x), root(color.y), root(color.z), 255});
+/// A 64-bit hash of each array that goes to the device.
+std::vector<std::size_t> hashes_of(const assets::BakedModel& baked) {
+    std::vector<std::size_t> hashes;
+    const auto add = [&](const auto&... arrays) { (hashes.push_back(hash_of(arrays)), ...); };
+    add(baked.vertices, baked.details, baked.indices, baked.clusters.clusters, baked.clusters.vertices,
+        baked.clusters.triangles);
+    if (!baked.rig) return hashes;
+
+    const assets::Rig& rig = *baked.rig;
+    std::vector<float4> rows;
+    std::vector<long long> links;
+    for (const kernels::Node& n : rig.nodes) {
+        rows.insert(rows.end(), {n.rest.x, n.rest.y, n.rest.z, n.translation, n.rotation, n.scale});
+        links.push_back(n.parent);
     }
-    return colors;
+    for (const kernels::Joint& j : rig.joints) {
+        rows.insert(rows.end(), {j.inverse_bind.x, j.inverse_bind.y, j.inverse_bind.z, j.sphere});
+        links.push_back(j.node);
+    }
+    add(rows, links, rig.weight_groups, rig.durations, rig.tracks, rig.weight_tracks, rig.key_times, rig.key_values,
+        rig.vertex_joints, rig.more_joints, rig.vertex_weights, rig.more_weights, rig.first_delta, rig.deltas);
+    return hashes;
+}
+
+template <class T>
+core::RangeAllocator::Range store(interop::Pool<T>& pool, core::RangeAllocator& ranges,
+                                  std::span<const std::type_identity_t<T>> values) {
+    core::RangeAllocator::Range range = ranges.allocate(values.size());
+    pool.grow_to(ranges.end());
+    pool.write(range.first(), values);
+    return range;
 }
 
 }  // namespace
@@ -64,55 +78,40 @@ Geometry::Geometry(interop::BufferManager& buffers)
         pool->owner = "models";
 }
 
-std::shared_ptr<detail::ModelState> Geometry::add(const assets::BakedModel& baked) {
-    // All that can fail comes first, so that a failure leaves the pools in step.
-    const profile::MemoryTracker::Owner owner(buffers_.device().memory_tracker, "models");
-    auto model = std::make_shared<detail::ModelState>();
-    model->sphere.emplace(buffers_, "a model's bounds", std::vector{baked.sphere});
-    if (baked.rig) model->rig.emplace(buffers_, *baked.rig);
-    for (const assets::BakedPart& part : baked.parts) {
-        const auto first = static_cast<unsigned>(vertices.size()) + part.full().base_vertex;
-        if (is_plain_points(part))
-            model->point_colors.try_emplace(first, buffers_, "point colours", root_colors(baked, part));
-    }
-    vertices.reserve(vertices.size() + baked.vertices.size());
-    details.reserve(details.size() + baked.details.size());
-    indices.reserve(indices.size() + baked.indices.size());
-    transforms.reserve(transforms.size() + baked.transforms.size());
-    clusters.reserve(clusters.size() + baked.clusters.clusters.size());
-    cluster_vertices.reserve(cluster_vertices.size() + baked.clusters.vertices.size());
-    cluster_triangles.reserve(cluster_triangles.size() + baked.clusters.triangles.size());
+std::shared_ptr<ModelGeometry> Geometry::add(const assets::BakedModel& baked) {
+    const std::vector<std::size_t> key = hashes_of(baked);
+    if (std::shared_ptr<ModelGeometry> equal = by_content_.find(key)) return equal;
+
+    ModelGeometry made;
+    if (baked.rig) made.rig.emplace(buffers_, *baked.rig);
+    made.vertices = store(vertices, vertex_ranges_, baked.vertices);
+    details.grow_to(vertices.size());
+    details.write(made.vertices.first(), baked.details);
+    made.indices = store(indices, index_ranges_, baked.indices);
+    made.cluster_vertices = store(cluster_vertices, cluster_vertex_ranges_, baked.clusters.vertices);
+    made.cluster_triangles = store(cluster_triangles, cluster_triangle_ranges_, baked.clusters.triangles);
     std::vector<kernels::Cluster> placed = baked.clusters.clusters;
-    model->radius = baked.sphere.w;
-    model->lods = baked.lods;
-    model->transforms = baked.transforms;
-    model->parts = baked.parts;
-    model->node_links = baked.node_links;
-    for (const ClipInfo& clip : baked.description.clips) model->clip_names.push_back(clip.name);
-
-    model->owner = this;
-    model->first_vertex = vertices.append(baked.vertices);
-    model->deformed_count = static_cast<unsigned>(baked.rig ? baked.rig->vertex_joints.size() : 0);
-    model->first_transform = transforms.append(baked.transforms);
-    details.append(baked.details);
-    const unsigned first_index = indices.append(baked.indices);
-
-    const unsigned first_vertex = cluster_vertices.append(baked.clusters.vertices),
-                   first_triangle = cluster_triangles.append(baked.clusters.triangles);
     for (kernels::Cluster& cluster : placed) {
-        cluster.first_vertex += first_vertex;
-        cluster.first_triangle += first_triangle;
-        cluster.first_index += first_index;
+        cluster.first_vertex += made.cluster_vertices.first();
+        cluster.first_triangle += made.cluster_triangles.first();
+        cluster.first_index += made.indices.first();
     }
-    const unsigned first_cluster = clusters.append(placed);
-    for (assets::BakedPart& part : model->parts) {
-        for (assets::Shape& shape : part.shapes) {
-            shape.first_index += first_index;
-            shape.base_vertex += model->first_vertex;
-            shape.first_cluster += first_cluster;
-        }
-    }
-    return models_.emplace_back(std::move(model));
+    made.clusters = store(clusters, cluster_ranges_, placed);
+    return by_content_.get(key, std::move(made));
+}
+
+core::RangeAllocator::Range Geometry::add_transforms(std::span<const Transform> values) {
+    return store(transforms, transform_ranges_, values);
+}
+
+void Geometry::trim() {
+    vertices.fit(vertex_ranges_.end());
+    details.fit(vertex_ranges_.end());
+    indices.fit(index_ranges_.end());
+    transforms.fit(transform_ranges_.end());
+    clusters.fit(cluster_ranges_.end());
+    cluster_vertices.fit(cluster_vertex_ranges_.end());
+    cluster_triangles.fit(cluster_triangle_ranges_.end());
 }
 
 }  // namespace heddle::scene

@@ -3,6 +3,9 @@
 #include <map>
 
 #include "assets/bake/bake.h"
+#include "assets/triangle_bvh.h"
+#include "core/range_allocator.h"
+#include "core/shared_cache.h"
 #include "interop/pool.h"
 
 namespace heddle::scene {
@@ -25,39 +28,24 @@ struct DeviceRig {
     bool is_stretched;
 };
 
-}  // namespace heddle::scene
-
-namespace heddle::detail {
-
-/// A baked model on the device: where its parts, LODs and meshlets are in the pools of Geometry.
-struct ModelState {
-    const void* owner = nullptr;
-    unsigned first_vertex = 0;
-    unsigned deformed_count = 0;  ///< How many vertices are skinned, over all LODs. They come first.
-    float radius = 0;
-    std::vector<assets::Lod> lods;
-    unsigned first_transform = 0;
-    std::vector<Transform> transforms;
-    std::vector<assets::BakedPart> parts;  ///< Their offsets of vertices, indices and meshlets are into the pools.
-    std::optional<interop::Pool<float4>> sphere;
-    std::optional<scene::DeviceRig> rig;
-    std::vector<assets::NodeLink> node_links;
-    std::vector<std::string> clip_names;
-    /// The square roots of the linear colours of each part that can be splatted, by its first vertex.
-    std::map<unsigned, interop::Pool<uchar4>> point_colors;
+/// One model's ranges of the pools of Geometry, and its rig. Equal models share one.
+struct ModelGeometry {
+    core::RangeAllocator::Range vertices, indices, clusters, cluster_vertices, cluster_triangles;
+    std::optional<DeviceRig> rig;
+    std::map<unsigned, assets::TriangleBvh> bvhs;  ///< By a part's first index. Each is built when a query needs it.
 };
 
-}  // namespace heddle::detail
-
-namespace heddle::scene {
-
 /// The vertices, indices and meshlets (clusters) of every model, in shared buffers, so that one multi-draw indirect
-/// call can reach them all.
+/// call can reach them all. A range is reused once nothing holds it.
 class Geometry : core::NonCopyable {
 public:
     explicit Geometry(interop::BufferManager& buffers);
 
-    std::shared_ptr<detail::ModelState> add(const assets::BakedModel& baked);
+    /// On failure, nothing has been added.
+    std::shared_ptr<ModelGeometry> add(const assets::BakedModel& baked);
+    core::RangeAllocator::Range add_transforms(std::span<const Transform> values);
+    /// Between frames: gives back the memory past what is still held.
+    void trim();
 
     interop::Pool<Vertex> vertices;
     interop::Pool<assets::VertexDetail> details;
@@ -69,7 +57,9 @@ public:
 
 private:
     interop::BufferManager& buffers_;
-    std::vector<std::shared_ptr<detail::ModelState>> models_;
+    core::RangeAllocator vertex_ranges_, index_ranges_, transform_ranges_, cluster_ranges_, cluster_vertex_ranges_,
+        cluster_triangle_ranges_;
+    core::SharedCache<std::vector<std::size_t>, ModelGeometry> by_content_;
 };
 
 }  // namespace heddle::scene

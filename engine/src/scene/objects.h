@@ -1,67 +1,109 @@
 #pragma once
 
-#include <heddle/scene.h>
+#include <functional>
 
 #include "scene/attachments.h"
-#include "scene/characters.h"
 
 namespace heddle::scene {
 
-/// The scene's objects, which are instances of models, as a structure of arrays: a transform and a tint for each.
+/// The scene's models, and their instances, which are called objects. Objects are a structure of arrays: a transform, a
+/// tint and a state for each. A change takes time in proportion to its own size, and is noted for the frame to follow.
 class Objects : core::NonCopyable {
 public:
     using Group = detail::GroupState;
 
+    struct Totals {
+        std::size_t objects = 0, characters = 0;
+        std::size_t finest_vertices = 0,
+                    coarsest_vertices = 0;  ///< To skin every character, at either end of its LODs.
+    };
+
     static constexpr std::size_t max_count = interop::BufferManager::max_drawn_bytes / sizeof(Transform);
 
-    Objects(interop::BufferManager& buffers, compute::Kernels& kernels);
+    Objects(interop::BufferManager& buffers, compute::Kernels& kernels, MaterialTable& material_table);
 
-    /// Where a new group of that many would start: in the first gap that fits, or else at the end.
-    [[nodiscard]] std::size_t place_for(std::size_t count) const;
-    /// On failure nothing has changed.
-    Instances add(const detail::ModelState& model, std::size_t count);
-    void remove(const Instances& instances);
+    // A call that fails leaves the scene as it was.
+
+    std::shared_ptr<detail::ModelState> add_model(const assets::BakedModel& baked);
+    /// Removes its objects too.
+    void remove_model(detail::ModelState& model);
+    void set_material(detail::ModelState& model, unsigned index, const Material& material);
+
+    /// Where a new group of that many would start.
+    [[nodiscard]] std::size_t place_for(std::size_t count) const {
+        return ranges_.place_for(std::max<std::size_t>(count, 1));
+    }
+    Instances add(const std::shared_ptr<detail::ModelState>& model, std::size_t count);
+    /// Adds a transform that nothing draws. See Anchor.
+    Group& add_anchor() { return *make_group(nullptr, 1); }
+    void remove(const ObjectRange& objects);
+    /// Gives each of the objects the look that `change` makes of its own.
+    void restyle(const ObjectRange& objects, const std::function<void(Look&)>& change);
     Buffer<Transform> set_parent(const Instances& children, const Instances& parents);
+
     /// The one object at that index of the pools.
     [[nodiscard]] Instances at(unsigned index) const;
+    [[nodiscard]] const Group& group_at(unsigned index) const { return *std::prev(groups_.upper_bound(index))->second; }
+    /// The segment that starts at that index of the pools, or null.
+    [[nodiscard]] const Group::Segment* segment_from(unsigned index) const;
     /// Finds the instances' group. Throws unless they are of this scene.
-    [[nodiscard]] Attachments::Range find(const Instances& instances, const std::string& attempt) const;
+    [[nodiscard]] ObjectRange find(const Instances& instances, const std::string& attempt) const;
 
+    /// Between frames: gives back the memory past what is in use.
+    void trim();
     /// Applies the playback commands. Call it at the start of a phase, so that the user's kernels see the result.
     void apply_commands();
     /// Within a phase: poses the characters, and moves what is attached.
     void animate(float dt);
 
-    /// Calls `visit(first, count)` for each run of the group's transforms that may have changed since `forget_moves`.
-    template <class Visit>
-    void each_moved(const Group& group, const Visit& visit) const {
-        for (const interop::Range range : *moved_) {
-            const std::size_t from = std::max<std::size_t>(range.begin / sizeof(Transform), group.first),
-                              to = std::min<std::size_t>(range.end / sizeof(Transform), group.first + group.count);
-            if (from < to) visit(from, to - from);
-        }
-    }
-    void forget_moves() { moved_->clear(); }
+    /// These are ranges of objects, and cover all that may have been written since `forget_writes`.
+    [[nodiscard]] interop::Ranges moved() const { return written(transforms); }
+    [[nodiscard]] interop::Ranges tinted() const { return written(tints); }
+    [[nodiscard]] interop::Ranges shown_or_hidden() const { return written(states); }
+    void forget_writes() const;
+    /// Whether a pose or a bounding sphere may be out of date.
+    [[nodiscard]] bool is_stale() const;
 
-    /// In the order of their objects. Each one's `index` is its place here.
-    [[nodiscard]] const std::vector<std::shared_ptr<Group>>& groups() const { return groups_; }
-    /// Grows when `groups` changes.
-    [[nodiscard]] std::uint64_t revision() const { return revision_; }
+    [[nodiscard]] const std::map<unsigned, std::shared_ptr<Group>>& groups() const { return groups_; }
+    [[nodiscard]] const std::vector<std::shared_ptr<Characters>>& characters() const { return characters_; }
+    [[nodiscard]] const Totals& totals() const { return totals_; }
+    [[nodiscard]] interop::BufferManager& buffers() const { return buffers_; }
 
+    MaterialTable& materials;
     Geometry geometry;
+    Batches batches{geometry};
     Attachments attachments;
     interop::Pool<Transform> transforms;
     interop::Pool<uchar4> tints;
+    interop::Pool<kernels::ObjectState> states;
+    interop::Pool<unsigned> character_of;  ///< By object, up to the last character: its index in its Characters.
+    /// The first objects of the segments that have come, gone or changed. Whoever catches up with them clears it.
+    std::set<unsigned> changed_segments;
 
 private:
-    void renumber();
+    template <class T>
+    static interop::Ranges written(const interop::Pool<T>& pool) {
+        interop::Ranges objects;
+        for (const auto [begin, end] : *pool.storage().write_log)
+            objects.add({std::min(begin / sizeof(T), pool.size()), std::min(end / sizeof(T), pool.size())});
+        return objects;
+    }
+
+    std::shared_ptr<Group> make_group(const std::shared_ptr<detail::ModelState>& model, std::size_t count);
+    std::shared_ptr<Characters> block_for(const detail::ModelState& model, std::size_t count);
+    void add_segment(Group& group, unsigned first, const Group::Segment& segment);
+    void erase_segment(Group& group, unsigned first);
+    void count_in(const Group& group, bool is_added);
+    bool remove_part(const ObjectRange& objects);
     [[nodiscard]] Instances handle_of(const std::shared_ptr<Group>& group) const;
 
     interop::BufferManager& buffers_;
     compute::Kernels& kernels_;
-    std::vector<std::shared_ptr<Group>> groups_;
-    std::shared_ptr<interop::Ranges> moved_ = std::make_shared<interop::Ranges>();
-    std::uint64_t revision_ = 0;
+    core::RangeAllocator ranges_;
+    std::map<const detail::ModelState*, std::shared_ptr<detail::ModelState>> models_;
+    std::vector<std::shared_ptr<Characters>> characters_;
+    std::map<unsigned, std::shared_ptr<Group>> groups_;  ///< By first object.
+    Totals totals_;
 };
 
 }  // namespace heddle::scene

@@ -1,23 +1,8 @@
 #include "visibility/culler.h"
 
-#include <limits>
+#include <algorithm>
 
 namespace heddle::visibility {
-
-kernels::Group describe_for_kernels(const scene::Objects::Group& group) {
-    const detail::ModelState& model = *group.model;
-    kernels::Group described{};
-    for (std::size_t lod = 0; lod < kernels::max_lods; ++lod)
-        described.errors[lod] =
-            lod < model.lods.size() ? model.lods[lod].error / model.radius : std::numeric_limits<float>::infinity();
-    described.is_skinned = group.characters ? 1 : 0;
-    for (const assets::BakedPart& part : model.parts) {
-        described.casts_shadows |= part.casts_shadow() ? 1U : 0U;
-        described.has_lines |= part.topology == Topology::lines ? 1U : 0U;
-        described.has_points |= part.topology == Topology::points ? 1U : 0U;
-    }
-    return described;
-}
 
 Culler::Culler(interop::BufferManager& buffers, compute::Kernels& kernels, const Districts& districts,
                const DrawList& draws)
@@ -27,7 +12,6 @@ Culler::Culler(interop::BufferManager& buffers, compute::Kernels& kernels, const
       kernels_(kernels),
       districts_(districts),
       draws_(draws),
-      groups_(buffers, "groups", interop::Role::compute),
       visits_(buffers, "districts to visit", interop::Role::compute),
       places_(buffers, "places in the lists", interop::Role::compute),
       counters_(buffers, "counts of verdicts", interop::Role::compute),
@@ -43,26 +27,24 @@ Culler::Culler(interop::BufferManager& buffers, compute::Kernels& kernels, const
 }
 
 void Culler::reserve(std::size_t objects) {
-    visible.grow_to(usual_views * objects);
-    places_.grow_to(usual_views * objects);
-    slot_count_ = std::max(slot_count_, objects);
-}
-
-void Culler::rebuild(const scene::Objects& objects) {
-    std::vector<kernels::Group> described;
-    for (const auto& group : objects.groups()) described.push_back(describe_for_kernels(*group));
-    groups_.assign(described);
-    set_view_count(view_count_);
+    visible.reserve(usual_views * objects);
+    places_.reserve(usual_views * objects);
 }
 
 void Culler::set_view_count(std::size_t count) {
     view_count_ = count;
-    visible.grow_to(count * slot_count_);
-    places_.grow_to(count * slot_count_);
-    visits_.grow_to(count * districts_.all.size());
-    counters_.resize(counters_a_pass());
-    starts_.resize(2 * counters_a_pass());
-    commands.resize(first_command(CullPass::late, count));
+    slot_count_ = districts_.spheres.size();
+    // The room for the usual views stays, so that a pick's single view does not shrink anything.
+    const auto fit = [&](auto& pool, std::size_t each_view) {
+        pool.fit(std::max(count, usual_views) * each_view);
+        pool.resize(count * each_view);
+    };
+    fit(visible, slot_count_);
+    fit(places_, slot_count_);
+    fit(visits_, districts_.all.size());
+    fit(counters_, draws_.batches.size() * kernels::CullResult::count);
+    fit(starts_, 2 * draws_.batches.size() * kernels::CullResult::count);
+    fit(commands, 2 * draws_.size());
 }
 
 Span<const unsigned> Culler::starts(CullPass pass) const {
@@ -70,10 +52,10 @@ Span<const unsigned> Culler::starts(CullPass pass) const {
 }
 
 kernels::Lists Culler::lists(CullPass pass, bool is_last) const {
-    const auto views = static_cast<unsigned>(view_count_), groups = static_cast<unsigned>(groups_.size());
+    const auto views = static_cast<unsigned>(view_count_), batches = static_cast<unsigned>(draws_.batches.size());
     const auto slots = static_cast<unsigned>(slot_count_), number = static_cast<unsigned>(pass);
     const Span<const kernels::District> all = districts_.all.in();
-    return {all, visits_.out(), counters_.out(), places_.out(), totals_.out(), views, groups, slots, number, is_last};
+    return {all, visits_.out(), counters_.out(), places_.out(), totals_.out(), views, batches, slots, number, is_last};
 }
 
 void Culler::rewrite_draws(CullPass pass, kernels::Shares shares) {
@@ -83,7 +65,7 @@ void Culler::rewrite_draws(CullPass pass, kernels::Shares shares) {
                                    commands.out(first_command(pass, 0), count), shares});
 }
 
-void Culler::cull(const kernels::CullViews& views, bool is_last, bool tests_districts) {
+void Culler::cull(const kernels::CullViews& views, bool is_last, bool tests_districts, Span<const unsigned> lod_bias) {
     if (!views.is_late) totals_.zeroed();
     counters_.zeroed();
     had_late_pass_ = views.is_late;
@@ -92,13 +74,14 @@ void Culler::cull(const kernels::CullViews& views, bool is_last, bool tests_dist
     const std::size_t pairs = view_count_ * districts_.all.size(),
                       threads = std::min<std::size_t>(32 * pairs, 1U << 19U);
 
-    const kernels::CullArgs args{views, shared, districts_.spheres.in(), groups_.in(), tests_districts};
+    const kernels::CullArgs args{views,           shared,  districts_.spheres.in(), draws_.batches.in(),
+                                 tests_districts, lod_bias};
     kernels_.run(cull_districts_, pairs, args);
     kernels_.run(cull_, threads, args);
     const kernels::ListArgs list_args{shared, districts_.object_at.in(),
                                       starts_.out(views.is_late ? counters_a_pass() : 0, counters_a_pass()),
                                       visible.out()};
-    kernels_.run(place_, view_count_ * groups_.size(), list_args);
+    kernels_.run(place_, view_count_ * draws_.batches.size(), list_args);
     kernels_.run(list_, threads, list_args);
     rewrite_draws(pass_of(views));
     if (is_last) buffers_.count_host_bytes(readback_.refresh(shared.totals.data));

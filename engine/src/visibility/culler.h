@@ -7,8 +7,6 @@
 
 namespace heddle::visibility {
 
-kernels::Group describe_for_kernels(const scene::Objects::Group& group);
-
 /// GPU-driven culling: frustum, small-feature and two-pass Hi-Z occlusion tests, then LOD selection, for every object
 /// in every view. The BVH and the draw list go in. Compacted lists of objects and the commands of multi-draw indirect
 /// come out, and the host reads neither. The kernels are in visibility/cull.cu and visibility/lists.cu.
@@ -23,19 +21,17 @@ public:
            const DrawList& draws);
 
     void reserve(std::size_t objects);
-    /// Between frames, after the districts and the draws.
-    void rebuild(const scene::Objects& objects);
 
-    /// Before each frame, after any `rebuild`.
+    /// Before each frame, once the districts and the draws are up to date.
     void set_view_count(std::size_t count);
-    /// Within a phase. `is_last` says that no other pass follows in this frame.
-    void cull(const kernels::CullViews& views, bool is_last, bool tests_districts);
+    /// Within a phase. `is_last` says that no other pass follows in this frame. See CullArgs for `lod_bias`.
+    void cull(const kernels::CullViews& views, bool is_last, bool tests_districts, Span<const unsigned> lod_bias);
     /// Writes a pass's commands from its lists, for those shares of the primitives.
     void rewrite_draws(CullPass pass, kernels::Shares shares = {});
 
     /// Where a view's commands start. There is one for each draw.
     [[nodiscard]] std::size_t first_command(CullPass pass, std::size_t view) const {
-        return ((pass == CullPass::late ? view_count_ : 0) + view) * draws_.all().size();
+        return ((pass == CullPass::late ? view_count_ : 0) + view) * draws_.size();
     }
     [[nodiscard]] bool had_late_pass() const { return had_late_pass_; }
     /// Where each list of that pass starts in `visible`. See ListArgs.
@@ -48,7 +44,7 @@ public:
 
 private:
     [[nodiscard]] std::size_t counters_a_pass() const {
-        return view_count_ * groups_.size() * kernels::CullResult::count;
+        return view_count_ * draws_.batches.size() * kernels::CullResult::count;
     }
     [[nodiscard]] kernels::Lists lists(CullPass pass, bool is_last) const;
 
@@ -56,7 +52,6 @@ private:
     compute::Kernels& kernels_;
     const Districts& districts_;
     const DrawList& draws_;
-    interop::Pool<kernels::Group> groups_;
     interop::Pool<kernels::Visit> visits_;
     interop::Pool<unsigned> places_, counters_, starts_;
     interop::Pool<kernels::CullTotals> totals_;

@@ -1,23 +1,24 @@
 #include "visibility/districts.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace heddle::visibility {
 
 using kernels::District;
 
-/// A group that keeps moving is sorted again after 1, 2, 4 and more frames, up to this. Until then its districts are
+/// A segment that keeps moving is sorted again after 1, 2, 4 and more frames, up to this. Until then its districts are
 /// only larger than they need be.
 constexpr unsigned max_wait_frames = 128;
 
 Districts::Districts(interop::BufferManager& buffers, compute::Kernels& kernels)
     : spheres(buffers, "bounding spheres", interop::Role::compute),
-      slot_of(buffers, "slots of objects", interop::Role::compute),
+      place_of(buffers, "places of objects", interop::Role::compute),
       object_at(buffers, "objects by slot", interop::Role::compute),
       all(buffers, "districts", interop::Role::compute),
       buffers_(buffers),
       kernels_(kernels),
-      extent_(buffers, "a group's extent", interop::Role::compute, 6),
+      extent_(buffers, "a segment's extent", interop::Role::compute, 6),
       measure_(kernels.load_own("visibility/districts.cu", "measure_extent")),
       bin_(kernels.load_own("visibility/districts.cu", "bin_objects")),
       give_slots_(kernels.load_own("visibility/districts.cu", "give_slots")),
@@ -26,7 +27,7 @@ Districts::Districts(interop::BufferManager& buffers, compute::Kernels& kernels)
 
 void Districts::reserve(std::size_t end, std::size_t count) {
     spheres.grow_to(end);
-    slot_of.grow_to(end);
+    place_of.grow_to(end);
     object_at.grow_to(end);
     if (count > District::max_objects && (!sort_ || sort_->order.size() < count)) {
         const std::size_t bins = std::min<std::size_t>(std::bit_ceil(count / 16), 1U << 20U);
@@ -35,67 +36,98 @@ void Districts::reserve(std::size_t end, std::size_t count) {
     }
 }
 
-void Districts::rebuild(const scene::Objects& objects) {
+void Districts::add(unsigned first, const scene::Objects::Group::Segment& given) {
     std::vector<District> districts;
-    for (const auto& group : objects.groups()) {
-        group->sorting.first_district = districts.size();
-        for (unsigned first = 0; first < group->count; first += District::max_objects) {
-            const unsigned count = std::min(group->count - first, District::max_objects);
-            districts.push_back({group->index, group->first + first, count, 1, {}, {}, 0});
-        }
+    for (unsigned done = 0; done < given.count; done += District::max_objects) {
+        const unsigned count = std::min(given.count - done, District::max_objects);
+        districts.push_back({given.batch->index(), first + done, count, 1, {}, {}, 0});
     }
-    all.assign(districts);
-    are_stale_ = true;
+    core::RangeAllocator::Range range = ranges_.allocate(districts.size());
+    all.grow_to(ranges_.end());
+    all.write(range.first(), districts);
+    segments_.emplace(first, Segment{given.count, std::move(range)});
+    sortable_.insert(first);
+    has_new_segments_ = true;
 }
 
-bool Districts::sort_if_due(const scene::Objects& objects, scene::Objects::Group& group, std::size_t moved) {
-    scene::Objects::Group::Sorting& sorting = group.sorting;
-    const bool is_new = sorting.wait_frames == 0, is_large = group.count > District::max_objects;
-    sorting.moved += moved;
-    ++sorting.frames_since;
-    if (!is_new && !(is_large && sorting.moved > group.count / 8 && sorting.frames_since >= sorting.wait_frames))
-        return false;
-    sorting = {sorting.first_district, 0, 0, std::clamp(2 * sorting.wait_frames, 1U, max_wait_frames)};
+void Districts::update(scene::Objects& objects) {
+    for (const unsigned first : objects.changed_segments) {
+        const auto old = segments_.extract(first);
+        if (old) all.fill(old.mapped().districts.first(), old.mapped().districts.count(), {});
+        sortable_.erase(first);
+    }
+    for (const unsigned first : objects.changed_segments) {
+        if (const auto* segment = objects.segment_from(first)) add(first, *segment);
+    }
+    objects.changed_segments.clear();
+    // Segments that differ in their looks may merge again, up to the size of their group.
+    if (sort_ && objects.totals().objects <= District::max_objects) sort_.reset();
+    all.fit(ranges_.end());
+    spheres.fit(objects.transforms.size());
+    place_of.fit(objects.transforms.size());
+    object_at.fit(objects.transforms.size());
+}
+
+bool Districts::sort_if_due(const scene::Objects& objects, unsigned first, Segment& segment) {
+    const unsigned count = segment.count;
+    const bool is_new = segment.wait_frames == 0, is_large = count > District::max_objects;
+    ++segment.frames_since;
+    if (!is_new && !(segment.moved > count / 8 && segment.frames_since >= segment.wait_frames)) return false;
+    segment.moved = segment.frames_since = 0;
+    segment.wait_frames = std::clamp(2 * segment.wait_frames, 1U, max_wait_frames);
 
     if (is_large) {
-        const kernels::ArrangeArgs args{objects.transforms.in(group.first, group.count), extent_.zeroed(),
-                                        sort_->start(group.count)};
+        const kernels::ArrangeArgs args{objects.transforms.in(first, count), extent_.zeroed(), sort_->start(count)};
         kernels_.run(measure_, 1024, args);
-        kernels_.run(bin_, group.count, args);
+        kernels_.run(bin_, count, args);
         sort_->finish(args.binning);
     }
     kernels_.run(
-        give_slots_, group.count,
-        kernels::SlotArgs{is_large ? sort_->order.in(0, group.count) : Span<const unsigned>{},
-                          slot_of.out(group.first, group.count), object_at.out(group.first, group.count), group.first});
+        give_slots_, count,
+        kernels::SlotArgs{is_large ? sort_->order.in(0, count) : Span<const unsigned>{}, place_of.out(first, count),
+                          object_at.out(first, count), first, segment.districts.first()});
     return true;
 }
 
-void Districts::refit(const scene::Objects& objects, const scene::Objects::Group& group, std::size_t first,
-                      std::size_t count, bool holds_first) {
-    const std::size_t districts = (group.count + District::max_objects - 1) / District::max_objects;
-    kernels_.run(bound_objects_, count,
-                 kernels::BoundArgs{objects.transforms.in(first, count), slot_of.in(first, count),
-                                    group.characters ? group.characters->pose_spheres.in() : group.model->sphere->in(),
-                                    spheres.out(), all.out(group.sorting.first_district, districts),
-                                    group.characters && holds_first});
-    are_stale_ = true;
-}
-
-void Districts::update(const scene::Objects& objects, bool holds_first) {
-    for (const auto& group : objects.groups()) {
-        std::size_t moved = 0;
-        objects.each_moved(*group, [&](std::size_t /*first*/, std::size_t count) { moved += count; });
-        const auto refit_range = [&](std::size_t first, std::size_t count) {
-            refit(objects, *group, first, count, holds_first);
-        };
-        if (sort_if_due(objects, *group, moved) || group->characters)
-            refit_range(group->first, group->count);
-        else
-            objects.each_moved(*group, refit_range);
+void Districts::refit(const scene::Objects& objects, const DrawList& draws) {
+    const interop::Ranges moved = objects.moved();
+    interop::Ranges stale = moved;
+    for (const interop::Range range : objects.tinted()) stale.add(range);
+    for (const interop::Range range : objects.shown_or_hidden()) stale.add(range);
+    for (auto next = sortable_.begin(); next != sortable_.end();) {
+        Segment& segment = segments_.at(*next);
+        const std::size_t first = *next, end = first + segment.count;
+        for (const interop::Range range : moved)
+            segment.moved += std::clamp(range.end, first, end) - std::clamp(range.begin, first, end);
+        if (sort_if_due(objects, *next, segment)) stale.add({first, end});
+        next = segment.count > District::max_objects ? std::next(next) : sortable_.erase(next);
     }
-    if (std::exchange(are_stale_, false))
-        kernels_.run(bound_districts_, all.size(), kernels::DistrictArgs{spheres.in(), all.out()});
+    has_new_segments_ = false;
+    if (stale.empty() && objects.characters().empty()) return;
+
+    kernels::BoundArgs args{0,
+                            0,
+                            {},
+                            {},
+                            objects.transforms.in(),
+                            objects.tints.in(),
+                            objects.states.in(),
+                            place_of.in(),
+                            draws.batches.in(),
+                            spheres.out(),
+                            all.out()};
+    for (const interop::Range range : stale) {
+        args.first_object = static_cast<unsigned>(range.begin);
+        args.count = static_cast<unsigned>(range.size());
+        kernels_.run(bound_objects_, args.count, args);
+    }
+    for (const auto& block : objects.characters()) {
+        args.count = static_cast<unsigned>(block->end());
+        args.object_of = block->object_of.in();
+        args.pose_spheres = block->pose_spheres.in();
+        kernels_.run(bound_objects_, args.count, args);
+    }
+    kernels_.run(bound_districts_, all.size(), kernels::DistrictArgs{spheres.in(), all.out()});
 }
 
 }  // namespace heddle::visibility

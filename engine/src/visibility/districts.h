@@ -1,12 +1,12 @@
 #pragma once
 
 #include "scene/counting_sort.h"
-#include "scene/objects.h"
+#include "visibility/draw_list.h"
 
 namespace heddle::visibility {
 
-/// A one-level BVH: sorts a group's objects along a space-filling curve, and bounds each run of 256, a district, with a
-/// box. Transforms go in, and bounding spheres and boxes come out. An object's slot is its place in the sorted order.
+/// A one-level BVH: sorts a segment's objects along a space-filling curve, and bounds each run of 256, a district, with
+/// a box. Transforms go in, and bounding spheres and boxes come out. An object's slot is its place in the sorted order.
 /// The kernels are in visibility/districts.cu.
 class Districts : core::NonCopyable {
 public:
@@ -17,27 +17,39 @@ public:
 
     /// Makes room for a group of `count` objects that ends at `end`.
     void reserve(std::size_t end, std::size_t count);
-    /// Between frames, once the groups have changed.
-    void rebuild(const scene::Objects& objects);
-    /// Within a phase: refits the bounds of what has moved, and now and then sorts again. With `holds_first`, each
-    /// character's sphere also covers the pose of its group's first, which may be drawn in place of its own.
-    void update(const scene::Objects& objects, bool holds_first);
+    /// Between frames: catches up with the segments that have changed.
+    void update(scene::Objects& objects);
+    /// Within a phase: refits the bounds of what has changed, and now and then sorts again.
+    void refit(const scene::Objects& objects, const DrawList& draws);
+
+    /// Whether some have not been bounded yet.
+    [[nodiscard]] bool has_new_segments() const { return has_new_segments_; }
 
     interop::Pool<float4> spheres;  ///< By slot.
-    interop::Pool<unsigned> slot_of, object_at;
+    interop::Pool<unsigned> place_of, object_at;
     interop::Pool<kernels::District> all;
 
 private:
-    bool sort_if_due(const scene::Objects& objects, scene::Objects::Group& group, std::size_t moved);
-    void refit(const scene::Objects& objects, const scene::Objects::Group& group, std::size_t first, std::size_t count,
-               bool holds_first);
+    struct Segment {
+        unsigned count;
+        core::RangeAllocator::Range districts;
+        std::size_t moved = 0;  ///< Objects that have moved since it was last sorted.
+        unsigned frames_since = 0;
+        unsigned wait_frames = 0;  ///< Between sorts. It is zero before the first.
+    };
+
+    void add(unsigned first, const scene::Objects::Group::Segment& given);
+    bool sort_if_due(const scene::Objects& objects, unsigned first, Segment& segment);
 
     interop::BufferManager& buffers_;
     compute::Kernels& kernels_;
+    core::RangeAllocator ranges_;
+    std::map<unsigned, Segment> segments_;  ///< By first object.
+    std::set<unsigned> sortable_;           ///< The segments that are new, or have several districts.
     interop::Pool<unsigned> extent_;
     std::unique_ptr<scene::CountingSort> sort_;
     compute::KernelState &measure_, &bin_, &give_slots_, &bound_objects_, &bound_districts_;
-    bool are_stale_ = false;
+    bool has_new_segments_ = false;
 };
 
 }  // namespace heddle::visibility

@@ -1,5 +1,8 @@
 #include <heddle/error.h>
 
+#include <algorithm>
+#include <tuple>
+
 #include "visibility/world.h"
 
 namespace heddle::visibility {
@@ -25,40 +28,42 @@ void append(Mesh& mesh, const Vertex* vertices, std::span<const unsigned> indice
 }  // namespace
 
 Mesh read_drawn_triangles(const World& world) {
-    const std::vector<Draw>& draws = world.draws.all();
-    if (std::ranges::any_of(draws, [](const Draw& draw) { return draw.kind.skinned_group >= 0; }))
-        throw Error(Blame::input, "read the drawn triangles", "the vertex shader skinned them, and keeps nothing",
-                    "Turn picture.skin_in_shader off.");
     const scene::Objects& objects = world.objects;
     const std::vector visible = read_all(world.culler.visible), first_skinned = read_all(world.skinned.first_skinned);
     const std::vector rest = read_all(objects.geometry.vertices), skinned = read_all(world.skinned.vertices);
     const std::vector indices = read_all(objects.geometry.indices);
     const std::vector transforms = read_all(objects.transforms);
 
-    std::vector<std::pair<unsigned, std::size_t>> object_and_draw;
+    std::vector<std::tuple<unsigned, std::size_t, const Draw*>> drawn;  // With its object and its row.
     for (const CullPass pass : {CullPass::early, CullPass::late}) {
         if (pass == CullPass::late && !world.culler.had_late_pass()) break;
-        const std::vector commands = world.culler.commands.read(world.culler.first_command(pass, 0), draws.size());
-        for (std::size_t d = 0; d < draws.size(); ++d) {
-            const kernels::DrawSource& source = draws[d].source;
-            for (unsigned i = 0;
-                 source.has_faces != 0 && source.index_count > 0 && i < commands[d].instance_count / source.copies; ++i)
-                object_and_draw.emplace_back(visible.at(commands[d].base_instance + i), d);
+        for (const auto& [kind, bucket] : world.draws.buckets()) {
+            if (kind.topology != Topology::triangles || bucket.draws.empty()) continue;
+            if (kind.skinned_in_shader != nullptr)
+                throw Error(Blame::input, "read the drawn triangles",
+                            "the vertex shader skinned them, and keeps nothing", "Turn picture.skin_in_shader off.");
+            const std::vector commands =
+                world.culler.commands.read(world.culler.first_command(pass, 0) + bucket.first, bucket.draws.size());
+            for (std::size_t d = 0; d < commands.size(); ++d) {
+                const kernels::DrawSource& source = bucket.draws[d].source;
+                for (unsigned i = 0; source.index_count > 0 && i < commands[d].instance_count / source.copies; ++i)
+                    drawn.emplace_back(visible.at(commands[d].base_instance + i), bucket.first + d, &bucket.draws[d]);
+            }
         }
     }
-    std::ranges::sort(object_and_draw);
+    std::ranges::sort(drawn);
 
     Mesh mesh;
-    for (const auto& [object, d] : object_and_draw) {
-        const Draw& draw = draws[d];
-        const assets::Shape& shape = draw.shape();
-        const Vertex& first = draw.part->deforms
-                                  ? skinned.at(first_skinned.at(object) + shape.base_vertex - draw.model->first_vertex)
-                                  : rest.at(shape.base_vertex);
+    for (const auto& [object, row, draw] : drawn) {
+        const assets::Shape& shape = draw->shape();
+        const Vertex& first =
+            draw->run->part->deforms
+                ? skinned.at(first_skinned.at(object) + shape.base_vertex - draw->batch->model->first_vertex())
+                : rest.at(shape.base_vertex);
         for (const Transform& copy :
-             std::span(draw.model->transforms).subspan(draw.part->first_transform, draw.source.copies))
+             std::span(draw->batch->transforms()).subspan(draw->run->first_copy, draw->run->copies))
             append(mesh, &first, std::span(indices).subspan(shape.first_index, shape.index_count),
-                   combine(transforms.at(object), copy), draw.mirrored);
+                   combine(transforms.at(object), copy), draw->mirrored);
     }
     return mesh;
 }

@@ -20,19 +20,22 @@ public:
     /// Within a phase, after the objects' update. Each replaces all the lines.
     void trace_bounds(const World& world, const kernels::Frustum& frustum) {
         const kernels::Lines lines = start();
-        for (const auto& group : world.objects.groups())
-            kernels_.run(
-                spheres_, group->count,
-                kernels::SphereOutlineArgs{lines, frustum, world.districts.spheres.in(group->first, group->count)});
+        for (const auto& [first, group] : world.objects.groups()) {
+            if (!group->model) continue;
+            kernels_.run(spheres_, group->count,
+                         kernels::SphereOutlineArgs{lines, frustum, world.districts.spheres.in(first, group->count)});
+        }
     }
 
     void trace_bones(const scene::Objects& objects) {
         const kernels::Lines lines = start();
-        for (const auto& group : objects.groups()) {
+        for (const auto& [first, group] : objects.groups()) {
             if (!group->characters) continue;
-            kernels_.run(bones_, group->characters->placed.size(),
-                         kernels::BoneOutlineArgs{lines, group->model->rig->nodes.in(), group->characters->placed.in(),
-                                                  objects.transforms.in(group->first, group->count)});
+            const Span<const kernels::Node> nodes = group->model->rig()->nodes.in();
+            const Span<const Transform> placed = group->characters->placed.in(
+                std::size_t{group->own_characters.first()} * nodes.size, std::size_t{group->count} * nodes.size);
+            kernels_.run(bones_, placed.size,
+                         kernels::BoneOutlineArgs{lines, nodes, placed, objects.transforms.in(first, group->count)});
         }
     }
 

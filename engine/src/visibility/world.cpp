@@ -3,69 +3,78 @@
 #include <fmt/core.h>
 #include <heddle/error.h>
 
+#include <algorithm>
+
 namespace heddle::visibility {
 
-World::World(interop::BufferManager& buffers, compute::Kernels& kernels, std::size_t max_skinned_vertices)
-    : objects(buffers, kernels),
+World::World(interop::BufferManager& buffers, compute::Kernels& kernels, scene::MaterialTable& materials,
+             std::size_t max_skinned_vertices)
+    : objects(buffers, kernels, materials),
       draws(buffers),
       districts(buffers, kernels),
       culler(buffers, kernels, districts, draws),
       skinned(buffers, kernels, max_skinned_vertices),
+      fades(buffers, kernels),
       views(buffers, "views to cull for"),
       buffers_(buffers) {}
 
-Instances World::add(const detail::ModelState& model, std::size_t count) {
+Instances World::add(const std::shared_ptr<detail::ModelState>& held, std::size_t count) {
+    const detail::ModelState& model = *held;
     const std::string what = fmt::format("{} copies of the model", count);
     const auto copies = static_cast<double>(count);
     const std::size_t compute_each = Districts::bytes_each + Culler::bytes_each + scene::Characters::bytes_each(model);
     const std::size_t drawn_each = sizeof(Transform) + sizeof(uchar4) + Culler::bytes_each;
+    const std::size_t pool = std::min(skinned.size_with(objects, model, count), SkinnedPool::max_size);
     buffers_.require_room(copies * static_cast<double>(compute_each) + scene::CountingSort::bytes_for(count, 0),
                           copies * static_cast<double>(drawn_each) +
-                              static_cast<double>(skinned.growth_for(model, count) * sizeof(Vertex)),
+                              static_cast<double>((pool - std::min(pool, skinned.vertices.size())) * sizeof(Vertex)),
                           what);
 
     const std::size_t first = objects.place_for(count);
     std::size_t max_count = scene::Objects::max_count - first;
-    if (model.rig)
-        max_count =
-            std::min(max_count, 0x7FFFFFFFU / std::max({model.rig->nodes.size(), model.rig->joints.size(),
-                                                        4 * model.rig->weight_groups.size(), model.lods.size()}));
+    if (const scene::DeviceRig* rig = model.rig())
+        max_count = std::min(max_count, 0x7FFFFFFFU / std::max({rig->nodes.size(), rig->joints.size(),
+                                                                4 * rig->weight_groups.size(), model.lods.size()}));
+    if (const std::size_t each = model.lods[model.coarsest_lod()].deformed_count; each > 0)
+        max_count = std::min(max_count, (SkinnedPool::max_size - objects.totals().coarsest_vertices) / each);
     for (const assets::BakedPart& part : model.parts)
         max_count = std::min<std::size_t>(max_count, 0x7FFFFFFFU / part.transform_count);
     if (count > max_count)
         throw Error(Blame::input, "make room for " + what,
-                    "a scene's transforms must stay under 2 GiB, and a model's joints and parts under 2^31 in all",
+                    "a scene's transforms must stay under 2 GiB, as must its characters' vertices at their coarsest, "
+                    "and a model's joints and parts under 2^31 in all",
                     fmt::format("Ask for at most {}.", max_count));
 
     // Room that is left over after a failure does no harm.
     districts.reserve(first + count, count);
     culler.reserve(first + count);
-    skinned.reserve(model, count, first + count);
-    return objects.add(model, count);
+    skinned.reserve(objects, model, count, first + count);
+    return objects.add(held, count);
 }
 
-void World::prepare(bool skins_in_shader) {
-    if (revision_prepared_ == objects.revision() && skins_in_shader == skins_in_shader_) return;
-    for (const auto& group : objects.groups()) {
-        group->is_skinned_in_shader = skins_in_shader && group->characters && group->characters->suits_shader();
-        if (!group->is_skinned_in_shader) continue;
-        const scene::DeviceRig& rig = *group->model->rig;
-        for (interop::Storage* read :
-             {&group->characters->palette.storage(), &rig.vertex_joints.storage(), &rig.vertex_weights.storage()})
+void World::prepare() {
+    for (const auto& block : objects.characters()) {
+        const bool in_shader = skins_in_shader && block->suits_shader();
+        if (in_shader == block->is_skinned_in_shader) continue;
+        const scene::DeviceRig& rig = *block->model.rig();
+        for (interop::Storage* read : {&block->palette.storage(), &rig.vertex_joints.storage(),
+                                       &rig.vertex_weights.storage(), &objects.character_of.storage()})
             buffers_.show_to_gl(*read);
+        block->is_skinned_in_shader = in_shader;
+        for (scene::Batch* batch : block->model.batches) objects.batches.redraw(*batch);
     }
-    draws.rebuild(objects);
-    districts.rebuild(objects);
-    culler.rebuild(objects);
-    skinned.rebuild(objects);
-    revision_prepared_ = objects.revision();
-    skins_in_shader_ = skins_in_shader;
+    draws.update(objects.batches);
+    objects.trim();
+    districts.update(objects);
+    skinned.update(objects);
+    if (objects.totals().objects == 0) culler.set_view_count(1);
 }
 
 void World::advance(float dt) {
     objects.animate(dt);
-    districts.update(objects, skinned.is_over_budget());
-    objects.forget_moves();
+    districts.refit(objects, draws);
+    fades.update(objects);
+    objects.forget_writes();
 }
 
 void World::set_views(std::span<const scene::View> list, bool culls, float error_pixels) {
@@ -89,16 +98,17 @@ kernels::CullViews World::views_for(CullPass pass, const DepthPyramid* pyramid) 
 }
 
 void World::cull(const kernels::CullViews& pass_views, bool is_last, bool tests_districts) {
-    if (!pass_views.is_late) views.upload();
-    culler.cull(pass_views, is_last, tests_districts);
-    skinned.skin(objects, districts, culler, pass_views, is_last, views.rows[0].error_pixels < 0);
+    if (!pass_views.is_late) {
+        views.upload();
+        skinned.start_frame(objects, districts, draws, pass_views);
+    }
+    culler.cull(pass_views, is_last, tests_districts, skinned.lod_bias());
+    skinned.skin(objects, culler, pass_views, is_last, views.rows[0].error_pixels < 0);
 }
 
 void World::add_to(Counts& counts) {
-    for (const auto& group : objects.groups()) {
-        counts.objects += group->count;
-        counts.characters += group->characters ? group->count : 0;
-    }
+    counts.objects += objects.totals().objects;
+    counts.characters += objects.totals().characters;
     const kernels::CullTotals& totals = culler.totals();
     counts.objects_drawn += totals.drawn[0] + totals.drawn[1];
     counts.triangles = draws.amounts().triangles;

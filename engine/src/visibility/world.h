@@ -1,21 +1,24 @@
 #pragma once
 
 #include "visibility/depth_pyramid.h"
+#include "visibility/fade_watch.h"
 #include "visibility/skinned_pool.h"
 
 namespace heddle::visibility {
 
 /// The GPU-driven pipeline from objects to draw commands: animation, the BVH, culling with LOD selection, and skinning.
-/// The host's work in a frame grows with the number of groups, and never with the number of objects.
+/// The host's work in a frame grows with the number of rigged models and attachments, and never with the number of
+/// objects.
 class World : core::NonCopyable {
 public:
-    World(interop::BufferManager& buffers, compute::Kernels& kernels, std::size_t max_skinned_vertices);
+    World(interop::BufferManager& buffers, compute::Kernels& kernels, scene::MaterialTable& materials,
+          std::size_t max_skinned_vertices);
 
     /// Throws, with the scene as it was, if there is no room.
-    Instances add(const detail::ModelState& model, std::size_t count);
+    Instances add(const std::shared_ptr<detail::ModelState>& held, std::size_t count);
 
-    /// Between frames: catches up with what was added and removed.
-    void prepare(bool skins_in_shader);
+    /// Between frames: catches up with what was added, changed and removed.
+    void prepare();
     /// Before each frame, after `prepare`. If `culls` is false, every frustum holds everything. `error_pixels` is the
     /// screen-space error that a LOD may have for the camera, or below zero for full detail.
     void set_views(std::span<const scene::View> list, bool culls, float error_pixels);
@@ -33,12 +36,13 @@ public:
     Districts districts;
     Culler culler;
     SkinnedPool skinned;
+    FadeWatch fades;
     ViewTable<kernels::CullView> views;
+    bool skins_in_shader = false;  ///< For the next `prepare`.
 
 private:
     interop::BufferManager& buffers_;
-    std::uint64_t revision_prepared_ = 0;
-    bool skins_in_shader_ = false, culls_ = true;
+    bool culls_ = true;
 };
 
 /// Follows the last frame's draw commands through the buffers that GL read, in order of object and part.

@@ -1,6 +1,7 @@
 #include "assets/bake/bake.h"
 
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "assets/bake/rig_builder.h"
@@ -32,11 +33,12 @@ public:
             (deforms ? deforming : statics[placement.primitive]).push_back(&placement);
         }
         reserve(deforming, statics);
+        number_materials();
 
         RigBuilder rig(model_, pose_);
         for (const Placement* placement : deforming) add_deforming(*placement, rig);
         for (std::size_t i = 0; i < statics.size(); ++i) {
-            if (!statics[i].empty()) add_static(model_.primitives[i], statics[i]);
+            if (!statics[i].empty()) add_static(i, statics[i]);
             model_.primitives[i] = {};
         }
         describe(rig);
@@ -56,6 +58,7 @@ public:
         add_clusters(baked_, progress_);
         for (const Lod& lod : baked_.lods) baked_.description.level_errors.push_back(lod.error);
         baked_.node_links = rig.link_nodes();
+        baked_.node_order = parents_first(model_.nodes);
         return std::move(baked_);
     }
 
@@ -85,6 +88,19 @@ private:
         baked_.indices.reserve(indices);
     }
 
+    /// Lists the materials in the order in which the primitives first use them.
+    void number_materials() {
+        std::map<std::size_t, unsigned> by_id;
+        for (const Primitive& primitive : model_.primitives) {
+            const auto next = static_cast<unsigned>(baked_.materials.size());
+            material_of_.push_back(primitive.material_id ? by_id.try_emplace(*primitive.material_id, next).first->second
+                                                         : next);
+            if (material_of_.back() != next) continue;
+            baked_.materials.push_back(primitive.material);
+            baked_.description.material_names.push_back(primitive.material_name);
+        }
+    }
+
     [[nodiscard]] std::span<const Transform> instances_of(const Placement& placement) const {
         static constexpr Transform once = identity_transform();
         return placement.instance_count == 0
@@ -92,8 +108,8 @@ private:
                    : std::span(model_.instances).subspan(placement.first_instance, placement.instance_count);
     }
 
-    BakedPart append_geometry(Primitive& primitive, bool reverse) {
-        Mesh& mesh = primitive.mesh;
+    BakedPart append_geometry(std::size_t primitive, bool reverse) {
+        Mesh& mesh = model_.primitives[primitive].mesh;
         const bool is_in_order = mesh.indices.empty();
         if (is_in_order) {
             mesh.indices.resize(mesh.positions.size());
@@ -106,7 +122,7 @@ private:
                        !mesh.normals.empty(),
                        !mesh.normals.empty() && !mesh.tangents.empty(),
                        has_faces ? 0 : point_size_of(mesh),
-                       primitive.material};
+                       material_of_[primitive]};
         part.is_in_order = is_in_order;
         // Faces with no normals are shaded flat, but kernels still get one for each vertex.
         const std::vector<float3> made =
@@ -139,24 +155,28 @@ private:
         for (const Transform& instance : instances_of(placement)) {
             // Skinning applies any mirroring, so the winding is corrected here, by the rest pose.
             const bool mirrors = rig.bind(placement, instance, baked_.description.bounds);
-            BakedPart& part =
-                baked_.parts.emplace_back(append_geometry(model_.primitives[placement.primitive], mirrors));
+            BakedPart& part = baked_.parts.emplace_back(append_geometry(placement.primitive, mirrors));
             part.first_transform = static_cast<unsigned>(baked_.transforms.size());
             part.transform_count = 1;
             part.deforms = true;
+            part.rest = rig.last_rest_matrix();
             baked_.transforms.push_back(identity_transform());
+            baked_.transform_nodes.push_back(placement.node);
         }
     }
 
     /// Static instances share one copy of the geometry, and one draw for each winding order.
-    void add_static(Primitive& primitive, const std::vector<const Placement*>& placements) {
+    void add_static(std::size_t primitive, const std::vector<const Placement*>& placements) {
         std::array<std::vector<Transform>, 2> by_mirroring;
+        std::array<std::vector<unsigned>, 2> nodes;
         for (const Placement* placement : placements) {
             for (const Transform& instance : instances_of(*placement)) {
                 const Transform transform = combine(pose_.world[placement->node], instance);
                 if (!std::isfinite(dot(transform.x + transform.y + transform.z, float4{})))
                     throw Invalid("its transforms put vertices past the range of a float");
-                by_mirroring.at(determinant(transform) < 0 ? 1 : 0).push_back(transform);
+                const std::size_t side = determinant(transform) < 0 ? 1 : 0;
+                by_mirroring.at(side).push_back(transform);
+                nodes.at(side).push_back(placement->node);
             }
         }
         BakedPart part = append_geometry(primitive, false);
@@ -167,7 +187,9 @@ private:
             part.mirrored = &transforms == &by_mirroring[1];
             baked_.parts.push_back(part);
             baked_.transforms.insert(baked_.transforms.end(), transforms.begin(), transforms.end());
-            enclose_static(primitive.mesh.positions, transforms);
+            const std::vector<unsigned>& owners = nodes.at(part.mirrored ? 1 : 0);
+            baked_.transform_nodes.insert(baked_.transform_nodes.end(), owners.begin(), owners.end());
+            enclose_static(model_.primitives[primitive].mesh.positions, transforms);
         }
     }
 
@@ -215,6 +237,7 @@ private:
     Progress& progress_;
     RestPose pose_;
     BakedModel baked_;
+    std::vector<unsigned> material_of_;  ///< By primitive.
     Bounds static_bounds_ = no_bounds;
     std::size_t vertex_count_ = 0;
 };

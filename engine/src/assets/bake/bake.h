@@ -26,17 +26,17 @@ struct Shape {
 /// One primitive, instanced at a range of the model's `transforms`. Either all of those mirror it, or none does.
 struct BakedPart {
     [[nodiscard]] const Shape& full() const { return shapes[0]; }
-    [[nodiscard]] bool casts_shadow() const { return material.casts_shadow && topology == Topology::triangles; }
 
     std::vector<Shape> shapes;
     Topology topology;
     bool has_normals, has_tangents;
-    float point_size;  ///< About the size that closes the gaps between its points, in the model's units.
-    Material material;
+    float point_size;   ///< About the size that closes the gaps between its points, in the model's units.
+    unsigned material;  ///< An index into the model's.
     unsigned first_transform = 0, transform_count = 0;
     bool mirrored = false;
-    bool is_in_order = false;  ///< Its indices count up from zero.
-    bool deforms = false;      ///< It is drawn from the output of the `skin` kernel.
+    bool is_in_order = false;               ///< Its indices count up from zero.
+    bool deforms = false;                   ///< It is drawn from the output of the `skin` kernel.
+    Transform rest = identity_transform();  ///< If it deforms: roughly what its joints do to it at rest.
 };
 
 /// The skeleton, clips, skin weights and morph targets: the arrays of AnimateArgs and SkinArgs. The deformed vertices
@@ -59,8 +59,11 @@ struct Rig {
 /// Locates a node for attachments: at a fixed offset from a node of the rig, or from the model if `rig_node` is -1.
 struct NodeLink {
     std::string name;
-    int rig_node;
     Transform offset;
+    int rig_node;
+    int parent = -1;
+    bool is_in_rig = false;  ///< If so, it is `rig_node` itself.
+    Transform local = {};    ///< Relative to its parent, at rest.
 };
 
 struct Lod {
@@ -84,6 +87,8 @@ struct BakedModel {
     std::vector<VertexDetail> details;
     std::vector<unsigned> indices;
     std::vector<Transform> transforms;
+    std::vector<unsigned> transform_nodes;  ///< The node that each of those belongs to.
+    std::vector<Material> materials;
     std::vector<BakedPart> parts;
     std::vector<Lod> lods;  ///< From full detail down.
     Clusters clusters;
@@ -91,6 +96,7 @@ struct BakedModel {
     /// Set for a model with a skin, a clip or a morph target. An animated rigid part is skinned to one joint.
     std::optional<Rig> rig;
     std::vector<NodeLink> node_links;
+    std::vector<std::size_t> node_order;  ///< Parents first.
 };
 
 /// Throws Invalid if the model has nothing to show or is past a limit.

@@ -69,7 +69,7 @@ void append(Clusters& all, const Clusters& more) {
 void add_clusters(BakedModel& model, Progress& progress) {
     std::map<unsigned, std::vector<Shape*>> by_first_index;
     for (BakedPart& part : model.parts) {
-        if (part.topology != Topology::triangles || part.material.alpha != Alpha::opaque) continue;
+        if (part.topology != Topology::triangles || model.materials[part.material].alpha != Alpha::opaque) continue;
         for (Shape& shape : part.shapes) by_first_index[shape.first_index].push_back(&shape);
     }
     std::vector<std::vector<Shape*>> meshes;

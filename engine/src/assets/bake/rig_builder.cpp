@@ -11,14 +11,7 @@ float& lane(float4& vector, unsigned index) {
     return index == 0 ? vector.x : index == 1 ? vector.y : index == 2 ? vector.z : vector.w;
 }
 
-/// Whether it has enough non-uniform scale or shear to tilt a normal by a tenth of a degree.
-bool is_stretched(const Transform& t) {
-    const float3 a = xyz(t.x), b = xyz(t.y), c = xyz(t.z);
-    const float unequal = std::abs(dot(a, a) - dot(b, b)) + std::abs(dot(a, a) - dot(c, c));
-    return unequal + std::abs(dot(a, b)) + std::abs(dot(b, c)) + std::abs(dot(c, a)) > 2e-3F * dot(a, a);
-}
-
-bool is_stretched(const Rig& rig, const std::vector<Clip>& clips) {
+bool has_stretch(const Rig& rig, const std::vector<Clip>& clips) {
     const auto stretches = [](float4 scale) { return is_stretched(make_transform({}, {0, 0, 0, 1}, xyz(scale))); };
     for (const Clip& clip : clips) {
         for (const Channel& channel : clip.channels) {
@@ -141,6 +134,10 @@ bool RigBuilder::bind(const Placement& placement, const Transform& instance, Bou
     return mirror_votes > 0;
 }
 
+Transform RigBuilder::last_rest_matrix() const {
+    return rest_palette_[rig_.vertex_joints.back().x];
+}
+
 kernels::Track RigBuilder::add_keys(const Channel& channel) {
     const kernels::Track track{static_cast<unsigned>(rig_.key_times.size()),
                                static_cast<unsigned>(rig_.key_values.size()),
@@ -193,7 +190,10 @@ std::vector<NodeLink> RigBuilder::link_nodes() const {
     std::vector<NodeLink> links(model_.nodes.size());
     for (const std::size_t n : parents_first(model_.nodes)) {
         const kernels::Node& node = model_.nodes[n];
-        links[n] = {model_.node_names[n], rig_node_of_[n], rig_node_of_[n] >= 0 ? identity_transform() : node.rest};
+        links[n] = {model_.node_names[n], rig_node_of_[n] >= 0 ? identity_transform() : node.rest, rig_node_of_[n]};
+        links[n].parent = node.parent;
+        links[n].local = node.rest;
+        links[n].is_in_rig = rig_node_of_[n] >= 0;
         if (rig_node_of_[n] >= 0 || node.parent < 0) continue;
         const NodeLink& above = links[static_cast<std::size_t>(node.parent)];
         links[n].rig_node = above.rig_node;
@@ -214,7 +214,7 @@ Rig RigBuilder::finish(const Bounds& static_bounds) {
         rig_.nodes.push_back({identity_transform(), {}, {}, {}, -1});
     }
     add_clips();
-    rig_.is_stretched = is_stretched(rig_, model_.clips);
+    rig_.is_stretched = has_stretch(rig_, model_.clips);
 
     if (!rig_.more_joints.empty()) {
         rig_.more_joints.resize(rig_.vertex_joints.size());

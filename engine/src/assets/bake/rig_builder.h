@@ -19,6 +19,8 @@ public:
 
     /// Binds a placement's vertices, and encloses their rest pose in `bounds`. Returns whether that pose mirrors them.
     bool bind(const Placement& placement, const Transform& instance, Bounds& bounds);
+    /// The rest matrix of the strongest joint of the last vertex that was bound.
+    [[nodiscard]] Transform last_rest_matrix() const;
     /// Returns the palette entry whose matrix is the node's own, and adds it if necessary.
     int joint_at(unsigned node);
     /// `static_bounds` encloses the parts that were not bound.

@@ -74,6 +74,10 @@ private:
             Primitive primitive = gltf::read_primitive(document_, source, model_);
             require_within(vertex_count_ += primitive.mesh.positions.size(), max_vertices, "vertices");
             primitive.material = gltf::read_material(document_, source["material"], images_, model_);
+            if (const Value material = source["material"]) {
+                primitive.material_name = document_.follow(material, "materials").name();
+                primitive.material_id = material.whole();
+            }
             found->second.targets = std::max(found->second.targets, source["targets"].size());
             found->second.primitives.push_back(static_cast<unsigned>(model_.primitives.size()));
             model_.primitives.push_back(std::move(primitive));

@@ -214,7 +214,10 @@ private:
         Material material = found != materials_.end() ? found->second : plain_material();
         if (found == materials_.end() && !mesh.colors.empty()) material.base_color = {1, 1, 1, 1};
         model_.placements.push_back({static_cast<unsigned>(model_.primitives.size()), key.node});
-        model_.primitives.push_back({std::move(mesh), std::move(material)});
+        Primitive& primitive =
+            model_.primitives.emplace_back(Primitive{std::move(mesh), std::move(material), {}, {}, key.material});
+        if (found != materials_.end())
+            primitive.material_id = material_ids_.try_emplace(key.material, material_ids_.size()).first->second;
     }
 
     std::filesystem::path folder_;
@@ -228,6 +231,7 @@ private:
     std::vector<float2> uvs_;
     std::vector<float4> colors_;
     std::map<std::string, Material> materials_;
+    std::map<std::string, std::size_t> material_ids_;
     std::map<std::string, unsigned> nodes_;
     std::map<Group::Key, Group> groups_;
 

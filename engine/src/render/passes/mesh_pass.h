@@ -12,10 +12,7 @@ class MeshPass {
 public:
     explicit MeshPass(gl::PassContext& context);
 
-    /// See Materials::add.
-    void add_materials(const std::vector<assets::BakedPart>& parts) { materials_.add(parts); }
-
-    /// Before a frame's draws. `defines` are the frame's GLSL macros.
+    /// Before a frame's draws, and after its main phase. `defines` are the frame's GLSL macros.
     void prepare(const visibility::World& world, std::string_view defines, float point_scale);
 
     /// Which commands to draw.
@@ -38,30 +35,29 @@ public:
     void draw_ids();
     /// Binds the objects and materials for another pass, which includes objects.glsl and material.glsl.
     void use_with_objects(const char* file);
-    [[nodiscard]] bool has_blended() const { return !batches_.empty() && batches_.back().kind.alpha == Alpha::blend; }
+    [[nodiscard]] bool has_blended() const;
+
+    Materials materials;
 
 private:
-    struct Batch {
+    /// One multi-draw indirect call.
+    struct Call {
         visibility::Draw::Kind kind;
         std::size_t first, count;
     };
 
-    void upload_draws();
     void bind() const;
-    /// For a batch that the shader skins, it also binds the joints.
-    void use(const char* file, const char* variant, const Batch* batch = nullptr);
+    /// For a call that the shader skins, it also binds the joints.
+    void use(const char* file, const char* variant, const Call* call = nullptr);
     /// If `count_buffer` is set, the `redraws` of its RasterTotals is the draw count, which is usually zero.
-    void draw(const Batch& batch, std::size_t view, visibility::CullPass pass, GLuint count_buffer = 0) const;
-    void draw_selected(const Batch& batch, std::size_t view, const Selection& selection) const;
+    void draw(const Call& call, std::size_t view, visibility::CullPass pass, GLuint count_buffer = 0) const;
+    void draw_selected(const Call& call, std::size_t view, const Selection& selection) const;
 
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
-    Materials materials_;
     gl::Object vertex_array_;
-    gl::Object draw_table_;
-    std::vector<Batch> batches_;
-    std::uint64_t revision_uploaded_ = 0;
-    std::string scene_defines_, defines_, variant_;
+    std::vector<Call> calls_;
+    std::string defines_, variant_;
     const visibility::World* world_ = nullptr;
     float point_scale_ = 1;
 };
