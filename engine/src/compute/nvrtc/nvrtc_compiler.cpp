@@ -85,8 +85,13 @@ public:
         if (is_full(job)) options.emplace_back("--ptxas-options=-v");
         for (const os::Path& folder : folders) options.push_back("-I" + folder.string());
         auto headers = std::async(std::launch::async, [&] { return find_headers(unit, folders); });
-        Compiled compiled = nvrtc_.compile(
-            unit.files, options, nvrtc_.makes_cubin() && (job.mode == BuildMode::fast || is_full(job)), unit.addresses);
+        const bool wants_cubin = nvrtc_.makes_cubin() && (job.mode == BuildMode::fast || is_full(job));
+        Compiled compiled = nvrtc_.compile(unit.files, options, wants_cubin, unit.addresses);
+        // NVRTC 12.4 cannot describe a kernel whose head comes from a macro, so such a file gets only line numbers.
+        if (job.mode == BuildMode::debug && core::contains(compiled.log, "Broken module found")) {
+            std::ranges::replace(options, std::string("-G"), std::string("-lineinfo"));
+            compiled = nvrtc_.compile(unit.files, options, wants_cubin, unit.addresses);
+        }
         explain_missing_header(compiled.log);
         compiled.headers = headers.get();
         if (job.mode != BuildMode::fast && !compiled.binary.empty())
