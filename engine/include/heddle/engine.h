@@ -10,7 +10,8 @@
 //
 // Threads: use an engine and its objects on the thread that made it. With a window, that must be the main thread.
 // Lifetime: buffers, kernels and models may outlive their engine, but using them then throws.
-// Errors: every failure throws heddle::Error. Create objects between frames: doing so in a frame's callback throws.
+// Errors: every failure throws heddle::Error. Create and remove things between frames or in an update callback:
+// doing so in a callback that takes a Frame throws.
 // Units: metres, seconds and radians, unless a name says otherwise. y is up.
 #pragma once
 
@@ -33,6 +34,8 @@
 
 #include <deque>
 #include <functional>
+#include <type_traits>
+#include <utility>
 
 namespace heddle {
 
@@ -45,7 +48,14 @@ struct SceneFileOptions {
 /// Owns the GL context, the device that runs kernels, and the scene. Each frame runs your kernels and then draws.
 class HEDDLE_API Engine {
 public:
+    /// Runs with the buffers mapped, and launches kernels.
     using FrameCallback = std::function<void(Frame&)>;
+    /// Runs before a frame, with that frame's input, and may add, change, remove and query anything. `dt` is the
+    /// seconds that the frame will simulate. It is still called while the scene is paused, with zero.
+    using UpdateCallback = std::function<void(float dt)>;
+    template <class Callback>
+    static constexpr bool is_update = std::conjunction_v<std::negation<std::is_convertible<Callback, FrameCallback>>,
+                                                         std::is_convertible<Callback, UpdateCallback>>;
 
     explicit Engine(const EngineOptions& options = {});
     ~Engine();
@@ -57,6 +67,10 @@ public:
     /// Runs and draws one frame, without waiting for the GPU to finish it. `callback` is skipped while paused.
     /// Returns false, having done nothing, once the window is closed or `stop` has been called.
     bool step(const FrameCallback& callback = {});
+    bool step(const UpdateCallback& update, const FrameCallback& callback);
+    template <class Update>
+    requires is_update<Update>
+    bool step(Update update) { return step(std::move(update), {}); }
     /// For a program with its own simulation loop, to call after each iteration. It runs a frame only when one is due,
     /// and less often if drawing would take over a tenth of the time. It never waits for vsync, but stops the host from
     /// getting more than a few milliseconds ahead of the device. While a window is paused, it keeps drawing and blocks.
@@ -65,6 +79,10 @@ public:
     void compute(const FrameCallback& callback);
     /// Steps until `step` returns false.
     void run(const FrameCallback& callback = {});
+    void run(const UpdateCallback& update, const FrameCallback& callback);
+    template <class Update>
+    requires is_update<Update>
+    void run(Update update) { run(std::move(update), {}); }
     /// May be called from any thread or a signal handler.
     void stop() noexcept;
     /// For Ctrl+C. It is `stop`, and also ends a guarded launch that is taking unusually long, with its work half done.

@@ -20,7 +20,11 @@ detail::EngineState& Engine::state() const {
 }
 
 bool Engine::step(const FrameCallback& callback) {
-    return state().blaming_faults([&] { return state().step(callback, *this); });
+    return step(nullptr, callback);
+}
+
+bool Engine::step(const UpdateCallback& update, const FrameCallback& callback) {
+    return state().blaming_faults([&] { return state().step(update, callback, *this); });
 }
 
 bool Engine::step_if_due(const FrameCallback& callback, float max_per_second) {
@@ -32,7 +36,11 @@ void Engine::compute(const FrameCallback& callback) {
 }
 
 void Engine::run(const FrameCallback& callback) {
-    while (step(callback)) {
+    run(nullptr, callback);
+}
+
+void Engine::run(const UpdateCallback& update, const FrameCallback& callback) {
+    while (step(update, callback)) {
     }
     finish();
 }

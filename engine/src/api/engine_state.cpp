@@ -36,12 +36,13 @@ void EngineState::call_back(const Engine::FrameCallback& callback) {
     enter();  // It may have used another engine.
 }
 
-bool EngineState::step(const Engine::FrameCallback& callback, Engine& engine) {
+bool EngineState::step(const Engine::UpdateCallback& update, const Engine::FrameCallback& callback, Engine& engine) {
     enter();
     if (loop.is_stepping() || callback_stamp != 0)
         throw Error(Blame::input, "start a frame", "one is already running",
                     "Do not call `step` from a callback or a layer.");
-    const bool has_run = loop.step(engine, callback ? std::function<void()>([&] { call_back(callback); }) : nullptr);
+    const bool has_run =
+        loop.step(engine, update, callback ? std::function<void()>([&] { call_back(callback); }) : nullptr);
     if (has_run) are_lists_stale = false;
     return has_run;
 }
@@ -60,7 +61,7 @@ bool EngineState::step_if_due(const Engine::FrameCallback& callback, Engine& eng
 
     const std::uint64_t index = scene.clock.index;
     const core::Clock::time_point start = core::Clock::now();
-    if (!step(callback, engine)) return false;
+    if (!step({}, callback, engine)) return false;
     float on_device_ms = 0;
     for (const Timing& timing : profiler.timings) {
         const bool is_drawing = timing.kind() == TimingKind::pass || timing.kind() == TimingKind::map;
@@ -69,7 +70,7 @@ bool EngineState::step_if_due(const Engine::FrameCallback& callback, Engine& eng
     pacer_->end_frame(std::max(core::elapsed_ms(start), on_device_ms));
     while (holds_the_loop() && scene.clock.index == index) {
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        if (!step(callback, engine)) return false;
+        if (!step({}, callback, engine)) return false;
     }
     return true;
 }

@@ -26,7 +26,7 @@ public:
 
     void require_gl(const std::string& attempt) const;
 
-    bool step(const Engine::FrameCallback& callback, Engine& engine);
+    bool step(const Engine::UpdateCallback& update, const Engine::FrameCallback& callback, Engine& engine);
     bool step_if_due(const Engine::FrameCallback& callback, Engine& engine, float max_per_second);
     void compute_between_frames(const Engine::FrameCallback& callback);
 

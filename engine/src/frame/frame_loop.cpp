@@ -5,7 +5,7 @@
 
 namespace heddle::frame {
 
-bool FrameLoop::step(Engine& engine, const std::function<void()>& callback) {
+bool FrameLoop::step(Engine& engine, const Engine::UpdateCallback& on_update, const std::function<void()>& callback) {
     const core::Handle<bool, bool> guard(is_stepping_ = true, true, [](bool& flag, bool /*held*/) { flag = false; });
     if (services_.info.display == Display::host) display_.find_host_target();
     const auto state_guard = services_.guard_gl_state();
@@ -17,10 +17,9 @@ bool FrameLoop::step(Engine& engine, const std::function<void()>& callback) {
     services_.buffers->take_host_bytes();
     const float elapsed_seconds = frame_timing_.now_ms() / 1000;
     if (!await_turn()) return false;
-    profile::trace(profiler_, "update", [&] { update(engine, elapsed_seconds); });
+    profile::trace(profiler_, "update", [&] { update(engine, on_update, elapsed_seconds); });
 
-    const bool simulates =
-        scene_.clock.begin_frame(elapsed_seconds > 0 ? elapsed_seconds : SceneClock::usual_step_seconds);
+    const bool simulates = scene_.clock.begin_frame(elapsed_seconds);
     const FramePlan plan = planner_->plan(simulates);
     pipeline_.run(scene_, plan, callback);
     if (std::optional<platform::GlContext>& context = services_.context) {
@@ -55,11 +54,16 @@ bool FrameLoop::await_turn() {
     return true;
 }
 
-// Everything that needs the buffers unmapped: input, layers and new resources.
-void FrameLoop::update(Engine& engine, float elapsed_seconds) {
+// Everything that needs the buffers unmapped: input, layers, the program's update and new resources.
+void FrameLoop::update(Engine& engine, const Engine::UpdateCallback& on_update, float elapsed_seconds) {
     display_.update(engine);
     services_.bindings.reconcile();
     platform::control_camera(scene_.camera, display_.input, display_.size, std::min(elapsed_seconds, 0.25F));
+    if (on_update) {
+        on_update(scene_.clock.next_dt(elapsed_seconds));
+        services_.enter();  // It may have used another engine.
+        services_.bindings.reconcile();
+    }
     reload(false);
     const auto owner = services_.own("objects");
     if (visibility::World* world = scene_.existing_world()) {

@@ -15,7 +15,7 @@ public:
         : services_(services), scene_(scene), display_(display) {}
 
     /// Runs one frame. Returns false, without one, once the engine has been stopped.
-    bool step(Engine& engine, const std::function<void()>& callback);
+    bool step(Engine& engine, const Engine::UpdateCallback& on_update, const std::function<void()>& callback);
     /// Waits for the GPU, and takes in every timing and message.
     void finish();
     /// Swaps in finished builds, and starts those of files that have changed.
@@ -31,7 +31,7 @@ public:
 
 private:
     bool await_turn();
-    void update(Engine& engine, float elapsed_seconds);
+    void update(Engine& engine, const Engine::UpdateCallback& on_update, float elapsed_seconds);
     void try_raster_paths(const FramePlan& plan);
     void collect(std::uint64_t oldest_in_flight);
     void align_clocks();

@@ -12,20 +12,22 @@ struct SceneClock {
     static constexpr float longest_step_seconds = 0.05F;
     static constexpr float usual_step_seconds = 1.0F / 60;
 
+    /// The step that the next frame will take, given how long the last one took.
+    [[nodiscard]] float next_dt(float elapsed_seconds) const {
+        if (paused && !step_wanted) return 0;
+        if (fixed_dt > 0) return fixed_dt;
+        const bool follows_clock = !paused && index > 0 && !restart_wanted && elapsed_seconds > 0;
+        return follows_clock ? std::min(elapsed_seconds, longest_step_seconds) : usual_step_seconds;
+    }
+
     /// Returns whether this frame simulates. A first frame does even while paused, with no step, to set the scene up.
     bool begin_frame(float elapsed_seconds) {
+        dt = next_dt(elapsed_seconds);
         if (std::exchange(restart_wanted, false)) {
             time = std::exchange(restart_time, 0);
             index = 0;
         }
-        const bool steps = !paused || std::exchange(step_wanted, false);
-        if (!steps)
-            dt = 0;
-        else if (fixed_dt > 0)
-            dt = fixed_dt;
-        else
-            dt = paused || index == 0 ? usual_step_seconds : std::min(elapsed_seconds, longest_step_seconds);
-        return steps || index == 0;
+        return !paused || std::exchange(step_wanted, false) || index == 0;
     }
 
     void end_simulated_frame() {

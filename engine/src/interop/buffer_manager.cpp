@@ -49,7 +49,7 @@ BufferManager::~BufferManager() {
 void BufferManager::require_no_phase(const std::string& attempt) const {
     if (in_phase_)
         throw Error(Blame::input, attempt, "a frame's callback is running",
-                    "Do it before `run`, or between calls of `step`.");
+                    "Do it in an update callback, which takes `float dt`, or between calls of `step`.");
 }
 
 void BufferManager::require_room(double compute_bytes, double drawn_bytes, const std::string& what) const {
