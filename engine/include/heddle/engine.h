@@ -20,6 +20,7 @@
 #include <heddle/error.h>
 #include <heddle/files.h>
 #include <heddle/frame.h>
+#include <heddle/handles.h>
 #include <heddle/inspector.h>
 #include <heddle/layer.h>
 #include <heddle/live.h>
@@ -170,11 +171,14 @@ public:
     void remove(const WrittenMesh& mesh);
     void remove(const Particles& particles);
     /// Adds a GLSL post-processing effect, which runs after any added before and is reloaded on edits. See docs/api.md.
-    void add_effect(const std::filesystem::path& shader);
+    Effect add_effect(const std::filesystem::path& shader);
+    void remove(const Effect& effect);
     /// What custom shaders read as `frame.values`.
     std::array<float4, 4>& shader_values();
     /// Runs a one-file scene in every frame, before the callback. "builtin:NAME.cu" is one given to heddle_add_kernels.
-    void add_scene_file(const std::filesystem::path& path, const SceneFileOptions& options = {});
+    SceneFile add_scene_file(const std::filesystem::path& path, const SceneFileOptions& options = {});
+    /// Frees its buffers. The camera and the sky stay as it set them.
+    void remove(const SceneFile& file);
     /// Removes all models, instances, points, particles, meshes, effects and scene files.
     void clear_scene();
 
@@ -209,6 +213,7 @@ public:
     void set_raster(Raster raster);
     /// Layers are updated and drawn in the order added.
     void add_layer(std::shared_ptr<Layer> layer);
+    void remove(const std::shared_ptr<Layer>& layer);
 
     /// Adds to the next frame's input, as a window would.
     void send(const InputEvent& event);

@@ -1,5 +1,5 @@
 // How a user interface attaches to the engine. The overlay uses nothing else, so the engine needs no ImGui.
-// The engine keeps its layers until it is destroyed, and calls them on its thread.
+// The engine keeps its layers until they are removed, and calls them on its thread.
 #pragma once
 
 #include <heddle/image.h>

@@ -160,6 +160,11 @@ void Engine::add_layer(std::shared_ptr<Layer> layer) {
     state().display.layers.push_back(std::move(layer));
 }
 
+void Engine::remove(const std::shared_ptr<Layer>& layer) {
+    if (std::erase(state().display.layers, std::shared_ptr(layer)) == 0)
+        throw Error(Blame::input, "remove a layer", "this engine does not have it", "Use what `add_layer` was given.");
+}
+
 const SystemInfo& Engine::info() const {
     return state().info;
 }

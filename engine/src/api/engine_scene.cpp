@@ -42,19 +42,33 @@ void Engine::remove(const WrittenMesh& mesh) {
         throw Error(Blame::input, "remove a mesh", "it is not part of this engine's scene");
 }
 
-void Engine::add_effect(const std::filesystem::path& shader) {
+Effect Engine::add_effect(const std::filesystem::path& shader) {
     state().enter_between_frames("add an effect");
     state().require_gl("add an effect");
-    state().display.renderer->effects.add(shader);
+    const auto guard = state().guard_gl_state();
+    return {state().display.renderer->effects.add(shader)};
+}
+
+void Engine::remove(const Effect& effect) {
+    state().enter_between_frames("remove an effect");
+    if (!state().display.renderer || !state().display.renderer->effects.remove(effect.state.lock().get()))
+        throw Error(Blame::input, "remove an effect", "it is not part of this engine's scene",
+                    "Use what `add_effect` returned, once.");
 }
 
 std::array<float4, 4>& Engine::shader_values() {
     return state().scene.shader_values;
 }
 
-void Engine::add_scene_file(const std::filesystem::path& path, const SceneFileOptions& options) {
+SceneFile Engine::add_scene_file(const std::filesystem::path& path, const SceneFileOptions& options) {
     state().enter_between_frames("run " + path.string());
-    state().scene.add_file(path, options);
+    return state().scene.add_file(path, options);
+}
+
+void Engine::remove(const SceneFile& file) {
+    state().enter_between_frames("remove a scene file");
+    state().device->finish();
+    state().scene.remove(file);
 }
 
 void Engine::clear_scene() {

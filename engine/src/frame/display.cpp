@@ -41,8 +41,12 @@ void DisplayState::update(Engine& engine) {
     canvas.corners.clear();
     canvas.indices.clear();
     canvas.batches.clear();
-    // NOLINTNEXTLINE(modernize-loop-convert): a layer may add another
-    for (std::size_t i = 0; i < layers.size(); ++i) layers[i]->update(engine, input, canvas);
+    // A layer may add or remove layers, itself too.
+    for (std::size_t i = 0; i < layers.size();) {
+        const std::shared_ptr<Layer> layer = layers[i];
+        layer->update(engine, input, canvas);
+        if (i < layers.size() && layers[i] == layer) ++i;
+    }
     services_.enter();  // A layer may have used another engine.
 }
 

@@ -46,21 +46,26 @@ visibility::Queries& Scene::queries() {
     return queries_ ? *queries_ : queries_.emplace(*services_.buffers, *services_.kernels, world());
 }
 
-void Scene::add_file(const os::Path& path, const SceneFileOptions& options) {
+SceneFile Scene::add_file(const os::Path& path, const SceneFileOptions& options) {
     KernelOptions build = options.build;
     if (options.count) build.defines.push_back(fmt::format("HEDDLE_COUNT={}", *options.count));
-    std::list<scene_file::SceneFile> added;
-    const compute::KernelFile& file =
-        added
-            .emplace_back(*services_.buffers, *services_.kernels,
-                          scene_file::SceneFile::Stage{camera, lighting, clock.restart_wanted}, path, build)
-            .file();
+    const auto added = std::make_shared<scene_file::SceneFile>(
+        *services_.buffers, *services_.kernels, scene_file::SceneFile::Stage{camera, lighting, clock.restart_wanted},
+        path, build);
+    const compute::KernelFile& file = added->file();
     const bool ignored_options = file.unit.state == LiveUnit::State::failed && !build.defines.empty();
     if (!options.wait_for_fix && (!file.running.module || ignored_options)) throw file.load_error();
     if (options.count && file.running.module && !file.running.sources.mentions("count_or"))
         throw Error(Blame::input, "give " + path.string() + " a count", "it takes none",
                     "Size its buffers with count_or(N).");
-    files_.splice(files_.end(), added);
+    return {files_.emplace_back(added)};
+}
+
+void Scene::remove(const SceneFile& file) {
+    if (std::erase(files_, file.state.lock()) == 0)
+        throw Error(Blame::input, "remove a scene file", "it is not part of this engine's scene",
+                    "Use what `add_scene_file` returned, once.");
+    points->batches.clear();
 }
 
 void Scene::clear() {
@@ -75,8 +80,8 @@ void Scene::clear() {
 std::span<const scene::Drawable* const> Scene::list_drawables() {
     drawables_.clear();
     for (const auto& mesh : meshes) drawables_.push_back(mesh.get());
-    for (const scene_file::SceneFile& file : files_) {
-        for (const auto& drawable : file.shown().drawables) drawables_.push_back(drawable.get());
+    for (const auto& file : files_) {
+        for (const auto& drawable : file->shown().drawables) drawables_.push_back(drawable.get());
     }
     return drawables_;
 }
@@ -84,23 +89,23 @@ std::span<const scene::Drawable* const> Scene::list_drawables() {
 void Scene::list_batches() {
     if (clock.index == 0) points->restart();
     points->plan(clock.dt);
-    for (const scene_file::SceneFile& file : files_)
-        points->batches.insert(points->batches.end(), file.shown().batches.begin(), file.shown().batches.end());
+    for (const auto& file : files_)
+        points->batches.insert(points->batches.end(), file->shown().batches.begin(), file->shown().batches.end());
 }
 
 void Scene::run_files(const scene::CameraView& view, const Input& input) {
-    for (scene_file::SceneFile& file : files_) {
-        const Mouse mouse = describe_mouse(input, camera, view, file.shown().image_size);
+    for (const auto& file : files_) {
+        const Mouse mouse = describe_mouse(input, camera, view, file->shown().image_size);
         const Viewpoint viewpoint{view.eye, view.right, view.up, view.forward, view.slope};
-        file.run({clock.time, clock.dt, clock.index, services_.options.seed, mouse, viewpoint});
+        file->run({clock.time, clock.dt, clock.index, services_.options.seed, mouse, viewpoint});
     }
 }
 
 void Scene::add_to(Counts& counts) {
     counts.particles = points->count();
     if (drawn_world() != nullptr) world_->add_to(counts);
-    for (const scene_file::SceneFile& file : files_) {
-        for (const particles::PointBatch& batch : file.shown().batches)
+    for (const auto& file : files_) {
+        for (const particles::PointBatch& batch : file->shown().batches)
             counts.particles += batch.material.style == PointStyle::line ? 0 : batch.count;
     }
     for (const scene::Drawable* drawable : list_drawables()) counts.triangles_drawn += drawable->triangle_count();

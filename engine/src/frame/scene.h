@@ -25,7 +25,8 @@ public:
     /// Null unless there is an object to draw.
     visibility::World* drawn_world() { return world_ && world_->objects.totals().objects > 0 ? &*world_ : nullptr; }
     visibility::Queries& queries();
-    void add_file(const os::Path& path, const SceneFileOptions& options);
+    SceneFile add_file(const os::Path& path, const SceneFileOptions& options);
+    void remove(const SceneFile& file);
     void clear();
 
     /// Before a frame. The result is good until the next call.
@@ -51,7 +52,7 @@ private:
     Services& services_;
     std::optional<visibility::World> world_;
     std::optional<visibility::Queries> queries_;
-    std::list<scene_file::SceneFile> files_;
+    std::vector<std::shared_ptr<scene_file::SceneFile>> files_;
     std::vector<const scene::Drawable*> drawables_;
 
 public:

@@ -10,11 +10,16 @@ public:
     explicit EffectPass(gl::PassContext& context) : context_(context) {}
 
     /// Throws if it does not build.
-    void add(const os::Path& file) {
-        Effect effect{std::filesystem::absolute(file).lexically_normal(),
-                      "// " + std::to_string(effects_.size()) + '\n'};
-        context_.shaders.require_builds("effect.glsl", {}, {&effect.file, 1});
-        effects_.push_back(std::move(effect));
+    std::weak_ptr<const void> add(const os::Path& file) {
+        const os::Path path = std::filesystem::absolute(file).lexically_normal();
+        context_.shaders.require_builds("effect.glsl", {}, {&path, 1});
+        return effects_.emplace_back(std::make_shared<const os::Path>(path));
+    }
+    /// Returns whether it was one of these.
+    bool remove(const void* effect) {
+        const bool was_here = std::erase_if(effects_, [&](const auto& each) { return each.get() == effect; }) > 0;
+        if (effects_.empty()) clear();
+        return was_here;
     }
     void clear() {
         effects_.clear();
@@ -26,10 +31,11 @@ public:
         if (!source_ || size != size_)
             source_ = gl::make_texture(gl_, "the picture before an effect", GL_RGBA16F, size);
         size_ = size;
-        for (const Effect& effect : effects_) {
+        for (std::size_t i = 0; i < effects_.size(); ++i) {
             gl_.CopyImageSubData(light.get(), GL_TEXTURE_2D, 0, 0, 0, 0, source_.get(), GL_TEXTURE_2D, 0, 0, 0, 0,
                                  size.width, size.height, 1);
-            context_.use("effect.glsl", {}, effect.variant, {&effect.file, 1});
+            // Each place in the chain has its own program.
+            context_.use("effect.glsl", {}, "// " + std::to_string(i) + '\n', {effects_[i].get(), 1});
             context_.bind_texture(gl::slot::source_unit, source_);
             context_.bind_texture(gl::slot::depth_unit, depth);
             context_.fill(light, GL_WRITE_ONLY, GL_RGBA16F, size);
@@ -37,14 +43,9 @@ public:
     }
 
 private:
-    struct Effect {
-        os::Path file;
-        std::string variant;
-    };
-
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
-    std::vector<Effect> effects_;
+    std::vector<std::shared_ptr<const os::Path>> effects_;
     gl::Object source_;
     Size size_;
 };
