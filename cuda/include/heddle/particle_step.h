@@ -2,6 +2,7 @@
 #pragma once
 
 #include <heddle/span.h>
+#include <heddle/transform.h>
 #include <heddle/vertex.h>
 
 namespace heddle {
@@ -66,6 +67,10 @@ struct Source {
     float radius, spread_radians, spread_cosine;
     float2 speed, life_seconds;
     Span<const Vertex> surface;  ///< Sample points on the surface, chosen afresh in each frame.
+    /// If the emitter is attached: its anchor's transforms a frame ago and now. The members above are relative to that.
+    Span<const Transform> carrier = {};
+    /// How much of the carrier's last move is still to come at the end of the step, and how much the step covers.
+    float2 carrier_lag = {};
 };
 
 }  // namespace detail

@@ -163,6 +163,13 @@ public:
     Buffer<Transform> set_parent(const Instances& children, const Instances& parents);
     /// Undoes `attach` or `set_parent`. The objects stay where they are.
     void detach(const Instances& objects);
+    /// Attaches a light, or one of a system's emitters, to one object, or to its joint or node of that name. Its
+    /// position and direction are then in the coordinates of that, until it is detached. Nothing is read back from the
+    /// GPU.
+    void attach(const SceneLight& light, const Instances& carrier, std::string_view node = {});
+    void attach(const Particles& particles, std::size_t emitter, const Instances& carrier, std::string_view node = {});
+    void detach(const SceneLight& light);
+    void detach(const Particles& particles, std::size_t emitter);
     Points add_points(const PointsOptions& options);
     Particles add_particles(const ParticlesOptions& options);
     WrittenMesh add_mesh(const MeshOptions& options);
@@ -179,7 +186,7 @@ public:
     SceneFile add_scene_file(const std::filesystem::path& path, const SceneFileOptions& options = {});
     /// Frees its buffers. The camera and the sky stay as it set them.
     void remove(const SceneFile& file);
-    /// Removes all models, instances, points, particles, meshes, effects and scene files.
+    /// Removes all models, instances, points, particles, meshes, textures, added lights, effects and scene files.
     void clear_scene();
 
     Camera& camera();
@@ -206,6 +213,9 @@ public:
                                                          const QueryOptions& options = {});
 
     Lighting& lighting();
+    /// Adds a light to those of `lighting`. Throws if there would be more than `Lighting::max_lights` in all.
+    SceneLight add_light(const Light& light);
+    void remove(const SceneLight& light);
     [[nodiscard]] Culling culling() const;
     /// These three are also the tunables `culling.stages`, `culling.lod` and `picture.raster`.
     void set_culling(Culling culling);

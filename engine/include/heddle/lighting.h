@@ -22,6 +22,18 @@ struct Light {
     float range = 0;  ///< If above zero, the distance at which it has faded to nothing.
 };
 
+namespace detail {
+struct LightState;
+}
+
+/// From `Engine::add_light`. Unlike one in `Lighting::lights`, it can be removed by itself, and attached to an object.
+struct HEDDLE_API SceneLight {
+    /// A change shows from the next frame. Throws once the light has been removed.
+    [[nodiscard]] Light& light() const;
+
+    std::weak_ptr<detail::LightState> state;
+};
+
 /// An equirectangular panorama for image-based lighting (IBL). Its top row is straight up, and its middle faces +x.
 struct Environment {
     Size size;

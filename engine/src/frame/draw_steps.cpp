@@ -10,8 +10,8 @@ using particles::PointBatch, render::Showing;
 using Stage = scene::Drawable::Stage;
 
 void DrawSteps::upload_uniforms() {
-    render::upload_frame_uniforms(context_, plan_.camera, scene_.lighting, plan_.cascades, settings_.exposure(),
-                                  {scene_.shader_values, scene_.clock.time});
+    render::upload_frame_uniforms(context_, plan_.camera, scene_.lighting, scene_.lights, plan_.cascades,
+                                  settings_.exposure(), {scene_.shader_values, scene_.clock.time});
 }
 
 void DrawSteps::bind_target(const gl::Object& framebuffer, bool uses_depth) {

@@ -8,6 +8,7 @@
 #include "particles/point_sets.h"
 #include "scene/camera_view.h"
 #include "scene/drawables/mesh.h"
+#include "scene/lights.h"
 #include "scene_file/scene_file.h"
 #include "visibility/queries.h"
 
@@ -57,6 +58,7 @@ private:
 
 public:
     // These come after the objects, since some may be attached to them.
+    scene::Lights lights;
     std::optional<particles::PointSets> points;
     std::vector<std::unique_ptr<scene::MeshDrawable>> meshes;
 };

@@ -85,6 +85,25 @@ void ParticleSystem::restart() {
         std::ranges::fill(controls_->bursts, detail::ParticleControls::WantedBursts{});
 }
 
+void ParticleSystem::attach(std::size_t emitter, std::unique_ptr<scene::Anchor> anchor, const std::string& attempt) {
+    if (emitter >= emitters_.size())
+        throw Error(Blame::input, attempt, fmt::format("there is no emitter {}", emitter),
+                    fmt::format("Use an index below {}.", emitters_.size()));
+    EmitterState& state = emitters_[emitter];
+    if (anchor && state.surface)
+        throw Error(Blame::input, attempt, "that emitter already follows its `surface`", "Give it another shape.");
+    if (anchor && !state.carrier) state.carrier.emplace(buffers_, "an emitter's carrier", interop::Role::compute, 2);
+    state.anchor = std::move(anchor);
+    state.has_trail = false;
+}
+
+void ParticleSystem::follow_anchor(EmitterState& state) const {
+    const Transform* now = state.anchor->pool().in(state.anchor->index(), 1).data;
+    Transform* kept = state.carrier->out().data;
+    buffers_.device().copy(kept, state.has_trail && is_started_ ? kept + 1 : now, sizeof(Transform));
+    buffers_.device().copy(kept + 1, now, sizeof(Transform));
+}
+
 void ParticleSystem::check_options() const {
     validate(options_);
     const auto is_kept = [](const Emitter& emitter, const EmitterState& state) {
@@ -116,7 +135,7 @@ bool ParticleSystem::sleep_if_spent() {
         if (page.packed) page.packed->storage().is_dormant = is_spent;
     }
     if (!is_spent) return false;
-    for (std::size_t e = 0; e < emitters_.size(); ++e) emitters_[e].source.position = options_.emitters[e].position;
+    for (EmitterState& state : emitters_) state.has_trail = false;
     time_ = end;
     steps_taken_ += std::exchange(steps_due_, 0);
     return true;
@@ -166,6 +185,7 @@ ParticleStep ParticleSystem::step_of(const Page& page, const Run& run) const {
     }
     step.source = state.source;
     if (state.surface) step.source.surface = state.surface->samples.in();
+    if (state.anchor) step.source.carrier = state.carrier->in();
     step.seed = seed_of(run.emitter);
     step.number = steps_taken_;
     step.first = static_cast<unsigned>(run.first_in_emitter);
@@ -224,11 +244,12 @@ void ParticleSystem::emit_burst(std::size_t emitter, const detail::ParticleContr
     source.position = burst.position;
     source.direction = normalize(burst.direction);
     source.moved = {};
+    source.carrier_lag = {};
     emit(emitter, burst.count);
     source = moving;
 }
 
-void ParticleSystem::begin_step(unsigned steps_left) {
+void ParticleSystem::begin_step(unsigned steps_left, unsigned steps) {
     const double start = std::exchange(time_, time_ + options_.step_seconds);
     forces_ = describe_forces(options_, scales_, start);
     ++steps_taken_;
@@ -238,10 +259,12 @@ void ParticleSystem::begin_step(unsigned steps_left) {
         const Emitter& emitter = options_.emitters[e];
         const auto slots = static_cast<double>(state.slots);
         // A moved emitter is interpolated over the frame's steps, so that it leaves a trail and not puffs.
-        const float3 moved = (emitter.position - state.source.position) / static_cast<float>(steps_left);
+        const float3 from = std::exchange(state.has_trail, true) ? state.source.position : emitter.position;
+        const float3 moved = (emitter.position - from) / static_cast<float>(steps_left);
         state.source = describe_source(emitter, scales_);
         state.source.position -= moved * static_cast<float>(steps_left - 1);
         if (!state.surface) state.source.moved = moved;
+        state.source.carrier_lag = float2{static_cast<float>(steps_left - 1), 1} / static_cast<float>(steps);
         longest_life_seconds_ = std::max(longest_life_seconds_, emitter.life_seconds.y);
 
         if (relaunches(emitter)) {
@@ -277,10 +300,12 @@ bool ParticleSystem::update(bool fuses) {
     if (!is_started_) steps_taken_ = 0;
     for (std::size_t e = 0; e < emitters_.size() && (steps_due_ > 0 || !is_started_); ++e) {
         if (emitters_[e].surface) emitters_[e].surface->sample(~seed_of(e), steps_taken_);
+        if (emitters_[e].anchor) follow_anchor(emitters_[e]);
     }
     if (!is_started_) start();
-    for (unsigned left = std::exchange(steps_due_, 0); left > 0; --left) {
-        begin_step(left);
+    const unsigned steps = std::exchange(steps_due_, 0);
+    for (unsigned left = steps; left > 0; --left) {
+        begin_step(left, steps);
         if (left == 1 && fuses && !options_.kernel) return true;
         move();
     }

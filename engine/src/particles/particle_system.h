@@ -4,6 +4,7 @@
 #include "particles/particle_options.h"
 #include "particles/point_batch.h"
 #include "particles/surface_sampler.h"
+#include "scene/anchor.h"
 
 namespace heddle::particles {
 
@@ -23,6 +24,8 @@ public:
     [[nodiscard]] Particles handle() const { return Particles(controls_); }
     [[nodiscard]] std::size_t count() const;
     void restart();
+    /// Between frames. Null detaches it.
+    void attach(std::size_t emitter, std::unique_ptr<scene::Anchor> anchor, const std::string& attempt);
 
     /// Before a phase: applies changed options, counts the frame's steps, and adds a batch for each page. A system
     /// with nothing alive and no birth due sleeps instead: it has no batch, and no kernel runs.
@@ -50,6 +53,9 @@ private:
     struct EmitterState {
         std::size_t slots;
         std::optional<SurfaceSampler> surface = {};
+        std::unique_ptr<scene::Anchor> anchor = {};
+        std::optional<interop::Pool<Transform>> carrier = {};  ///< With `anchor`: see Source::carrier.
+        bool has_trail = false;  ///< Whether it was already there in the last frame, and so has moved from there.
         detail::Source source = {};
         double owed_births = 0;
         std::size_t next_slot = 0;
@@ -60,7 +66,8 @@ private:
     void make_pages(std::size_t count);
     bool sleep_if_spent();
     void start();
-    void begin_step(unsigned steps_left);
+    void follow_anchor(EmitterState& state) const;
+    void begin_step(unsigned steps_left, unsigned steps);
     void emit(std::size_t emitter, std::size_t births);
     void emit_burst(std::size_t emitter, const detail::ParticleControls::WantedBurst& burst);
     void move();

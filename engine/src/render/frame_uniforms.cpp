@@ -54,8 +54,8 @@ ShaderLight to_shader(const Light& light, float3 eye) {
 }  // namespace
 
 void upload_frame_uniforms(gl::PassContext& context, const scene::CameraView& view, const Lighting& lighting,
-                           const std::optional<visibility::Cascades>& cascades, float exposure,
-                           const CustomUniforms& custom) {
+                           const scene::Lights& added, const std::optional<visibility::Cascades>& cascades,
+                           float exposure, const CustomUniforms& custom) {
     Block block{view.eye,
                 view.is_orthographic ? 1.0F : 0.0F,
                 view.right,
@@ -83,17 +83,33 @@ void upload_frame_uniforms(gl::PassContext& context, const scene::CameraView& vi
     // A float soon loses precision, so the time wraps. At a multiple of 2 pi, sin(n * seconds) has no jump for whole n.
     block.seconds = static_cast<float>(std::fmod(custom.seconds, 2000 * std::numbers::pi));
     block.floor_opacity = lighting.shadow_floor ? 1 : 0;
+    std::array<int, Lighting::max_lights> anchors{};
+    const scene::Anchor* any_anchor = nullptr;
     for (const bool directional : {true, false}) {
-        for (const Light& light : lighting.lights) {
-            if ((light.kind == Light::Kind::directional) == directional && block.light_count < block.lights.size())
-                block.lights[block.light_count++] = to_shader(light, view.eye);
-        }
+        const auto add = [&](const Light& light, const scene::Anchor* anchor) {
+            if ((light.kind == Light::Kind::directional) != directional || block.light_count == anchors.size()) return;
+            anchors[block.light_count] = anchor != nullptr ? static_cast<int>(anchor->index()) : -1;
+            block.lights[block.light_count++] = to_shader(light, anchor != nullptr ? float3{} : view.eye);
+            if (anchor != nullptr) any_anchor = anchor;
+        };
+        for (const auto& each : added) add(each->light, each->anchor.get());
+        for (const Light& light : lighting.lights) add(light, nullptr);
         if (directional) block.directional_count = block.light_count;
     }
     if (!context.frame_uniforms) context.frame_uniforms = gl::make_buffer(context.gl, "frame uniforms", sizeof(Block));
     context.gl.NamedBufferSubData(
         context.frame_uniforms.get(), 0,
         static_cast<GLsizeiptr>(offsetof(Block, lights) + block.light_count * sizeof(ShaderLight)), &block);
+    if (any_anchor == nullptr) return;
+
+    context.use("attach_lights.glsl");
+    context.gl.Uniform3f(0, view.eye.x, view.eye.y, view.eye.z);
+    context.gl.Uniform2i(1, static_cast<GLint>(block.directional_count), static_cast<GLint>(block.light_count));
+    context.gl.Uniform4iv(2, anchors.size() / 4, anchors.data());
+    context.bind_buffer(gl::slot::transforms_unit, GL_RGBA32F, any_anchor->pool().gl_name());
+    context.bind_storage(gl::slot::output_block, context.frame_uniforms.get());
+    context.gl.DispatchCompute(1, 1, 1);
+    context.gl.MemoryBarrier(GL_UNIFORM_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
 }
 
 }  // namespace heddle::render

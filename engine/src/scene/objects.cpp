@@ -114,7 +114,7 @@ void Objects::erase_segment(Group& group, unsigned first) {
     changed_segments.insert(group.first() + first);
 }
 
-void Objects::restyle(const ObjectRange& objects, const std::function<void(Look&)>& change) {
+void Objects::restyle(const ObjectRange& objects, const std::function<void(ObjectLook&)>& change) {
     if (objects.count == 0) return;
     Group& group = *objects.group;
     const auto begin = static_cast<unsigned>(objects.first), end = begin + static_cast<unsigned>(objects.count);
@@ -130,7 +130,7 @@ void Objects::restyle(const ObjectRange& objects, const std::function<void(Look&
         const unsigned last = first + segment.count, from = std::max(first, begin), to = std::min(last, end);
         append(first, std::min(last, begin), segment.batch);
         if (from < to) {
-            Look look = segment.batch->look;
+            ObjectLook look = segment.batch->look;
             change(look);
             append(from, to, batches.get(group.model, group.characters, look));
         }
@@ -179,7 +179,7 @@ void Objects::remove(const ObjectRange& objects) {
         group.characters->remove(std::move(group.own_characters));
         if (group.characters->end() == 0) std::erase(characters_, group.characters);
     }
-    if (group.model) group.model->groups.erase(&group);
+    group.model->groups.erase(&group);
     count_in(group, false);
     group.lease->has_ended = true;
     groups_.erase(group.first());

@@ -36,9 +36,14 @@ public:
     Instances add(const std::shared_ptr<detail::ModelState>& model, std::size_t count);
     /// Adds a transform that nothing draws. See Anchor.
     Group& add_anchor() { return *make_group(nullptr, 1); }
+    /// It does not touch the device, so it is safe after a fault.
+    void remove_anchor(const ObjectRange& anchor) {
+        attachments.detach(anchor);
+        groups_.erase(anchor.group->first());
+    }
     void remove(const ObjectRange& objects);
     /// Gives each of the objects the look that `change` makes of its own.
-    void restyle(const ObjectRange& objects, const std::function<void(Look&)>& change);
+    void restyle(const ObjectRange& objects, const std::function<void(ObjectLook&)>& change);
     Buffer<Transform> set_parent(const Instances& children, const Instances& parents);
 
     /// The one object at that index of the pools.

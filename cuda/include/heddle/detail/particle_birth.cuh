@@ -33,6 +33,10 @@ __device__ inline Particle launch_particle(const ParticleStep& step, unsigned i,
         start = place.position;
         axis = reference_frame(place.frame).normal;
     }
+    if (source.carrier.size > 0) {
+        start = transform_point(source.carrier[1], start);
+        axis = normalize(transform_direction(source.carrier[1], axis));
+    }
     const float speed = random.uniform(source.speed.x, source.speed.y);
     return {start, 0, around(axis, local) * speed,
             step.packed.size > 0 ? aging_of_slot(step, i)
@@ -46,6 +50,10 @@ __device__ inline Particle born_in_step(const ParticleStep& step, unsigned i, fl
     Particle p = launch_particle(step, i, random);
     const float share = random.uniform(), seconds = (share - steps_early) * step.dt;
     p.position += p.velocity * seconds - step.source.moved * share;
+    if (const Source& source = step.source; source.carrier.size > 0) {
+        const float3 moved = position_of(source.carrier[1]) - position_of(source.carrier[0]);
+        if (dot(moved, moved) > 0) p.position -= moved * (source.carrier_lag.x + source.carrier_lag.y * share);
+    }
     p.age = p.aging * seconds;
     return p;
 }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <heddle/lighting.h>
+
+#include "scene/anchor.h"
+
+namespace heddle::detail {
+
+/// A light that `Engine::add_light` added.
+struct LightState {
+    Light light;
+    std::unique_ptr<scene::Anchor> anchor = {};  ///< If set, the light's position and direction are relative to it.
+};
+
+}  // namespace heddle::detail
+
+namespace heddle::scene {
+
+using Lights = std::vector<std::shared_ptr<detail::LightState>>;
+
+}  // namespace heddle::scene
