@@ -32,6 +32,7 @@
 #include <heddle/system_info.h>
 #include <heddle/tunables.h>
 #include <heddle/written_mesh.h>
+#include <heddle/written_texture.h>
 
 #include <deque>
 #include <functional>
@@ -173,6 +174,11 @@ public:
     Points add_points(const PointsOptions& options);
     Particles add_particles(const ParticlesOptions& options);
     WrittenMesh add_mesh(const MeshOptions& options);
+    /// Adds a dynamic texture that starts as that image, or as transparent black.
+    WrittenTexture add_texture(const Image& image);
+    WrittenTexture add_texture(int width, int height);
+    /// Materials that use it keep its last pixels.
+    void remove(const WrittenTexture& texture);
     /// These stop the drawing. The buffers can still be used, and are freed after their last copy is gone.
     void remove(const Points& points);
     void remove(const WrittenMesh& mesh);

@@ -40,6 +40,11 @@ struct Texture {
     float2 offset = {0, 0};
 };
 
+/// Loads an image, as `load_image` does, for a material.
+inline Texture load_texture(const std::filesystem::path& path) {
+    return {std::make_shared<const Image>(load_image(path))};
+}
+
 enum class Alpha {
     opaque,
     mask,   ///< Alpha test: holes where alpha is below the cutoff.

@@ -1,5 +1,5 @@
 // Engine's calls that change what it shows, other than models and their objects.
-#include <fmt/core.h>
+#include <algorithm>
 
 #include "api/engine_state.h"
 
@@ -24,6 +24,26 @@ WrittenMesh Engine::add_mesh(const MeshOptions& options) {
     auto made = scene::MeshDrawable::make(*state().buffers, options);
     state().scene.meshes.push_back(std::move(made.first));
     return made.second;
+}
+
+WrittenTexture Engine::add_texture(const Image& image) {
+    state().enter_between_frames("add a texture");
+    const auto owner = state().own("program");
+    return state().scene.textures.add(*state().buffers, state().scene.materials, image);
+}
+
+WrittenTexture Engine::add_texture(int width, int height) {
+    Image blank{{width, height}, {}};
+    if (std::min(width, height) > 0 && std::max(width, height) <= assets::max_image_side)
+        blank.pixels.resize(static_cast<std::size_t>(width) * static_cast<std::size_t>(height));
+    return add_texture(blank);
+}
+
+void Engine::remove(const WrittenTexture& texture) {
+    state().enter_between_frames("remove a texture");
+    if (state().scene.textures.all.erase(texture.texture().image) == 0)
+        throw Error(Blame::input, "remove a texture", "it is not part of this engine's scene",
+                    "Use what `add_texture` returned, once.");
 }
 
 void Engine::remove(const Points& points) {

@@ -36,6 +36,7 @@ render::LightingInputs DrawSteps::lighting() const {
 }
 
 void DrawSteps::prepare() {
+    renderer_.update_textures(scene_.textures);
     upload_uniforms();
     renderer_.ibl.use_panorama(scene_.lighting.environment);
     std::string& defines = renderer_.defines.assign(renderer_.ibl.defines());

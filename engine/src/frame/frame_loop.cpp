@@ -70,7 +70,6 @@ void FrameLoop::update(Engine& engine, const Engine::UpdateCallback& on_update, 
         world->skins_in_shader = display_.renderer && display_.renderer->settings.skin_in_shader();
         world->prepare();
     }
-    if (display_.renderer && display_.renderer->meshes) display_.renderer->meshes->materials.textures.collect();
 }
 
 // `--raster auto`. Now and then, a share of each kind of primitive is drawn again by both paths, and timed.

@@ -23,6 +23,7 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
     }
     if (!display_.renderer) return;
 
+    scene.textures.note_writes();
     DrawSteps draw(*display_.renderer, scene, plan);
     const auto owner = services_.own("renderer");
     in_gl([&] {

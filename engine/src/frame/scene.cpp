@@ -71,6 +71,7 @@ void Scene::remove(const SceneFile& file) {
 void Scene::clear() {
     files_.clear();
     meshes.clear();
+    textures.all.clear();
     lights.clear();
     points.reset();
     queries_.reset();

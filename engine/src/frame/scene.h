@@ -9,6 +9,7 @@
 #include "scene/camera_view.h"
 #include "scene/drawables/mesh.h"
 #include "scene/lights.h"
+#include "scene/written_textures.h"
 #include "scene_file/scene_file.h"
 #include "visibility/queries.h"
 
@@ -38,7 +39,7 @@ public:
     void run_files(const scene::CameraView& view, const Input& input);
 
     [[nodiscard]] bool has_buffers() const {
-        return !files_.empty() || !meshes.empty() || world_ || !points->batches.empty();
+        return !files_.empty() || !meshes.empty() || world_ || !points->batches.empty() || !textures.all.empty();
     }
     void add_to(Counts& counts);
 
@@ -48,6 +49,7 @@ public:
     std::array<float4, 4> shader_values = {};
     CullSettings culling;
     scene::MaterialTable materials;
+    scene::WrittenTextures textures;
 
 private:
     Services& services_;

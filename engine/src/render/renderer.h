@@ -43,13 +43,22 @@ struct Renderer : core::NonCopyable {
         meshes->materials.add(added);
     }
 
+    /// Before a frame's draws: brings dynamic textures up to date, and frees what is no longer used.
+    void update_textures(const scene::WrittenTextures& written) {
+        points.textures.prepare(written);
+        canvas.textures.prepare(written);
+        if (!meshes) return;
+        meshes->materials.textures.collect();
+        for (const auto& [image, entry] : written.all)
+            meshes->materials.textures.refresh(image, entry.pixels.gl_name(), entry.revision);
+    }
+
     /// Drops what was uploaded for the scene.
     void forget_scene() {
         meshes.reset();
         oit.reset();
         shadows.reset();
         liquid.reset();
-        points.forget_scene();
         effects.clear();
         context.release_buffers();
     }

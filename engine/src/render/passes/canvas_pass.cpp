@@ -24,7 +24,8 @@ void validate(const Canvas& canvas) {
 
 }  // namespace
 
-CanvasPass::CanvasPass(gl::PassContext& context) : context_(context) {
+CanvasPass::CanvasPass(gl::PassContext& context)
+    : textures(context.gl, "a layer's image", GL_RGBA8), context_(context) {
     gl::add_attribute(gl_, vertex_array_, {0, 0, 2, GL_FLOAT, offsetof(Canvas::Corner, position)});
     gl::add_attribute(gl_, vertex_array_, {1, 0, 2, GL_FLOAT, offsetof(Canvas::Corner, uv)});
     gl::add_attribute(gl_, vertex_array_, {2, 0, 4, GL_UNSIGNED_BYTE, offsetof(Canvas::Corner, color)});
@@ -37,16 +38,6 @@ void CanvasPass::fill(Stream& stream, const void* data, std::size_t size_bytes) 
         stream = {gl::make_buffer(gl_, "the canvas", capacity), capacity};
     }
     gl_.NamedBufferSubData(stream.buffer.get(), 0, static_cast<GLsizeiptr>(size_bytes), data);
-}
-
-GLuint CanvasPass::texture_for(const std::shared_ptr<const Image>& image) {
-    gl::Object& texture = textures_[image];
-    if (!texture) {
-        texture = gl::make_texture(gl_, "a layer's image", GL_RGBA8, image->size);
-        gl_.TextureSubImage2D(texture.get(), 0, 0, 0, image->size.width, image->size.height, GL_RGBA, GL_UNSIGNED_BYTE,
-                              image->pixels.data());
-    }
-    return texture.get();
 }
 
 void CanvasPass::bind(const Canvas& canvas, const std::shared_ptr<const Canvas>& kept) {
@@ -73,7 +64,7 @@ void CanvasPass::draw_batch(const Canvas::Batch& batch, Size size) {
     const int right = pixel(batch.clip.z, size.width), bottom = pixel(batch.clip.w, size.height);
     if (right <= left || bottom <= top || batch.index_count == 0) return;
     gl_.Scissor(left, size.height - bottom, right - left, bottom - top);
-    gl_.BindTextureUnit(gl::slot::source_unit, texture_for(batch.texture ? batch.texture : white_));
+    context_.bind_texture(gl::slot::source_unit, textures.get(batch.texture ? batch.texture : white_));
     gl_.DrawElements(GL_TRIANGLES, static_cast<GLsizei>(batch.index_count), GL_UNSIGNED_INT,
                      gl::as_offset(batch.first_index * sizeof(unsigned)));
 }
@@ -98,7 +89,6 @@ void CanvasPass::make_still(const std::shared_ptr<const Canvas>& kept, const gl:
 }
 
 void CanvasPass::draw(const Canvas& canvas, const gl::Object& picture, const gl::Object& framebuffer, Size size) {
-    std::erase_if(textures_, [](const auto& entry) { return entry.first.use_count() == 1; });
     gl_.BindVertexArray(vertex_array_.get());
     context_.use("canvas.glsl");
 

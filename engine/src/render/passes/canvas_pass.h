@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-
+#include "render/image_cache.h"
 #include "render/passes/still_canvas.h"
 
 namespace heddle::render {
@@ -13,6 +12,8 @@ public:
 
     /// `framebuffer` is bound, and draws into `picture`.
     void draw(const Canvas& canvas, const gl::Object& picture, const gl::Object& framebuffer, Size size);
+
+    ImageCache textures;
 
 private:
     struct Stream {
@@ -32,7 +33,6 @@ private:
     void make_still(const std::shared_ptr<const Canvas>& kept, const gl::Object& framebuffer, Size size);
     void draw_batch(const Canvas::Batch& batch, Size size);
     void fill(Stream& stream, const void* data, std::size_t size_bytes);
-    GLuint texture_for(const std::shared_ptr<const Image>& image);
 
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
@@ -41,7 +41,6 @@ private:
     std::array<Slot, 4> slots_;
     std::size_t use_count_ = 0;
     std::shared_ptr<const Image> white_ = std::make_shared<Image>(Image{{1, 1}, {{255, 255, 255, 255}}});
-    std::map<std::shared_ptr<const Image>, gl::Object> textures_;
     /// A frame's first retained canvas is cached in `still_` when it is shown a second time.
     std::shared_ptr<const Canvas> first_kept_;
     std::optional<StillCanvas> still_;

@@ -22,17 +22,9 @@ static_assert(offsetof(ShaderPointMaterial, centre) == 416 && sizeof(ShaderPoint
 }  // namespace
 
 PointPass::PointPass(gl::PassContext& context)
-    : context_(context), material_(gl::make_buffer(gl_, "a point material", sizeof(ShaderPointMaterial))) {}
-
-const gl::Object& PointPass::texture_of(const std::shared_ptr<const Image>& image) {
-    if (const auto found = textures_.find(image); found != textures_.end()) return found->second;
-    std::erase_if(textures_, [](const auto& entry) { return entry.first.use_count() == 1; });
-    gl::Object made = gl::make_texture(gl_, "a sprite", GL_SRGB8_ALPHA8, image->size, gl::levels_for(image->size));
-    gl_.TextureSubImage2D(made.get(), 0, 0, 0, image->size.width, image->size.height, GL_RGBA, GL_UNSIGNED_BYTE,
-                          image->pixels.data());
-    gl_.GenerateTextureMipmap(made.get());
-    return textures_[image] = std::move(made);
-}
+    : textures(context.gl, "a sprite", GL_SRGB8_ALPHA8),
+      context_(context),
+      material_(gl::make_buffer(gl_, "a point material", sizeof(ShaderPointMaterial))) {}
 
 void PointPass::bind_material(const PointBatch& batch) {
     const particles::PointMaterial& material = batch.material;
@@ -71,7 +63,7 @@ void PointPass::draw(const PointBatch& batch) {
     if (batch.reads_velocities())
         context_.bind_buffer(gl::slot::velocities_unit, GL_RGBA32F, batch.velocities->gl_name());
     if (batch.order != nullptr) context_.bind_buffer(gl::slot::order_unit, GL_R32UI, batch.order->gl_name());
-    if (batch.material.texture) context_.bind_texture(gl::slot::sprite_unit, texture_of(batch.material.texture));
+    if (batch.material.texture) context_.bind_texture(gl::slot::sprite_unit, textures.get(batch.material.texture));
 
     const auto count = static_cast<GLsizei>(batch.count);
     if (batch.is_plain_glow() || style == PointStyle::line) {

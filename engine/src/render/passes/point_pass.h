@@ -1,9 +1,8 @@
 #pragma once
 
-#include <map>
-
 #include "gl/pass_context.h"
 #include "particles/point_batch.h"
+#include "render/image_cache.h"
 
 namespace heddle::render {
 
@@ -27,16 +26,14 @@ public:
     /// Draws debug lines. Each two of `ends` make one.
     void draw_outlines(interop::Storage& ends);
 
-    void forget_scene() { textures_.clear(); }
+    ImageCache textures;
 
 private:
     void draw(const particles::PointBatch& batch);
-    const gl::Object& texture_of(const std::shared_ptr<const Image>& image);
 
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
     gl::Object material_;
-    std::map<std::shared_ptr<const Image>, gl::Object> textures_;
     std::string variant_;
 };
 
