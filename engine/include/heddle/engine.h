@@ -29,6 +29,7 @@
 #include <heddle/profiler.h>
 #include <heddle/queries.h>
 #include <heddle/scene.h>
+#include <heddle/shapes.h>
 #include <heddle/system_info.h>
 #include <heddle/tunables.h>
 #include <heddle/written_mesh.h>

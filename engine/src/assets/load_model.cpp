@@ -1,9 +1,6 @@
 #include "assets/load_model.h"
 
-#include <heddle/error.h>
-
 #include <chrono>
-#include <new>
 
 #include "core/os/files.h"
 #include "core/resources.h"
@@ -11,25 +8,19 @@
 
 namespace heddle {
 
-assets::BakedModel assets::bake_or_refuse(const std::string& attempt, Progress& progress,
-                                          const std::function<ModelData()>& make) try {
-    return bake(make(), progress);
-} catch (const Invalid& invalid) {
-    throw Error(Blame::input, attempt, invalid.what());
-} catch (const std::bad_alloc&) {
-    throw Error(Blame::input, attempt, "it does not fit in this machine's memory");
-}
-
-assets::BakedModel assets::load_model(const std::filesystem::path& path, Progress& progress,
-                                      const ModelOptions& options) {
+assets::ModelData assets::read_model_file(const std::filesystem::path& path, Progress& progress,
+                                          const ModelOptions& options) {
     constexpr std::string_view prefix = "builtin:";
     const std::string name = path.string();
     const auto builtin =
         name.starts_with(prefix) ? core::find_resource("assets/" + name.substr(prefix.size())) : std::nullopt;
-    return bake_or_refuse("load " + name, progress, [&] {
-        const std::string bytes = builtin ? std::string(*builtin) : core::to_utf8(os::read_file(path), name);
-        return read_model(bytes, path.parent_path(), progress, options);
-    });
+    const std::string bytes = builtin ? std::string(*builtin) : core::to_utf8(os::read_file(path), name);
+    return read_model(bytes, path.parent_path(), progress, options);
+}
+
+assets::BakedModel assets::load_model(const std::filesystem::path& path, Progress& progress,
+                                      const ModelOptions& options) {
+    return bake_or_refuse("load " + path.string(), progress, [&] { return read_model_file(path, progress, options); });
 }
 
 ModelLoad::ModelLoad(const std::filesystem::path& path, const ModelOptions& options)

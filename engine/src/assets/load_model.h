@@ -1,6 +1,9 @@
 #pragma once
 
+#include <heddle/error.h>
+
 #include <future>
+#include <new>
 
 #include "assets/bake/bake.h"
 
@@ -10,11 +13,26 @@ namespace heddle::assets {
 ModelData read_model(std::string_view bytes, const std::filesystem::path& folder, Progress& progress,
                      const ModelOptions& options = {});
 
-/// Reads and bakes. "builtin:NAME" is a file of assets/ inside the library. Throws an Error that names the file.
+/// "builtin:NAME" is a file of assets/ inside the library. Throws Invalid, or an Error if the file cannot be read.
+ModelData read_model_file(const std::filesystem::path& path, Progress& progress, const ModelOptions& options);
+
+/// Reads and bakes. Throws an Error that names the file.
 BakedModel load_model(const std::filesystem::path& path, Progress& progress, const ModelOptions& options = {});
 
-/// Bakes what `make` returns. Invalid data or a lack of memory becomes an Error about `attempt`.
-BakedModel bake_or_refuse(const std::string& attempt, Progress& progress, const std::function<ModelData()>& make);
+/// Runs `work`. Invalid data or a lack of memory becomes an Error about `attempt`.
+template <class Work>
+auto or_refuse(const std::string& attempt, const Work& work) try {
+    return work();
+} catch (const Invalid& invalid) {
+    throw Error(Blame::input, attempt, invalid.what());
+} catch (const std::bad_alloc&) {
+    throw Error(Blame::input, attempt, "it does not fit in this machine's memory");
+}
+
+inline BakedModel bake_or_refuse(const std::string& attempt, Progress& progress,
+                                 const std::function<ModelData()>& make) {
+    return or_refuse(attempt, [&] { return bake(make(), progress); });
+}
 
 }  // namespace heddle::assets
 
