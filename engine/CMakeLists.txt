@@ -20,7 +20,8 @@ file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../
      ../cuda/include/*)
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
 add_custom_command(OUTPUT resources.cpp COMMAND heddle-embed resources ${PROJECT_SOURCE_DIR} resources.cpp ${resources}
-                   DEPENDS heddle-embed ${resource_paths} COMMENT "Embedding shaders, assets and the prelude" VERBATIM)
+                   font.otf=${HEDDLE_FONT} DEPENDS heddle-embed ${resource_paths} ${HEDDLE_FONT}
+                   COMMENT "Embedding shaders, assets, the font and the prelude" VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(REMOVE_ITEM sources ${shared_sources})
@@ -41,7 +42,7 @@ add_library(heddle_objects OBJECT ${sources} resources.cpp)
 target_include_directories(heddle_objects PUBLIC ${PROJECT_SOURCE_DIR}/cuda ${PROJECT_SOURCE_DIR})
 target_link_libraries(heddle_objects PUBLIC heddle_source $<TARGET_OBJECTS:heddle_source> heddle_glad heddle_stb_image heddle_stb_image_write
                       meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
-                      Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+                      Freetype::Freetype Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(heddle_objects PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}"
                            HEDDLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HEDDLE_BUILD_DIR="${PROJECT_BINARY_DIR}")
 if(HEDDLE_WINDOW)

@@ -1,6 +1,6 @@
 // The build step that turns kernel files, shaders and assets into C++. See cmake/HeddleKernels.cmake.
 //
-//   heddle-embed resources ROOT OUTPUT.cpp PATH...
+//   heddle-embed resources ROOT OUTPUT.cpp [NAME=]PATH...
 //   heddle-embed kernels FILE.cu FOLDER PRELUDE CXX_COMMAND [-IDIR] [-DNAME=VALUE]... [-- NVCC ARCHITECTURES FLAG...]
 //
 // The second writes FOLDER/cpu/unit.cpp, which is the CPU's build and holds the GPUs'. CXX_COMMAND is a file that has,
@@ -206,8 +206,11 @@ void embed_kernels(const Words& arguments) {
 
 void embed_resources(const Words& arguments) {
     Words files;
-    for (std::size_t i = 3; i < arguments.size(); ++i)
-        files.push_back(file_entry(arguments[i], os::read_file(os::Path(arguments[1]) / arguments[i])));
+    for (std::size_t i = 3; i < arguments.size(); ++i) {
+        const std::size_t equals = arguments[i].find('=');
+        const os::Path path = arguments[i].substr(equals == std::string::npos ? 0 : equals + 1);
+        files.push_back(file_entry(arguments[i].substr(0, equals), os::read_file(arguments[1] / path)));
+    }
     os::write_file(arguments[2], "#include <array>\n#include \"core/resources.h\"\nnamespace heddle::core {\n" +
                                      array_of("detail::EmbeddedFile", "files", files) +
                                      "std::span<const detail::EmbeddedFile> resources() { return files; }\n}\n");

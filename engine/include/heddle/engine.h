@@ -21,6 +21,7 @@
 #include <heddle/files.h>
 #include <heddle/frame.h>
 #include <heddle/handles.h>
+#include <heddle/hud.h>
 #include <heddle/inspector.h>
 #include <heddle/layer.h>
 #include <heddle/live.h>
@@ -228,6 +229,8 @@ public:
     void set_culling(Culling culling);
     void set_lod(bool on);
     void set_raster(Raster raster);
+    /// Text, rectangles and images over the next frame.
+    Hud& hud();
     /// Layers are updated and drawn in the order added.
     void add_layer(std::shared_ptr<Layer> layer);
     void remove(const std::shared_ptr<Layer>& layer);

@@ -155,6 +155,10 @@ void Engine::send(const InputEvent& event) {
     state().display.events_sent.push_back(event);
 }
 
+Hud& Engine::hud() {
+    return state().hud;
+}
+
 void Engine::add_layer(std::shared_ptr<Layer> layer) {
     if (!layer) throw Error(Blame::input, "add a layer", "it is null");
     state().display.layers.push_back(std::move(layer));

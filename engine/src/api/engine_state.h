@@ -36,6 +36,7 @@ public:
 
     FilesInUse files_in_use;
     Live live{*this};
+    Hud hud{*this};
     Profiler public_profiler{*this};
     Inspector inspector{*this};
     std::vector<Comparison> comparisons;

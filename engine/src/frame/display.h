@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frame/hud_list.h"
 #include "frame/services.h"
 #include "platform/host_camera.h"
 #include "render/renderer.h"
@@ -25,6 +26,7 @@ public:
     Input input;
     std::vector<InputEvent> events_sent;  ///< By `Engine::send`.
     std::vector<std::shared_ptr<Layer>> layers;
+    HudList hud;
     Canvas canvas;
 
 private:

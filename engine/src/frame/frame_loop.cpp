@@ -7,6 +7,7 @@ namespace heddle::frame {
 
 bool FrameLoop::step(Engine& engine, const Engine::UpdateCallback& on_update, const std::function<void()>& callback) {
     const core::Handle<bool, bool> guard(is_stepping_ = true, true, [](bool& flag, bool /*held*/) { flag = false; });
+    const core::Handle<HudList, bool> hud(display_.hud, true, [](HudList& list, bool /*held*/) { list.clear(); });
     if (services_.info.display == Display::host) display_.find_host_target();
     const auto state_guard = services_.guard_gl_state();
 

@@ -58,6 +58,7 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         draw.tone_map();
         draw.anti_alias();
         draw.images();
+        display_.hud.draw(display_.canvas, plan.camera);
         draw.ui(display_.canvas);
         if (services_.info.display != Display::headless) draw.present();
     });
