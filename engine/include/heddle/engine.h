@@ -237,6 +237,13 @@ public:
 
     /// Adds to the next frame's input, as a window would.
     void send(const InputEvent& event);
+    /// Hides the cursor and keeps it in the window, so that `Input::mouse_moved` has no bounds. The overlay then
+    /// ignores the mouse.
+    void set_cursor_captured(bool captured);
+    [[nodiscard]] bool is_cursor_captured() const;
+    /// Fills the monitor that the window is on. With no window of Heddle's own, this and the last are only remembered.
+    void set_fullscreen(bool fullscreen);
+    [[nodiscard]] bool is_fullscreen() const;
 
     // Queries and results
 

@@ -145,14 +145,32 @@ Binding Engine::bind_variable(const std::string& name, detail::Variable variable
 
 void Engine::send(const InputEvent& event) {
     using Type = InputEvent::Type;
-    const int codes = event.type == Type::key            ? static_cast<int>(Key::count)
-                      : event.type == Type::mouse_button ? 3
-                                                         : 0x110000;
+    const int codes = event.type == Type::key              ? static_cast<int>(Key::count)
+                      : event.type == Type::mouse_button   ? 3
+                      : event.type == Type::gamepad_button ? static_cast<int>(GamepadButton::count)
+                      : event.type == Type::gamepad_axes   ? static_cast<int>(GamepadAxes::count)
+                                                           : 0x110000;
     if (event.code < 0 || event.code >= codes || !std::isfinite(event.value.x + event.value.y))
         throw Error(Blame::input, "send an event",
                     fmt::format("its code must be from 0 to {}, and its value finite", codes - 1),
-                    "Use Key and MouseButton, and leave out what they lack.");
+                    "Use Key, MouseButton, GamepadButton and GamepadAxes, and leave out what they lack.");
     state().display.events_sent.push_back(event);
+}
+
+void Engine::set_cursor_captured(bool captured) {
+    state().require_gl("capture the cursor");
+    state().context->surface().set_cursor_captured(captured);
+}
+bool Engine::is_cursor_captured() const {
+    return state().context && state().context->surface().is_cursor_captured();
+}
+
+void Engine::set_fullscreen(bool fullscreen) {
+    state().require_gl("go fullscreen");
+    state().context->surface().set_fullscreen(fullscreen);
+}
+bool Engine::is_fullscreen() const {
+    return state().context && state().context->surface().is_fullscreen();
 }
 
 Hud& Engine::hud() {

@@ -72,12 +72,13 @@ void ImGuiBridge::feed_events() {
     }
 }
 
-void ImGuiBridge::begin_frame(const Input& input, Size size, float elapsed_seconds) {
+void ImGuiBridge::begin_frame(const Input& input, Size size, float elapsed_seconds, bool has_mouse) {
     host_context_ = ImGui::GetCurrentContext();
     ImGui::SetCurrentContext(context_.get());
     ImGuiIO& io = ImGui::GetIO();
     io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
     io.DeltaTime = std::max(elapsed_seconds, 1e-5F);
+    io.ConfigFlags = has_mouse ? io.ConfigFlags & ~ImGuiConfigFlags_NoMouse : io.ConfigFlags | ImGuiConfigFlags_NoMouse;
     waiting_.insert(waiting_.end(), input.events.begin(), input.events.end());
     feed_events();
     ImGui::NewFrame();

@@ -15,7 +15,7 @@ public:
     ~ImGuiBridge();
 
     /// Makes the context current until `end_frame`, which restores any that the host program had.
-    void begin_frame(const Input& input, Size size, float elapsed_seconds);
+    void begin_frame(const Input& input, Size size, float elapsed_seconds, bool has_mouse);
     void end_frame(Input& input);
     /// Adds the last frame to `canvas`, and marks the mouse and keyboard as taken if that frame captured them.
     void show(Input& input, Canvas& canvas) const;

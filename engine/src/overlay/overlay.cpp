@@ -31,7 +31,8 @@ private:
         if (const float before = std::exchange(scale_, engine.interface_scale()); before != scale_)
             imgui_.emplace(scale_);  // It has moved to another screen.
         imgui_->begin_frame(input, engine.size(),
-                            std::chrono::duration<float>(now - std::exchange(last_update_, now)).count());
+                            std::chrono::duration<float>(now - std::exchange(last_update_, now)).count(),
+                            !engine.is_cursor_captured());
         if (input.pressed(Key::f1)) shown_ = !shown_;
         try {
             if (shown_) panels_.draw(engine, input);

@@ -17,7 +17,9 @@ namespace heddle::platform {
     X(glfwPollEvents) X(glfwSetCharCallback) X(glfwSetClipboardString) X(glfwSetCursorPosCallback) \
     X(glfwSetDropCallback) X(glfwSetKeyCallback) X(glfwSetMouseButtonCallback) X(glfwSetScrollCallback) \
     X(glfwSetWindowUserPointer) X(glfwSwapBuffers) X(glfwSwapInterval) X(glfwTerminate) \
-    X(glfwWaitEventsTimeout) X(glfwWindowHint) X(glfwWindowShouldClose)
+    X(glfwWaitEventsTimeout) X(glfwWindowHint) X(glfwWindowShouldClose) X(glfwGetGamepadState) \
+    X(glfwGetCursorPos) X(glfwSetInputMode) X(glfwRawMouseMotionSupported) X(glfwGetMonitors) \
+    X(glfwGetMonitorPos) X(glfwGetVideoMode) X(glfwSetWindowMonitor) X(glfwGetWindowPos)
 // clang-format on
 
 /// GLFW's functions, loaded at run time, because the library needs X11 and a server may have none.

@@ -1,6 +1,10 @@
 #pragma once
 
 #include <heddle/input.h>
+#include <heddle/vector_math.h>
+
+#include <tuple>
+#include <utility>
 
 namespace heddle::platform {
 
@@ -21,6 +25,15 @@ inline void apply_events(Input& input) {
             input.mouse_moved += event.value - input.mouse;
             input.mouse = event.value;
         }
+        Gamepad& pad = input.gamepad;
+        if (event.type == InputEvent::Type::gamepad_connection) pad.is_connected = event.down;
+        if (event.type == InputEvent::Type::gamepad_button) pad.buttons.at(code) = event.down;
+        if (event.type != InputEvent::Type::gamepad_axes) continue;
+        const auto axes = static_cast<GamepadAxes>(event.code);
+        if (axes == GamepadAxes::left_stick) pad.left_stick = event.value;
+        if (axes == GamepadAxes::right_stick) pad.right_stick = event.value;
+        if (axes == GamepadAxes::triggers)
+            std::tie(pad.left_trigger, pad.right_trigger) = std::pair(event.value.x, event.value.y);
     }
 }
 

@@ -30,6 +30,11 @@ public:
     virtual bool is_closed() { return false; }
     virtual void swap() {}
     virtual void stop_waiting_for_vsync() {}
+    /// Without a window of Heddle's own, these two are only remembered.
+    virtual void set_cursor_captured(bool captured) { is_cursor_captured_ = captured; }
+    virtual void set_fullscreen(bool fullscreen) { is_fullscreen_ = fullscreen; }
+    [[nodiscard]] bool is_cursor_captured() const { return is_cursor_captured_; }
+    [[nodiscard]] bool is_fullscreen() const { return is_fullscreen_; }
     [[nodiscard]] virtual float interface_scale() const { return 1; }
     [[nodiscard]] virtual std::string clipboard() const { return clipboard_; }
     virtual void set_clipboard(const std::string& text) { clipboard_ = text; }
@@ -39,6 +44,7 @@ private:
     virtual void release() = 0;
 
     std::string clipboard_;
+    bool is_cursor_captured_ = false, is_fullscreen_ = false;
 };
 
 /// Both make the context current, prefer the GPU that `info` says CUDA uses, and add advice if they fall back to

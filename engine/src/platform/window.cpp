@@ -1,10 +1,14 @@
 // A window and its GL context, through GLFW. It tries NVIDIA's PRIME offload, the default driver, then software GL.
 #include <algorithm>
+#include <array>
 #include <list>
 #include <optional>
+#include <span>
+#include <utility>
 
 #include "core/os/machine.h"
 #include "core/text.h"
+#include "platform/gamepad.h"
 #include "platform/glfw.h"
 #include "platform/surface.h"
 
@@ -33,6 +37,30 @@ std::string last_error() {
     const char* description = nullptr;
     glfw().glfwGetError(&description);
     return description != nullptr ? description : "no reason given";
+}
+
+std::optional<RawGamepad> read_gamepad() {
+    static_assert(GLFW_GAMEPAD_BUTTON_DPAD_LEFT == static_cast<int>(GamepadButton::left));
+    for (int joystick = GLFW_JOYSTICK_1; joystick <= GLFW_JOYSTICK_LAST; ++joystick) {
+        if (GLFWgamepadstate state; glfw().glfwGetGamepadState(joystick, &state) != 0)
+            return RawGamepad{std::to_array(state.buttons), std::to_array(state.axes)};
+    }
+    return std::nullopt;
+}
+
+/// The monitor that shows that point of the desktop, or else the primary one. Null if there is none.
+GLFWmonitor* monitor_at(int2 point) {
+    int count = 0;
+    GLFWmonitor** all = glfw().glfwGetMonitors(&count);
+    for (GLFWmonitor* monitor : std::span(all, static_cast<std::size_t>(count))) {
+        int2 corner{};
+        glfw().glfwGetMonitorPos(monitor, &corner.x, &corner.y);
+        const GLFWvidmode* mode = glfw().glfwGetVideoMode(monitor);
+        if (mode != nullptr && point.x >= corner.x && point.x < corner.x + mode->width && point.y >= corner.y &&
+            point.y < corner.y + mode->height)
+            return monitor;
+    }
+    return count > 0 ? all[0] : nullptr;
 }
 
 class Window final : public Surface {
@@ -85,11 +113,45 @@ public:
     }
     void set_clipboard(const std::string& text) override { glfw().glfwSetClipboardString(window_.get(), text.c_str()); }
 
+    void set_cursor_captured(bool captured) override {
+        if (captured == is_cursor_captured()) return;
+        Surface::set_cursor_captured(captured);
+        glfw().glfwSetInputMode(window_.get(), GLFW_CURSOR, captured ? GLFW_CURSOR_DISABLED : GLFW_CURSOR_NORMAL);
+        if (glfw().glfwRawMouseMotionSupported() != 0)
+            glfw().glfwSetInputMode(window_.get(), GLFW_RAW_MOUSE_MOTION, captured ? GLFW_TRUE : GLFW_FALSE);
+        has_cursor_jumped_ = true;
+    }
+
+    // The monitor keeps its mode, and the window stays up when it loses the focus.
+    void set_fullscreen(bool fullscreen) override {
+        if (fullscreen == is_fullscreen()) return;
+        GLFWwindow* window = window_.get();
+        if (fullscreen) {
+            glfw().glfwGetWindowPos(window, &windowed_.x, &windowed_.y);
+            glfw().glfwGetWindowSize(window, &windowed_.z, &windowed_.w);
+            GLFWmonitor* monitor = monitor_at({windowed_.x + windowed_.z / 2, windowed_.y + windowed_.w / 2});
+            const GLFWvidmode* mode = monitor != nullptr ? glfw().glfwGetVideoMode(monitor) : nullptr;
+            if (mode == nullptr) return;
+            glfw().glfwSetWindowMonitor(window, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+        } else {
+            glfw().glfwSetWindowMonitor(window, nullptr, windowed_.x, windowed_.y, windowed_.z, windowed_.w, 0);
+        }
+        Surface::set_fullscreen(fullscreen);
+    }
+
     bool poll(Input& input) override {
         // Vsync does not throttle a minimised window.
         if (glfw().glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) != 0) glfw().glfwWaitEventsTimeout(0.05);
         const bool is_open = !is_closed();
         measure();
+        gamepad_.poll(read_gamepad(), events_);
+        if (std::exchange(has_cursor_jumped_, false)) {
+            // Capturing and letting go put the cursor elsewhere, which is no movement of the mouse.
+            double x = 0, y = 0;
+            glfw().glfwGetCursorPos(window_.get(), &x, &y);
+            input.mouse = {static_cast<float>(x * pixels_per_unit_), static_cast<float>(y * pixels_per_unit_)};
+            std::erase_if(events_, [](const InputEvent& event) { return event.type == InputEvent::Type::mouse_move; });
+        }
         input.events.insert(input.events.end(), events_.begin(), events_.end());
         input.dropped.swap(dropped_);
         dropped_.clear();
@@ -124,6 +186,9 @@ private:
     std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_;
     Size size_;
     double pixels_per_unit_ = 1;
+    int4 windowed_ = {};  ///< Its place and size before it went fullscreen.
+    bool has_cursor_jumped_ = false;
+    GamepadEvents gamepad_;
     std::vector<InputEvent> events_;
     std::vector<std::filesystem::path> dropped_;
 };
@@ -155,6 +220,7 @@ GLFWwindow* attempt(const EngineOptions& options, const Settings& settings, std:
     glfw().glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     glfw().glfwWindowHint(GLFW_OPENGL_DEBUG_CONTEXT, options.gl_debug ? GLFW_TRUE : GLFW_FALSE);
     glfw().glfwWindowHint(GLFW_SCALE_TO_MONITOR, options.size == EngineOptions{}.size ? GLFW_TRUE : GLFW_FALSE);
+    glfw().glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
     glfw().glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfw().glfwWindowHint(GLFW_STENCIL_BITS, 0);
     GLFWwindow* window =
