@@ -1,9 +1,12 @@
 #include "imgui_bridge.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "imgui_keys.h"
@@ -11,12 +14,31 @@
 namespace heddle::overlay {
 namespace {
 
-std::shared_ptr<const Image> make_font(ImGuiIO& io, float scale) {
+/// ImGui aborts on a file that is not a font, so FreeType is asked first.
+void check(const OverlayFont& font) {
+    load_font(font.file);
+    std::array<char, 4> tag{};
+    std::ifstream(font.file, std::ios::binary).read(tag.data(), tag.size());
+    const std::string_view format(tag.data(), tag.size());
+    const bool is_known = format == std::string_view("\0\1\0\0", 4) || format == "OTTO" || format == "ttcf";
+    if (!is_known || !(font.size >= 4 && font.size <= 256))
+        throw Error(Blame::input, "give the overlay " + font.file.string(),
+                    is_known ? "its size is out of range" : "ImGui does not read that format",
+                    "Use a .ttf or .otf file, and from 4 to 256 pixels.");
+}
+
+std::shared_ptr<const Image> make_fonts(ImGuiIO& io, float scale, const std::vector<OverlayFont>& fonts) {
+    // Latin, Greek and Cyrillic, then punctuation and symbols.
+    static constexpr std::array<ImWchar, 5> ranges{0x20, 0x52F, 0x2000, 0x27BF, 0};
     ImFontConfig config;
-    config.SizePixels = 13 * scale;
+    config.SizePixels = 13 * std::round(scale);  // It is a bitmap, and is sharp only at whole multiples.
     config.OversampleH = config.OversampleV = 1;
     config.PixelSnapH = true;
     io.Fonts->AddFontDefault(&config);
+    for (const OverlayFont& font : fonts)
+        io.Fonts->AddFontFromFileTTF(font.file.c_str(), font.size * scale, nullptr, ranges.data());
+    if (!io.Fonts->Build())
+        throw Error(Blame::input, "use the overlay's fonts", "ImGui cannot read one of them", "Try others.");
     auto image = std::make_shared<Image>();
     unsigned char* pixels = nullptr;
     io.Fonts->GetTexDataAsRGBA32(&pixels, &image->size.width, &image->size.height);
@@ -27,16 +49,21 @@ std::shared_ptr<const Image> make_font(ImGuiIO& io, float scale) {
 
 }  // namespace
 
-ImGuiBridge::ImGuiBridge(float scale)
+ImGuiBridge::ImGuiBridge(float scale, const std::vector<OverlayFont>& fonts)
     : context_(nullptr, ImGui::DestroyContext), host_context_(ImGui::GetCurrentContext()) {
+    std::ranges::for_each(fonts, check);
     context_.reset(ImGui::CreateContext());
     ImGui::SetCurrentContext(context_.get());
     ImGuiIO& io = ImGui::GetIO();
     io.IniFilename = nullptr;
     io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
     set_up_input(io);
-    // The built-in font is a bitmap, and is sharp only at whole multiples.
-    font_ = make_font(io, std::round(scale));
+    try {
+        font_ = make_fonts(io, scale, fonts);
+    } catch (...) {
+        ImGui::SetCurrentContext(host_context_);
+        throw;
+    }
 
     ImGuiStyle& style = ImGui::GetStyle();
     style.WindowRounding = 5;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <heddle/layer.h>
+#include <heddle/overlay.h>
 #include <imgui.h>
 
 #include <deque>
@@ -11,7 +11,8 @@ namespace heddle::overlay {
 /// lists into a Canvas, so it works with no window.
 class ImGuiBridge {
 public:
-    explicit ImGuiBridge(float scale);
+    /// Throws if a font cannot be used.
+    ImGuiBridge(float scale, const std::vector<OverlayFont>& fonts);
     ~ImGuiBridge();
 
     /// Makes the context current until `end_frame`, which restores any that the host program had.
