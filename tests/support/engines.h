@@ -38,6 +38,7 @@ protected:
         if (engine) {
             EXPECT_EQ(engine->counts().gl_errors, 0U);
         }
+        engine.reset();  // Its builds may be writing into a folder that a derived fixture is about to remove.
     }
     static std::unique_ptr<heddle::Engine> make_engine() {
         return std::make_unique<heddle::Engine>(options_for(GetParam(), display));
