@@ -19,7 +19,7 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 23> benchmarks{{
+constexpr std::array<Benchmark, 24> benchmarks{{
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
@@ -43,6 +43,7 @@ constexpr std::array<Benchmark, 23> benchmarks{{
     {"city", city},
     {"raster", raster},
     {"crowd-frame", crowd_frame},
+    {"churn", churn},
 }};
 
 std::vector<Benchmark> choose(const std::vector<std::string>& names) {

@@ -59,6 +59,7 @@ Result cull(const Setup& setup);
 Result city(const Setup& setup);
 Result raster(const Setup& setup);
 Result crowd_frame(const Setup& setup);
+Result churn(const Setup& setup);
 Result reload(const Setup& setup);
 Result live_times(const Setup& setup);
 Result live_frame(const Setup& setup);
