@@ -28,6 +28,7 @@ std::span<const Sample> all() {
                crowd},
         Sample{"city", "Millions of buildings, props and walkers, at the cost of those that can be seen", city},
         Sample{"ocean", "Waves in one .cu file with no host code: a kernel writes a lit mesh", ocean},
+        Sample{"maze", "A small game: carry a lantern through a maze, collect gems and open gates", maze, true},
         Sample{"lab", "Pairs of kernels timed side by side: branches, coalescing, atomics, interop, the CPU and more",
                lab},
     };

@@ -16,6 +16,8 @@ struct Options {
     /// If set, it takes a function that draws ImGui windows of the sample's own.
     std::function<void(std::function<void(heddle::Engine&)>)> add_panel = {};
     heddle::ModelOptions loading = {};  ///< For `model`.
+    /// If set, it takes the sample's update callback, for `Engine::step`.
+    std::function<void(heddle::Engine::UpdateCallback)> set_update = {};
 };
 
 struct UsualCounts {
@@ -35,6 +37,7 @@ struct Sample {
     const char* name;
     const char* summary;
     heddle::Engine::FrameCallback (*set_up)(heddle::Engine&, const Options&);
+    bool is_game = false;  ///< If so, the overlay starts hidden.
 };
 
 std::span<const Sample> all();
@@ -47,6 +50,7 @@ heddle::Engine::FrameCallback transport(heddle::Engine& engine, const Options& o
 heddle::Engine::FrameCallback crowd(heddle::Engine& engine, const Options& options);
 heddle::Engine::FrameCallback city(heddle::Engine& engine, const Options& options);
 heddle::Engine::FrameCallback ocean(heddle::Engine& engine, const Options& options);
+heddle::Engine::FrameCallback maze(heddle::Engine& engine, const Options& options);
 heddle::Engine::FrameCallback lab(heddle::Engine& engine, const Options& options);
 
 /// The scene that `heddle new` writes.

@@ -62,8 +62,8 @@ bool apply_settings(Tunables& tunables, const std::vector<std::string>& settings
     return true;
 }
 
-void run_frames(Engine& engine, const Request& request, const Engine::FrameCallback& callback,
-                std::optional<VideoWriter>& video) {
+void run_frames(Engine& engine, const Request& request, const Engine::UpdateCallback& update,
+                const Engine::FrameCallback& callback, std::optional<VideoWriter>& video) {
     // A scripted run reports real times from its first frame, so it waits for the builds that give them.
     const bool is_scripted = request.frames || engine.info().display != Display::window;
     if (is_scripted && request.command != Command::check) engine.live().settle();
@@ -84,7 +84,7 @@ void run_frames(Engine& engine, const Request& request, const Engine::FrameCallb
     };
     for (std::uint64_t frame = 0; !interrupted && !is_over(frame); ++frame) {
         request_studies(engine, request, frame);
-        if (!engine.step(each_frame)) break;
+        if (!engine.step(update, each_frame)) break;
         // The simulator must not share the cores with the frames that are timed.
         if (is_scripted) engine.profiler().await_explanations();
         if (frame == 0) require_names(engine, request);
@@ -109,9 +109,10 @@ void open_model(Engine& engine, const Request& request, Viewer& viewer) {
 }
 
 Engine::FrameCallback set_up(Engine& engine, const Request& request, const samples::Sample* sample, Viewer& viewer,
-                             std::function<void(Engine&)>& panel) {
+                             std::function<void(Engine&)>& panel, Engine::UpdateCallback& update) {
     samples::Options options = request.scene;
     options.add_panel = [&panel](std::function<void(Engine&)> draw) { panel = std::move(draw); };
+    options.set_update = [&update](Engine::UpdateCallback given) { update = std::move(given); };
     if (sample != nullptr) return sample->set_up(engine, options);
     if (request.command == Command::check ? request.file.extension() != ".cu" : request.command == Command::view) {
         open_model(engine, request, viewer);
@@ -153,8 +154,10 @@ bool show_scene(const Request& request) {
         viewer->draw_panel(own);
         if (samples_panel && !viewer->has_replaced_scene()) samples_panel(own);
     };
+    overlay.starts_hidden = sample != nullptr && sample->is_game && !overlay.profiler;
     if (request.overlay) add_overlay(engine, overlay);
-    Engine::FrameCallback scene = set_up(engine, request, sample, *viewer, samples_panel);
+    Engine::UpdateCallback samples_update;
+    Engine::FrameCallback scene = set_up(engine, request, sample, *viewer, samples_panel, samples_update);
     if (viewer->is_loading()) return true;
     engine.files_in_use().check_outputs();
     viewer->set_environment(engine, environment);
@@ -162,6 +165,9 @@ bool show_scene(const Request& request) {
         if (viewer->has_replaced_scene()) scene = nullptr;
         if (scene) scene(frame);
         viewer->start_frame(frame);
+    };
+    const Engine::UpdateCallback update = [&](float dt) {
+        if (samples_update && !viewer->has_replaced_scene()) samples_update(dt);
     };
     if (!request.preset.empty()) {
         for (const std::string& unknown : load_preset(engine.tunables(), request.preset)) {
@@ -190,7 +196,7 @@ bool show_scene(const Request& request) {
 
     start_profiling(engine, request);
 
-    run_frames(engine, request, callback, video);
+    run_frames(engine, request, update, callback, video);
     save_results({engine, video, name, viewer->origin()}, request);
     return request.command != Command::check || checks_passed(engine);
 }

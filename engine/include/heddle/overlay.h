@@ -19,6 +19,7 @@ struct OverlayOptions {
     bool has_shortcuts = true;     ///< If false, F1 to F3, Space, the full stop and R are left to the program.
     /// Fonts for `panels`. ImGui cannot add one during a frame. The first is `ImGui::GetIO().Fonts->Fonts[1]`.
     std::vector<OverlayFont> fonts = {};
+    bool starts_hidden = false;  ///< Until F1 is pressed.
 };
 
 /// Shows timings, tunables and the mode over the scene, in a window or headless. F1 hides it, F2 opens the editor and

@@ -66,7 +66,7 @@ private:
     std::chrono::steady_clock::time_point last_update_ = std::chrono::steady_clock::now();
     std::chrono::steady_clock::time_point last_input_;
     Size size_;
-    bool shown_ = true;
+    bool shown_ = !options_.starts_hidden;
 };
 
 }  // namespace
