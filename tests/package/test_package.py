@@ -117,19 +117,21 @@ class Package(ProgramTest):
     def test_the_references_examples_run(self):
         project, functions = WORK / "examples", []
         project.mkdir()
-        for language, text in re.findall(r"```(cpp|cuda|glsl)\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S):
+        for language, text in re.findall(r"```(cpp|cuda|glsl)\n(.*?)```", "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "objects.md", "hud.md")), re.S):
             if language == "cpp":
                 functions.append(f"[](heddle::Engine& engine) {{\n{text}engine.step();}},\n")
             else:
                 (project / text.split()[1]).write_text(text)
-        self.assertGreater(len(functions), 10)
+        self.assertGreater(len(functions), 17)
         (project / "main.cpp").write_text(
             "#include <heddle/overlay.h>\n#include <imgui.h>\n#include <cstdio>\n"
             f"int main() {{ for (auto example : std::initializer_list<void (*)(heddle::Engine&)>{{{''.join(functions)}}}) {{"
             "heddle::Engine engine({.size = {160, 120}}); example(engine); if (engine.counts().gl_errors) return 1; } }")
         (project / "CMakeLists.txt").write_text(
             "cmake_minimum_required(VERSION 3.16)\nproject(examples CXX)\nfind_package(heddle 0.1 REQUIRED)\nadd_executable(examples main.cpp)\n"
-            "target_link_libraries(examples heddle::overlay)\nheddle_add_kernels(examples fall.cu)\n")
+            "target_link_libraries(examples heddle::overlay)\nheddle_add_kernels(examples fall.cu)\n"
+            "add_executable(yard yard.cpp)\ntarget_link_libraries(yard heddle::heddle)\n")
+        (project / "yard.cpp").write_text("".join(re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/game-tutorial.md").read_text(), re.S)))
         run(build(project, f"-DCMAKE_PREFIX_PATH={PREFIX}") / "examples", cwd=project, env=self.environment)
 
     def test_the_guide_quotes_the_programs_that_are_built(self):
