@@ -22,6 +22,7 @@ bool FrameLoop::step(Engine& engine, const Engine::UpdateCallback& on_update, co
 
     const bool simulates = scene_.clock.begin_frame(elapsed_seconds);
     const FramePlan plan = planner_->plan(simulates);
+    if (services_.buffers->take_gl_deletions()) display_.renderer->release_buffers();
     pipeline_.run(scene_, plan, callback);
     if (std::optional<platform::GlContext>& context = services_.context) {
         if (services_.info.display != Display::headless)

@@ -155,8 +155,12 @@ void BufferManager::reserve(Storage& storage, std::size_t size_bytes, std::size_
 
 void BufferManager::trim(Storage& storage) {
     constexpr std::size_t min_saving_bytes = 64U << 10U;
-    if (4 * storage.used_bytes + min_saving_bytes < storage.allocation->size_bytes)
+    if (4 * storage.used_bytes + min_saving_bytes >= storage.allocation->size_bytes) return;
+    try {
         reallocate(storage, 2 * storage.used_bytes);
+    } catch (const Error& error) {
+        if (error.blame() != Blame::input) throw;
+    }
 }
 
 void BufferManager::reallocate(Storage& storage, std::size_t size_bytes) {
@@ -168,6 +172,7 @@ void BufferManager::reallocate(Storage& storage, std::size_t size_bytes) {
         gl_->CopyNamedBufferSubData(old.gl_buffer.get(), made->gl_buffer.get(), 0, 0,
                                     static_cast<GLsizeiptr>(kept_bytes));
         gl_->Finish();  // As in make_buffer.
+        has_deleted_gl_buffer_ = true;
     }
     if (old.memory) {
         device_.copy(made->memory.get().address, old.memory.get().address, kept_bytes);
@@ -229,6 +234,8 @@ void BufferManager::collect() {
     const auto unused = [](const std::shared_ptr<Storage>& storage) { return storage.use_count() == 1; };
     if (std::ranges::none_of(all_, unused)) return;
     device_.finish();
+    has_deleted_gl_buffer_ |=
+        std::ranges::any_of(all_, [&](const auto& storage) { return unused(storage) && storage->gl_name() != 0; });
     std::erase_if(all_, unused);
 }
 

@@ -36,7 +36,7 @@ public:
     /// Grows it geometrically, but not past `limit_bytes`, until it holds `size_bytes`. It keeps the contents and
     /// zeroes the rest. On failure nothing has changed.
     void reserve(Storage& storage, std::size_t size_bytes, std::size_t limit_bytes);
-    /// Shrinks it if under a quarter is in use.
+    /// Shrinks it if under a quarter is in use, and there is room to do so.
     void trim(Storage& storage);
     /// Lets GL read a buffer that was made for compute, at the cost of a phase. On failure nothing has changed.
     void show_to_gl(Storage& storage);
@@ -83,6 +83,8 @@ public:
     /// Between frames: frees the buffers that nothing holds, and publishes the time spent on mapping.
     void collect();
 
+    /// Whether a GL buffer has been deleted since the last call. Its memory is held while GL has it attached anywhere.
+    bool take_gl_deletions() { return std::exchange(has_deleted_gl_buffer_, false); }
     /// Bytes that passed through the host since the last call.
     std::uint64_t take_host_bytes() { return std::exchange(host_bytes_, 0); }
     void count_host_bytes(std::size_t size_bytes) { host_bytes_ += size_bytes; }
@@ -123,7 +125,7 @@ private:
     std::vector<std::shared_ptr<Storage>> all_;
     std::vector<void*> mapped_;
     unsigned next_id_ = 1;
-    bool in_phase_ = false;
+    bool in_phase_ = false, has_deleted_gl_buffer_ = false;
     std::uint64_t host_bytes_ = 0;
 };
 

@@ -53,6 +53,13 @@ struct Renderer : core::NonCopyable {
             meshes->materials.textures.refresh(image, entry.pixels.gl_name(), entry.revision);
     }
 
+    /// Detaches every buffer from GL's textures and vertex arrays. Passes attach what they read again.
+    void release_buffers() {
+        context.release_buffers();
+        if (meshes) meshes->release_buffers();
+        visibility.release_buffers();
+    }
+
     /// Drops what was uploaded for the scene.
     void forget_scene() {
         meshes.reset();
@@ -60,7 +67,7 @@ struct Renderer : core::NonCopyable {
         shadows.reset();
         liquid.reset();
         effects.clear();
-        context.release_buffers();
+        release_buffers();
     }
 
     Settings settings;

@@ -40,6 +40,11 @@ bool MeshPass::has_blended() const {
     return std::ranges::any_of(calls_, [](const Call& call) { return call.kind.alpha == Alpha::blend; });
 }
 
+void MeshPass::release_buffers() const {
+    for (const GLuint binding : {vertices, details}) gl_.VertexArrayVertexBuffer(vertex_array_.get(), binding, 0, 0, 0);
+    gl_.VertexArrayElementBuffer(vertex_array_.get(), 0);
+}
+
 void MeshPass::bind() const {
     const scene::Objects& objects = world_->objects;
     const GLuint array = vertex_array_.get();

@@ -36,6 +36,7 @@ public:
     /// Binds the objects and materials for another pass, which includes objects.glsl and material.glsl.
     void use_with_objects(const char* file);
     [[nodiscard]] bool has_blended() const;
+    void release_buffers() const;
 
     Materials materials;
 

@@ -33,6 +33,8 @@ public:
         gl_.DrawArraysIndirect(GL_TRIANGLES, gl::as_offset(index * sizeof(kernels::CornerList)));
     }
 
+    void release_buffers() const { gl_.VertexArrayVertexBuffer(corner_array_.get(), 0, 0, 0, 0); }
+
     /// Depth-tests the visibility buffer's ids into the G-buffer, whose framebuffer is bound.
     void merge(const visibility::Rasteriser& rasteriser) {
         context_.use("merge_visibility.glsl");
