@@ -63,6 +63,9 @@ TEST(Ranges, CoverAllThatWasAddedEvenWhenFull) {
     EXPECT_FALSE(covers(4));
     for (std::size_t i = 0; i < 100; ++i) ranges.add({i * 8, i * 8 + 4});
     for (std::size_t i = 0; i < 100; ++i) EXPECT_TRUE(covers(i * 8 + 3));
+    for (std::size_t i = 0; i < 100; ++i) ranges.add({1'000'000 - i * 8, 1'000'001 - i * 8});
+    EXPECT_TRUE(covers(0) && covers(1'000'000 - 99 * 8));
+    EXPECT_FALSE(covers(500'000));
 }
 
 }  // namespace

@@ -13,21 +13,27 @@ struct Range {
     [[nodiscard]] std::size_t size() const { return end - begin; }
 };
 
-/// Dirty ranges: a few disjoint ranges that cover all that were added. It never allocates. When full, it merges them.
+/// Dirty ranges: disjoint ranges, in order, that cover all that were added. It never allocates. When full, it merges
+/// the two that are closest.
 class Ranges {
 public:
     void add(Range range) {
         if (range.size() == 0) return;
-        const bool full = count_ == ranges_.size();
-        for (std::size_t i = 0; i < count_;) {
-            if (!full && (range.begin > ranges_[i].end || ranges_[i].begin > range.end)) {
-                ++i;
-                continue;
-            }
-            range = {std::min(range.begin, ranges_[i].begin), std::max(range.end, ranges_[i].end)};
-            ranges_[i] = ranges_[--count_];
+        Range *all = ranges_.data(), *end = all + count_;
+        Range* first = std::partition_point(all, end, [&](Range each) { return each.end < range.begin; });
+        Range* last = std::partition_point(first, end, [&](Range each) { return each.begin <= range.end; });
+        if (first != last) {
+            *first = {std::min(range.begin, first->begin), std::max(range.end, (last - 1)->end)};
+            count_ = static_cast<std::size_t>(std::rotate(first + 1, last, end) - all);
+            return;
         }
-        ranges_[count_++] = range;
+        *end = range;
+        std::rotate(first, end, end + 1);
+        if (++count_ < ranges_.size()) return;
+        std::size_t closest = 1;
+        const auto gap_before = [&](std::size_t i) { return all[i].begin - all[i - 1].end; };
+        for (std::size_t i = 2; i < count_; ++i) closest = gap_before(i) < gap_before(closest) ? i : closest;
+        add({all[closest - 1].begin, all[closest].end});
     }
 
     void clear() { count_ = 0; }
@@ -36,7 +42,7 @@ public:
     [[nodiscard]] const Range* end() const { return ranges_.data() + count_; }
 
 private:
-    std::array<Range, 16> ranges_{};
+    std::array<Range, 32> ranges_{};
     std::size_t count_ = 0;
 };
 
