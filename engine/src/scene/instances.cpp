@@ -125,7 +125,7 @@ void Instances::set_scale(float3 scale) const {
 
 void Instances::set_tint(uchar4 tint) const {
     const ObjectRange objects = find(*this, "tint those instances");
-    objects.group->owner->tints.fill(objects.begin(), objects.count, tint);
+    objects.group->owner->set_tint(objects.begin(), objects.count, tint);
 }
 
 void Instances::set_visible(bool visible) const {

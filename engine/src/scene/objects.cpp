@@ -72,7 +72,7 @@ std::shared_ptr<Objects::Group> Objects::make_group(const std::shared_ptr<detail
         group->characters = block_for(*model, group->objects.count());
     }
     transforms.fill(first, count, model ? identity_transform() : no_transform());
-    tints.fill(first, count, {255, 255, 255, 255});
+    set_tint(first, count, {255, 255, 255, 255});
     if (is_drawn) states.fill(first, count, ObjectState::shown);
     if (const std::shared_ptr<Characters>& block = group->characters) {
         if (block->end() == 0) characters_.push_back(block);
@@ -89,6 +89,15 @@ std::shared_ptr<Objects::Group> Objects::make_group(const std::shared_ptr<detail
 
 Instances Objects::add(const std::shared_ptr<detail::ModelState>& model, std::size_t count) {
     return handle_of(make_group(model, count));
+}
+
+void Objects::set_tint(std::size_t first, std::size_t count, uchar4 tint) const {
+    interop::Ranges& log = *tints.storage().write_log;
+    const interop::Ranges before = log;
+    tints.fill(first, count, tint);
+    if (tint.w > 0 && tint.w < 255) return;
+    log = before;
+    states.storage().write_log->add({first, first + count});
 }
 
 void Objects::count_in(const Group& group, bool is_added) {

@@ -42,6 +42,7 @@ public:
         groups_.erase(anchor.group->first());
     }
     void remove(const ObjectRange& objects);
+    void set_tint(std::size_t first, std::size_t count, uchar4 tint) const;
     /// Gives each of the objects the look that `change` makes of its own.
     void restyle(const ObjectRange& objects, const std::function<void(ObjectLook&)>& change);
     Buffer<Transform> set_parent(const Instances& children, const Instances& parents);
@@ -63,6 +64,7 @@ public:
 
     /// These are ranges of objects, and cover all that may have been written since `forget_writes`.
     [[nodiscard]] interop::Ranges moved() const { return written(transforms); }
+    /// This leaves out the tints that `set_tint` knew not to fade, which count as shown or hidden.
     [[nodiscard]] interop::Ranges tinted() const { return written(tints); }
     [[nodiscard]] interop::Ranges shown_or_hidden() const { return written(states); }
     void forget_writes() const;
