@@ -72,8 +72,12 @@ extern "C" __global__ void bound_objects(kernels::BoundArgs a) {
     const bool are_characters = a.object_of.size > 0;
     for (auto i : items(a.count)) {
         const unsigned object = are_characters ? a.object_of[i] : a.first_object + i;
-        if (object == kernels::no_object || a.states[object] == ObjectState::unused) continue;
-        const unsigned place = a.place_of[object];
+        if (object == kernels::no_object) continue;
+        // These loads come before any test of them, so that they are in flight together.
+        const ObjectState state = a.states[object];
+        const Transform transform = a.transforms[object];
+        const unsigned place = a.place_of[object], alpha = a.tints[object].w;
+        if (state == ObjectState::unused) continue;
         District& district = a.districts[place / District::max_objects];
         const kernels::Batch& batch = a.batches[district.batch];
         if ((batch.is_skinned != 0) != are_characters) continue;
@@ -81,12 +85,10 @@ extern "C" __global__ void bound_objects(kernels::BoundArgs a) {
         float4 sphere = are_characters ? a.pose_spheres[i] : batch.sphere;
         if (are_characters && batch.sphere.w >= 0)
             sphere.w = fmaxf(sphere.w, length(xyz(batch.sphere - sphere)) + batch.sphere.w);
-        const Transform transform = a.transforms[object];
-        const unsigned alpha = a.tints[object].w;
         sphere = transform_sphere(transform, sphere);
         const unsigned radius =
             (__float_as_uint(sphere.w) & ~1U) | (alpha < 255 ? 1U : 0U) | (determinant(transform) < 0 ? 1U << 31U : 0U);
-        const bool is_shown = a.states[object] == ObjectState::shown && alpha > 0;
+        const bool is_shown = state == ObjectState::shown && alpha > 0;
         a.spheres[district.first_slot + place % District::max_objects] =
             with_w(xyz(sphere), is_shown ? __uint_as_float(radius) : nanf(""));
         if (__ldg(&district.is_stale) == 0) atomicExch(&district.is_stale, 1U);
