@@ -63,7 +63,7 @@ std::map<Textures::Use, Textures::Location> Textures::add(std::span<const Use> u
         if (const auto needed = static_cast<int>(array.layers.end()); needed > array.capacity)
             resize(array, std::clamp(array.capacity + array.capacity / 2, needed, max_layers(array.side)));
     }
-    for (const auto& [use, layer] : added) copy_into(use, layer);
+    for (auto& [use, layer] : added) copy_into(use, layer);
     layers_.merge(added);
 
     std::map<Use, Location> locations;
@@ -118,12 +118,13 @@ void Textures::resize(Array& array, int capacity) {
 }
 
 // The mipmaps are made apart, because GL would make those of every layer of an array.
-void Textures::copy_into(const Use& use, const Layer& layer, GLuint buffer) {
+void Textures::copy_into(const Use& use, Layer& layer, GLuint buffer) {
     const Array& array = arrays_[layer.array];
     const auto [width, height] = use.image->size;
     const Size size{array.side, array.side};
-    const gl::Object original = gl::make_texture(gl_, "an image", format_of(use.is_srgb), use.image->size);
-    const gl::Object square = gl::make_texture(gl_, "an image", format_of(use.is_srgb), size, gl::levels_for(size));
+    gl::Object original = std::move(layer.original), square = std::move(layer.square);
+    if (!original) original = gl::make_texture(gl_, "an image", format_of(use.is_srgb), use.image->size);
+    if (!square) square = gl::make_texture(gl_, "an image", format_of(use.is_srgb), size, gl::levels_for(size));
     gl::write_pixels(gl_, original, *use.image, buffer);
     const gl::Object from = gl::make_framebuffer(gl_, original), to = gl::make_framebuffer(gl_, square);
     gl_.Enable(GL_FRAMEBUFFER_SRGB);  // So that the stretch is filtered in linear light.
@@ -132,6 +133,9 @@ void Textures::copy_into(const Use& use, const Layer& layer, GLuint buffer) {
     gl_.Disable(GL_FRAMEBUFFER_SRGB);
     gl_.GenerateTextureMipmap(square.get());
     copy_levels(gl_, square, GL_TEXTURE_2D, array.texture, array.side, static_cast<int>(layer.index.first()), 1);
+    if (buffer == 0) return;
+    layer.original = std::move(original);
+    layer.square = std::move(square);
 }
 
 void Textures::bind() const {

@@ -54,13 +54,14 @@ private:
         core::RangeAllocator::Range index;
         std::weak_ptr<const int> location = {};
         std::uint64_t revision = 0;
+        gl::Object original = {}, square = {};  ///< Staging for a copy. A dynamic texture keeps them.
     };
 
     [[nodiscard]] int max_layers(int side) const;
     Layer allocate(const Use& use);
     void resize(Array& array, int capacity);
     /// With `buffer`, the pixels come from there.
-    void copy_into(const Use& use, const Layer& layer, GLuint buffer = 0);
+    void copy_into(const Use& use, Layer& layer, GLuint buffer = 0);
 
     gl::Api& gl_;
     std::deque<Array> arrays_;
