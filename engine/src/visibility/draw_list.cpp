@@ -169,8 +169,9 @@ void DrawList::update(scene::Batches& scene_batches) {
     }
     batches.fit(std::max<std::size_t>(scene_batches.end(), 1));
 
-    needs_layout_ = needs_layout_ || 4 * draw_count_ + 64 < size();
-    if (needs_layout_) return lay_out();
+    const bool is_mostly_empty = 4 * draw_count_ + 64 < size();
+    needs_layout_ = needs_layout_ || is_mostly_empty;
+    if (needs_layout_) return lay_out(is_mostly_empty);
     for (const auto& [bucket, rows] : stale_rows_) {
         for (auto row = rows.begin(); row != rows.end();) {
             const std::size_t first = *row;
@@ -182,14 +183,14 @@ void DrawList::update(scene::Batches& scene_batches) {
     stale_rows_.clear();
 }
 
-void DrawList::lay_out() {
+void DrawList::lay_out(bool shrinks) {
     stale_rows_.clear();
-    std::erase_if(buckets_, [](const auto& entry) { return entry.second.draws.empty(); });
+    if (shrinks) std::erase_if(buckets_, [](const auto& entry) { return entry.second.draws.empty(); });
     std::size_t end = 0;
     for (auto& [kind, bucket] : buckets_) {
         const std::size_t count = bucket.draws.size();
         // A scene that is built once gets no spare rows.
-        bucket.capacity = bucket.capacity == 0 ? count : count + count / 2;
+        if (shrinks || count > bucket.capacity) bucket.capacity = bucket.capacity == 0 ? count : count + count / 2;
         bucket.first = std::exchange(end, end + bucket.capacity);
     }
     sources.fit(std::max<std::size_t>(end, 1));

@@ -82,7 +82,7 @@ private:
     void add_draws(Entry& entry);
     void remove_draws(Entry& entry);
     void count_in(Entry& entry, const Amounts& now);
-    void lay_out();
+    void lay_out(bool shrinks);
     void write_rows(const Bucket& bucket, std::size_t first, std::size_t count);
 
     std::map<unsigned, Entry> entries_;  ///< By batch.
