@@ -183,8 +183,11 @@ void Objects::remove(const ObjectRange& objects) {
     if (objects.count < group.count && !remove_part(objects)) return;
 
     states.fill(group.first(), group.count, ObjectState::unused);
+    kernels_.checkpoint.forget(transforms.storage().id);
+    kernels_.checkpoint.forget(tints.storage().id);
     while (!group.segments.empty()) erase_segment(group, group.segments.begin()->first);
     if (group.characters) {
+        kernels_.checkpoint.forget(group.characters->playback.storage().id);
         group.characters->remove(std::move(group.own_characters));
         if (group.characters->end() == 0) std::erase(characters_, group.characters);
     }

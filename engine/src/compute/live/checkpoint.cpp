@@ -16,6 +16,14 @@ void Checkpoint::clear() {
     total_bytes_ = 0;
 }
 
+void Checkpoint::forget(unsigned buffer) {
+    const auto is_its = [&](const Copy& copy) { return copy.buffer == buffer; };
+    if (std::ranges::none_of(copies_, is_its)) return;
+    device_.finish();
+    for (const Copy& copy : copies_) total_bytes_ -= is_its(copy) ? copy.memory.get().size_bytes : 0;
+    std::erase_if(copies_, is_its);
+}
+
 void Checkpoint::save(const Function& function, Arguments arguments, const std::vector<MappedBuffer>& buffers) try {
     const profile::MemoryTracker::Owner owner(device_.memory_tracker, "live editing");
     for (const PointerArgument& pointer : pointers_among(function, arguments)) {

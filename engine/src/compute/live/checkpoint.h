@@ -21,6 +21,8 @@ public:
     /// Drops the copies, and starts again for a new build of `file`.
     void restart(const KernelFile& file);
     void clear();
+    /// Drops the copies of a pooled buffer, part of which is about to hold something else.
+    void forget(unsigned buffer);
     [[nodiscard]] bool follows(const KernelFile& file) const { return file_ == &file; }
     /// Copies what the launch can write, unless it has that already. If there is no room, it drops all the copies.
     void save(const Function& function, Arguments arguments, const std::vector<MappedBuffer>& buffers);
