@@ -119,6 +119,23 @@ TEST_P(Removal, AGroupGoesWithItsLastPartUnlessOneHasComeBack) {
     EXPECT_REFUSED(three.set_visible(true), "removed");
 }
 
+TEST_P(Removal, WhatARemovedObjectCarriedStaysWhereItWas) {
+    const Model model = engine->make_model({square()});
+    const Instances carriers = engine->add_instances(model, 3), carried = engine->add_instances(model, 3);
+    engine->attach(carried, carriers, "");
+    carriers.set_position({1, 0, 0});
+    engine->step();
+    engine->remove(carriers.part(1, 1));
+    EXPECT_FALSE(carriers.part(1, 1).is_visible());
+    carriers.set_position({2, 0, 0});
+    engine->step();
+    for (std::size_t i = 0; i < 3; ++i) EXPECT_EQ(carried.part(i, 1).position().x, i == 1 ? 1 : 2);
+    engine->remove(carriers);
+    engine->step();
+    EXPECT_EQ(carried.part(0, 1).position().x, 2);
+    carried.set_position({});
+}
+
 TEST_P(Removal, CharactersAddedOneByOneShareTheirLaunches) {
     const Model creature = engine->load_model("builtin:creature.glb");
     std::set<const void*> blocks;
@@ -176,8 +193,9 @@ TEST_P(Removal, RandomChangesLeaveThePictureOfASceneBuiltAfresh) {
                            own.load_model("builtin:creature.glb")};
     };
     const auto dress = [](const Instances& object, const Cell& cell, std::size_t i) {
+        const std::size_t row = i / 8;
         object.set_transform(
-            make_transform({i % 8 * 1.8F - 6.3F, i / 8 * 1.8F - 5, 0}, {0, 0, 0, 1}, {0.7F, 0.7F, 0.7F}));
+            make_transform({i % 8 * 1.8F - 6.3F, row * 1.8F - 5, 0}, {0, 0, 0, 1}, {0.7F, 0.7F, 0.7F}));
         cell.shade < 0 ? object.reset_material(0) : object.set_material(0, textured(cell.shade << 14));
         object.set_node_pose("head", make_transform({cell.is_posed ? 0.5F : 0, 0, 0}));
         object.set_node_visible("head", cell.has_sign);

@@ -99,7 +99,7 @@ void Engine::attach(const Instances& objects, const Instances& carriers, std::st
                     const Transform& offset) {
     const std::string attempt = "attach objects";
     scene::Objects& all = objects_of(state(), attempt);
-    all.attachments.attach(all.find(objects, attempt), all.find(carriers, attempt), node, offset);
+    all.attachments.attach(all.find(objects, attempt), all.find(carriers, attempt), node, offset, attempt);
 }
 
 Buffer<Transform> Engine::set_parent(const Instances& children, const Instances& parents) {

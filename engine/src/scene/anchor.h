@@ -17,7 +17,7 @@ public:
             throw Error(Blame::input, attempt, "it needs exactly one carrier", "Choose one with `part(index, 1)`.");
         range_ = {&objects.add_anchor(), 0, 1};
         try {
-            objects.attachments.attach(range_, parent, node, identity_transform());
+            objects.attachments.attach(range_, parent, node, identity_transform(), attempt);
         } catch (...) {
             objects.remove_anchor(range_);
             throw;

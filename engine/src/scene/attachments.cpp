@@ -41,14 +41,27 @@ void Attachments::detach(const ObjectRange& children) {
     }
 }
 
+void Attachments::detach_from(const ObjectRange& parents) {
+    std::vector<ObjectRange> orphans;
+    for (const auto& [first, each] : attachments_) {
+        if (each.parents.group != parents.group || each.parents_lease->has_ended) continue;
+        const std::size_t from = std::max(each.parents.first, parents.first),
+                          to = std::min(each.parents.first + each.parents.count, parents.first + parents.count);
+        if (from >= to) continue;
+        const ObjectRange own{each.children.group, each.children.first + from - each.parents.first, to - from};
+        orphans.push_back(each.parents.count > 1 ? own : each.children);
+    }
+    for (const ObjectRange& children : orphans) detach(children);
+}
+
 void Attachments::attach(const ObjectRange& children, const ObjectRange& parents, std::string_view node,
-                         const Transform& offset) {
+                         const Transform& offset, const std::string& attempt) {
     std::optional<unsigned> index;
-    if (!node.empty()) index = parents.group->model->find_node(node, "attach objects to");
+    if (!node.empty()) index = parents.group->model->find_node(node, attempt + " to");
     if (children.count != parents.count)
         throw Error(Blame::input, fmt::format("attach {} objects to {}", children.count, parents.count),
                     "each needs a carrier of its own", "Use Instances::part to take as many of each.");
-    add({children, parents, index, offset}, fmt::format("attach objects to '{}'", node));
+    add({children, parents, index, offset}, fmt::format("{} to '{}'", attempt, node));
 }
 
 void Attachments::set_parent(const ObjectRange& children, const ObjectRange& parents,

@@ -11,11 +11,13 @@ public:
     explicit Attachments(compute::Kernels& kernels) : kernels_(kernels) {}
 
     /// If `node` is empty, they follow the parents' origins.
-    void attach(const ObjectRange& children, const ObjectRange& parents, std::string_view node,
-                const Transform& offset);
+    void attach(const ObjectRange& children, const ObjectRange& parents, std::string_view node, const Transform& offset,
+                const std::string& attempt);
     /// There is one parent for all the children, or one for each.
     void set_parent(const ObjectRange& children, const ObjectRange& parents, const interop::Pool<Transform>& locals);
     void detach(const ObjectRange& children);
+    /// Detaches whatever they carry. That happens by itself when a whole group is removed.
+    void detach_from(const ObjectRange& parents);
     [[nodiscard]] bool carries_any(const ObjectRange& children);
 
     /// Whether an attachment has been made, or its local transforms written, since `apply`.

@@ -141,7 +141,7 @@ Transform Instances::transform() const {
 
 bool Instances::is_visible() const {
     const ObjectRange object = find_one(*this, "read whether an object is visible");
-    return object.group->owner->states.read(object.begin(), 1)[0] == ObjectState::shown;
+    return object.group->owner->states.read(object.begin(), 1)[0] == ObjectState::shown && is_finite(transform());
 }
 
 void Instances::set_node_visible(const NameOrIndex& node, bool visible) const {

@@ -161,6 +161,7 @@ void Objects::restyle(const ObjectRange& objects, const std::function<void(Objec
 // Returns whether that leaves none of the group.
 bool Objects::remove_part(const ObjectRange& objects) {
     Group& group = *objects.group;
+    attachments.detach_from(objects);
     transforms.fill(objects.begin(), objects.count, no_transform());
     group.removed.resize(group.count);
     for (std::size_t i = objects.first; i < objects.first + objects.count; ++i) {
