@@ -44,6 +44,7 @@ TEST_P(Changes, OneObjectIsMovedTurnedHiddenAndRead) {
     one.set_rotation(rotation_about({0, 0, 1}, pi / 2) * 3);
     one.set_position({1, 2, 3});
     EXPECT_TRUE(near(transform_point(one.transform(), {1, 0, 0}), {1, 4, 3}));
+    one.set_scale({0, 0, 0});
     one.set_scale({1, 1, 1});
     EXPECT_TRUE(near(transform_point(one.transform(), {1, 0, 0}), {1, 3, 3}));
     one.set_transform(identity_transform());
@@ -57,6 +58,7 @@ TEST_P(Changes, OneObjectIsMovedTurnedHiddenAndRead) {
     EXPECT_REFUSED(static_cast<void>(three.position()), "part(index, 1)");
     EXPECT_REFUSED(one.set_position({NAN, 0, 0}), "set_visible");
     EXPECT_REFUSED(one.set_rotation({}), "rotation_about");
+    EXPECT_REFUSED(one.set_scale({1, -1, 1}), "set_transform");
     engine->set_parent(one, three.part(0, 1));
     EXPECT_REFUSED(one.set_position({}), "detach");
     engine->remove(three);

@@ -73,10 +73,16 @@ void change_transforms(const Instances& instances, bool is_valid, const Change& 
     instances.transforms().write(all);
 }
 
-/// The lengths of its axes. A mirror counts as a negative x.
+/// The lengths of its axes.
 float3 scale_of(const Transform& t) {
     const auto along = [&](float3 axis) { return length(transform_direction(t, axis)); };
-    return {std::copysign(along({1, 0, 0}), determinant(t) + 0.0F), along({0, 1, 0}), along({0, 0, 1})};
+    return {along({1, 0, 0}), along({0, 1, 0}), along({0, 0, 1})};
+}
+
+[[noreturn]] void refuse_mirror() {
+    throw Error(Blame::input, "move those instances",
+                "with a negative scale, a transform does not say which part of it is the rotation",
+                "Use `set_transform`, with `make_transform`.");
 }
 
 }  // namespace
@@ -111,15 +117,18 @@ void Instances::set_position(float3 position) const {
 
 void Instances::set_rotation(float4 rotation) const {
     change_transforms(*this, std::isnormal(length(rotation)), [&](const Transform& t) {
+        if (determinant(t) < 0) refuse_mirror();
         return make_transform(position_of(t), normalize(rotation), scale_of(t));
     });
 }
 
 void Instances::set_scale(float3 scale) const {
     change_transforms(*this, is_finite(make_transform(scale)), [&](const Transform& t) {
-        // A flattened object has lost its rotation.
-        const Transform scaled = combine(t, make_transform({}, {0, 0, 0, 1}, scale / scale_of(t)));
-        return is_finite(scaled) ? scaled : make_transform(position_of(t), {0, 0, 0, 1}, scale);
+        if (std::min({scale.x, scale.y, scale.z}) < 0) refuse_mirror();
+        // A scale of zero would lose the rotation, as one that `set_transform` has flattened already has.
+        const float3 kept = upper(scale, float3{1e-9F, 1e-9F, 1e-9F});
+        const Transform scaled = combine(t, make_transform({}, {0, 0, 0, 1}, kept / scale_of(t)));
+        return is_finite(scaled) ? scaled : make_transform(position_of(t), {0, 0, 0, 1}, kept);
     });
 }
 
