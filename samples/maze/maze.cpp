@@ -148,8 +148,7 @@ private:
             const float distance = length(gate.place - position_);
             const std::size_t lacking = gate.price - std::min(gate.price, gem_count_ - gems_.size());
             if (lacking > 0 && distance < 7)
-                engine_.hud().label(fmt::format("{} more ◆", lacking), gate.place + up * 1.9F,
-                                    style(0.032F, {0.5F, 1}));
+                engine_.hud().label(fmt::format("{} more ◆", lacking), gate.place + up * 1.9F, style(0.032F));
             if (gate.opened == 1 || (gate.opened == 0 && (lacking > 0 || distance > 3))) continue;
             gate.opened = std::min(gate.opened + 1.5F * dt, 1.0F);
             const float angle = pi / 2 * smoothstep(0, 1, gate.opened);
@@ -167,10 +166,9 @@ private:
     }
 
     /// `size` is a share of the picture's height.
-    [[nodiscard]] TextStyle style(float size, float2 anchor, uchar4 color = {255, 240, 215, 255}) const {
+    [[nodiscard]] TextStyle style(float size, uchar4 color = {255, 240, 215, 255}) const {
         return {clamp(size * static_cast<float>(engine_.size().height), 1.0F, 500.0F),
                 color,
-                anchor,
                 {0, 0, 0, static_cast<unsigned char>(color.w * 3 / 4)}};
     }
 
@@ -178,15 +176,15 @@ private:
         Hud& hud = engine_.hud();
         const float2 size{static_cast<float>(engine_.size().width), static_cast<float>(engine_.size().height)};
         const float2 corner{size.x - 0.03F * size.y, 0.02F * size.y};
-        hud.text(std::to_string(score_), corner, style(0.08F, {1, 0}));
+        hud.text(std::to_string(score_), corner, style(0.08F), {1, 0});
         hud.text(fmt::format("◆ {} of {}", gem_count_ - gems_.size(), gem_count_), corner + float2{0, 0.1F * size.y},
-                 style(0.035F, {1, 0}, {130, 230, 255, 255}));
+                 style(0.035F, {130, 230, 255, 255}), {1, 0});
         const auto alpha = static_cast<unsigned char>(255 * smoothstep(3, 2, seconds_));
-        hud.text(fmt::format("Level {}", level_), size * float2{0.5F, 0.16F},
-                 style(0.1F, {0.5F, 0.5F}, {255, 240, 215, alpha}));
+        hud.text(fmt::format("Level {}", level_), size * float2{0.5F, 0.16F}, style(0.1F, {255, 240, 215, alpha}),
+                 {0.5F, 0.5F});
         hud.rectangle(size * float2{0, 0.945F}, size, {0, 0, 0, 140});
         hud.text("Gems open gates. Find the portal.    WASD or arrows: walk    F11: fullscreen    F1: timings",
-                 size * float2{0.5F, 0.972F}, style(0.026F, {0.5F, 0.5F}));
+                 size * float2{0.5F, 0.972F}, style(0.026F), {0.5F, 0.5F});
     }
 
     Engine& engine_;

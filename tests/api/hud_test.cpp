@@ -64,12 +64,12 @@ TEST_P(HudTest, TextIsWhereItIsMeasuredAndSharpAtAnySize) {
 
     const float2 size = engine->hud().measure("Hello\nHi"), middle{80, 60};
     EXPECT_FLOAT_EQ(size.y, 60);
-    engine->hud().text("Hello\nHi", middle, {.anchor = {0.5F, 0.5F}});
+    engine->hud().text("Hello\nHi", middle, {}, {0.5F, 0.5F});
     const Ink ink = draw_ink();
     EXPECT_NEAR(ink.high.x - ink.low.x, size.x, 4);
     EXPECT_LT(length((ink.low + ink.high) / 2 - middle), 2);
 
-    engine->hud().text(std::string(100'000, 'H'), middle, {.anchor = {0.5F, 0.5F}});
+    engine->hud().text(std::string(100'000, 'H'), middle, {}, {0.5F, 0.5F});
     const Ink long_line = draw_ink();
     EXPECT_GT(long_line.high.x - long_line.low.x, 150);
 }
@@ -84,7 +84,7 @@ TEST_P(HudTest, TextIsUtf8AndNeverAFormat) {
 }
 
 TEST_P(HudTest, ALabelFollowsTheFramesCamera) {
-    engine->hud().label("H", {3, 2, 0}, {.anchor = {0.5F, 0.5F}});
+    engine->hud().label("H", {3, 2, 0}, {}, {0.5F, 0.5F});
     engine->hud().label("Behind", {0, 0, 9});
     engine->camera() = {.eye = {1, 0, 6}, .target = {1, 0, 0}, .fov_radians = pi / 2};
     const Ink ink = draw_ink();

@@ -25,9 +25,6 @@ HEDDLE_API Font load_font(const std::filesystem::path& path);
 struct TextStyle {
     float size = 24;  ///< The em, from 1 to 2,048 pixels. Lines are 1.25 times that apart.
     uchar4 color = {255, 255, 255, 255};
-    /// The point of the text's box that goes at the position: {0, 0} is its top left, and {0.5, 0.5} its middle. Each
-    /// line is aligned by the same x.
-    float2 anchor = {0, 0};
     uchar4 shadow = {0, 0, 0, 0};  ///< The colour of a drop shadow.
     Font font = {};
 };
@@ -39,10 +36,11 @@ public:
     Hud(const Hud&) = delete;
     Hud& operator=(const Hud&) = delete;
 
-    /// `text` is UTF-8, and may have several lines.
-    void text(std::string_view text, float2 position, const TextStyle& style = {});
+    /// `text` is UTF-8, and may have several lines. `anchor` is the point of its box that goes at `position`: {0, 0} is
+    /// the top left, and {0.5, 0.5} the middle. Each line is aligned by the same x.
+    void text(std::string_view text, float2 position, const TextStyle& style = {}, float2 anchor = {0, 0});
     /// Text at a point of the world, as the frame's camera sees that. Objects do not hide it.
-    void label(std::string_view text, float3 position, const TextStyle& style = {.anchor = {0.5F, 1}});
+    void label(std::string_view text, float3 position, const TextStyle& style = {}, float2 anchor = {0.5F, 1});
     void rectangle(float2 position, float2 size, uchar4 color);
     /// The image must not change, unless it is that of a WrittenTexture. `tint` multiplies it.
     void image(const std::shared_ptr<const Image>& image, float2 position, float2 size,

@@ -17,12 +17,12 @@ frame::HudList& list_of(detail::EngineState& engine, float sum_of_numbers) {
 
 }  // namespace
 
-void Hud::text(std::string_view text, float2 position, const TextStyle& style) {
-    list_of(engine_, length(position) + length(style.anchor)).add_text(text, position, {}, style);
+void Hud::text(std::string_view text, float2 position, const TextStyle& style, float2 anchor) {
+    list_of(engine_, length(position) + length(anchor)).add_text(text, position, {}, style, anchor);
 }
 
-void Hud::label(std::string_view text, float3 position, const TextStyle& style) {
-    list_of(engine_, length(position) + length(style.anchor)).add_text(text, {}, position, style);
+void Hud::label(std::string_view text, float3 position, const TextStyle& style, float2 anchor) {
+    list_of(engine_, length(position) + length(anchor)).add_text(text, {}, position, style, anchor);
 }
 
 void Hud::rectangle(float2 position, float2 size, uchar4 color) {

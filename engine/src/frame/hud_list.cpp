@@ -60,15 +60,14 @@ float2 HudList::measure(std::string_view text, const TextStyle& style) {
 }
 
 void HudList::add_text(std::string_view text, float2 position, const std::optional<float3>& world,
-                       const TextStyle& style) {
+                       const TextStyle& style, float2 anchor) {
     const std::vector<Line*> lines = lay_out(text, style);
     const float drop = std::max(std::round(style.size / 16), 1.0F);
     for (const auto& [color, offset] : {std::pair(style.shadow, drop), std::pair(style.color, 0.0F)}) {
-        float y = (baseline - style.anchor.y * line_spacing * static_cast<float>(lines.size())) * style.size;
+        float y = (baseline - anchor.y * line_spacing * static_cast<float>(lines.size())) * style.size;
         for (Line* line : lines) {
             if (color.w > 0)
-                items_.push_back(
-                    {position + float2{-style.anchor.x * line->width, y} + offset, {}, color, {}, line, world});
+                items_.push_back({position + float2{-anchor.x * line->width, y} + offset, {}, color, {}, line, world});
             y += line_spacing * style.size;
         }
     }

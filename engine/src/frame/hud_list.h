@@ -15,7 +15,8 @@ namespace heddle::frame {
 class HudList {
 public:
     /// `world`, if set, is projected, and added to `position`.
-    void add_text(std::string_view text, float2 position, const std::optional<float3>& world, const TextStyle& style);
+    void add_text(std::string_view text, float2 position, const std::optional<float3>& world, const TextStyle& style,
+                  float2 anchor);
     /// A null image is white.
     void add_quad(const std::shared_ptr<const Image>& image, float2 position, float2 size, uchar4 color);
     [[nodiscard]] float2 measure(std::string_view text, const TextStyle& style);
