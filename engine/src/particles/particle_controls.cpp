@@ -26,6 +26,7 @@ const std::vector<Particles::Page>& Particles::pages() const {
 }
 
 ParticlesOptions& Particles::options() const {
+    require_system(*controls_, "change particles");
     return controls_->options;
 }
 
