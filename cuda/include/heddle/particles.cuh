@@ -16,7 +16,8 @@ namespace heddle {
 
 /// Integrates particle `i` over one step by semi-implicit Euler. It applies the system's forces and `force`, which
 /// returns an acceleration in m/s^2, then collisions, then death and respawning. Returns the particle as stored.
-template <class Force>
+/// Without `collides`, colliders are ignored, and the kernel needs a quarter fewer registers.
+template <bool collides = true, class Force>
 __device__ Particle move_particle(const ParticleStep& step, unsigned i, Force force) {
     Particle p = detail::load_particle(step, i);
     if (p.age < 1) {
@@ -28,20 +29,21 @@ __device__ Particle move_particle(const ParticleStep& step, unsigned i, Force fo
         p.velocity = p.velocity * step.speed_kept + pull * step.dt;
         p.position += p.velocity * step.dt;
         p.age += p.aging * step.dt;
-        detail::collide(step, from, p);
+        if (collides) detail::collide(step, from, p);
     } else if (step.first + i >= step.relaunch_below) {
         return p;
     }
     if (!(p.age < 1)) [[unlikely]] {
         p = detail::successor(step, i);
-        detail::collide(step, detail::birthplace(p), p);
+        if (collides) detail::collide(step, detail::birthplace(p), p);
     }
     detail::store_particle(step, i, p);
     return p;
 }
 
-__device__ inline Particle move_particle(const ParticleStep& step, unsigned i) {
-    return move_particle(step, i, [](const Particle& /*unused*/) { return float3{0, 0, 0}; });
+template <bool collides = true>
+__device__ Particle move_particle(const ParticleStep& step, unsigned i) {
+    return move_particle<collides>(step, i, [](const Particle& /*unused*/) { return float3{0, 0, 0}; });
 }
 
 /// The bytes and operations of one `move_particle`, for a kernel's COST.

@@ -117,11 +117,12 @@ COST(splat_glow, .bytes = sizeof(float4), .operations = 70);
 COMPARE(splat_glow, within(a.planes.light, 0.01, 0.02), within(a.planes.carries, 0, 0.01));
 
 // Fuses a particle's step with its splat, so it is read only once, and the atomics overlap the wait for memory.
+// It is for systems with no colliders: the registers that those take would lower its occupancy for all.
 extern "C" __global__ void move_and_splat(MovingGlowArgs a) {
-    splat_directly(a.glow, [&](unsigned i) { return point_of(move_particle(a.step, i), a.glow.batch); });
+    splat_directly(a.glow, [&](unsigned i) { return point_of(move_particle<false>(a.step, i), a.glow.batch); });
 }
 extern "C" __global__ void move_and_splat_in_tiles(MovingGlowArgs a) {
-    splat_through_tile(a.glow, [&](unsigned i) { return point_of(move_particle(a.step, i), a.glow.batch); });
+    splat_through_tile(a.glow, [&](unsigned i) { return point_of(move_particle<false>(a.step, i), a.glow.batch); });
 }
 VARIANT(move_and_splat_in_tiles, move_and_splat);
 COST(move_and_splat, .bytes = particle_bytes(a.step), .operations = particle_operations(a.step) + 70);

@@ -306,7 +306,7 @@ bool ParticleSystem::update(bool fuses) {
     const unsigned steps = std::exchange(steps_due_, 0);
     for (unsigned left = steps; left > 0; --left) {
         begin_step(left, steps);
-        if (left == 1 && fuses && !options_.kernel) return true;
+        if (left == 1 && fuses && !options_.kernel && options_.colliders.empty()) return true;
         move();
     }
     return false;
