@@ -52,6 +52,23 @@ class Window(WindowTest):
         self.wait_for("the camera to turn", lambda: self.pixels(330, 40, 70, 50) != corner)
         self.close()
 
+    def test_the_maze_is_played_and_goes_fullscreen(self):
+        self.open("run", "maze", "--size", "320x200", "--set", "picture.shadows=0", "--set", "picture.bloom=0")
+
+        def has_two_digits():
+            """Whether the score, which is set from the right, reaches the place of its tens."""
+            tens = self.pixels(294, 8, 9, 14)
+            return any(min(tens[i:i + 3]) > 190 for i in range(0, len(tens), 4))
+
+        self.assertFalse(has_two_digits())
+        self.xdotool("keydown", "d")
+        self.wait_for("the first gem to be collected", has_two_digits)
+        self.xdotool("keyup", "d", "key", "F11")
+        self.wait_for("a full screen", lambda: self.color(1270, 700) != (0, 0, 0))
+        self.xdotool("key", "F11")
+        self.wait_for("a window again", lambda: "320x200" in self.xdotool("getwindowgeometry", self.window))
+        self.assertIn("emit_particles", [kernel["name"] for kernel in self.close()["kernels"]])
+
     def test_a_driver_without_gl_45_is_replaced_by_software(self):
         self.open("view", ROOT / "assets/creature.glb", "--backend", "cpu", "--size", "320x200", GALLIUM_DRIVER="softpipe")
         self.assertIn("llvmpipe", self.close()["gl_renderer"])
