@@ -47,6 +47,17 @@ add_subdirectory(third_party)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wsign-conversion -Wnon-virtual-dtor -Wformat=2
                     $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
+
+# Most of a file's compile time goes on these. A file still includes what it uses, and a test checks that.
+function(heddle_precompile target)
+    # g++ forgets the headers' diagnostic pragmas, and then gives false warnings in optimised code.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT target MATCHES "-tests$")
+        return()
+    endif()
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <functional> <map>
+                              <memory> <optional> <set> <span> <string> <vector> ${ARGN})
+endfunction()
+
 add_subdirectory(engine)
 if(HEDDLE_PROGRAM)
     add_subdirectory(assets)

@@ -75,7 +75,8 @@ function(heddle_add_kernels target)
                            COMMENT "Building kernels ${stem}.cu" COMMAND_EXPAND_LISTS VERBATIM)
         target_sources(${target} PRIVATE ${out}/cpu/unit.cpp)
         set_source_files_properties(${out}/cpu/unit.cpp TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${cpu_flags}"
-                                    INCLUDE_DIRECTORIES ${HEDDLE_PRELUDE}/heddle/stand_ins/cpu SKIP_UNITY_BUILD_INCLUSION ON)
+                                    INCLUDE_DIRECTORIES ${HEDDLE_PRELUDE}/heddle/stand_ins/cpu SKIP_UNITY_BUILD_INCLUSION ON
+                                    SKIP_PRECOMPILE_HEADERS ON)
     endforeach()
 endfunction()
 

@@ -11,6 +11,7 @@ add_library(heddle_source OBJECT ${shared_sources})
 target_include_directories(heddle_source PUBLIC src)
 target_include_directories(heddle_source SYSTEM PUBLIC ${HEDDLE_UTFCPP_INCLUDE})
 target_link_libraries(heddle_source PUBLIC heddle_headers fmt::fmt nlohmann_json::nlohmann_json)
+heddle_precompile(heddle_source <fmt/core.h>)
 
 add_executable(heddle-embed tools/embed.cpp)
 add_executable(heddle::embed ALIAS heddle-embed)
@@ -45,6 +46,7 @@ target_link_libraries(heddle_objects PUBLIC heddle_source $<TARGET_OBJECTS:heddl
                       Freetype::Freetype Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(heddle_objects PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}"
                            HEDDLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HEDDLE_BUILD_DIR="${PROJECT_BINARY_DIR}")
+heddle_precompile(heddle_objects <fmt/core.h> <future> <thread>)
 if(HEDDLE_WINDOW)
     target_include_directories(heddle_objects SYSTEM PRIVATE ${HEDDLE_GLFW_INCLUDE})
 endif()
@@ -85,6 +87,7 @@ if(HEDDLE_OVERLAY)
     list(TRANSFORM overlay_sources PREPEND src/overlay/)
     add_library(heddle_overlay STATIC ${overlay_sources} $<TARGET_OBJECTS:heddle_fonts>)
     add_library(heddle::overlay ALIAS heddle_overlay)
+    heddle_precompile(heddle_overlay)
     cmake_path(GET HEDDLE_IMGUI FILENAME imgui_name)
     target_include_directories(heddle_overlay SYSTEM PUBLIC $<BUILD_INTERFACE:${HEDDLE_IMGUI_INCLUDE}>
                                $<INSTALL_INTERFACE:include/heddle/imgui>)

@@ -3,6 +3,7 @@ list(FILTER sources EXCLUDE REGEX "/samples/standalone/")
 add_library(heddle_samples OBJECT ${sources})
 target_include_directories(heddle_samples PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(heddle_samples PUBLIC heddle::heddle PRIVATE fmt::fmt heddle::overlay)
+heddle_precompile(heddle_samples)
 heddle_add_kernels(heddle_samples showcase/herd.cu particles/whirl.cu galaxy/gravity.cu fluid/water.cu fluid/spheres.cu
                    transport/transport.cu crowd/steer.cu city/city.cu lab/lab.cu ocean.cu)
 

@@ -68,8 +68,13 @@ def tidy(files: list[pathlib.Path], flags: Flags) -> str:
     return done.stdout + done.stderr if done.returncode else ""
 
 
+def compiler_flags(command: str) -> Flags:
+    """Without the precompiled header, which is another compiler's, and would hide a missing include."""
+    return tuple(shlex.split(re.sub(r" -include \S*cmake_pch\.hxx", "", command.rsplit(" -o ", 1)[0]))[1:])
+
+
 def main(build: str, *names: str) -> int:
-    built = {pathlib.Path(entry["file"]): tuple(shlex.split(entry["command"].rsplit(" -o ", 1)[0])[1:])
+    built = {pathlib.Path(entry["file"]): compiler_flags(entry["command"])
              for entry in json.loads(pathlib.Path(build, "compile_commands.json").read_text())}
     jobs, alike = [], {}
     for file in sorted(ROOT / name for name in names if name.endswith((".cpp", ".cu"))):
