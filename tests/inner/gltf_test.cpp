@@ -70,6 +70,25 @@ TEST_F(Gltf, RefusesBrokenData) {
     for (std::size_t size = 4; size < whole.size(); size += 7) EXPECT_REFUSED(load(whole.substr(0, size)), "cut short");
 }
 
+TEST_F(Gltf, MendsBadOptionalAttributes) {
+    GltfFile file;
+    const int normals = file.add_floats("VEC3", {1, 0, 0, NAN, 0, 0, 1, 0, 0});
+    const int fours = file.add_floats("VEC4", {0, 0, 0, 1, 0, INFINITY, 0, 1, 0, 0, 0, 1});
+    const int uvs = file.add_floats("VEC2", {0.5F, 0, NAN, 1, 0, 0});
+    file.primitive()["attributes"].update(
+        {{"NORMAL", normals}, {"TANGENT", fours}, {"COLOR_0", fours}, {"TEXCOORD_0", uvs}});
+    file.primitive()["targets"][0]["NORMAL"] = normals;
+    const ModelData model = load(file.glb());
+    const Mesh& mesh = model.primitives.at(0).mesh;
+    EXPECT_TRUE(support::near(mesh.normals.at(0), {1, 0, 0}));
+    EXPECT_TRUE(support::near(mesh.normals.at(1), {0, 0, 1}));
+    EXPECT_TRUE(mesh.tangents.empty());
+    EXPECT_TRUE(support::near(xyz(mesh.colors.at(1)), {1, 1, 1}));
+    EXPECT_EQ(mesh.uvs.at(0).x + mesh.uvs.at(1).x, 0.5F);
+    EXPECT_EQ(model.primitives[0].deltas.size(), 2U);
+    EXPECT_EQ(model.warnings.size(), 5U);
+}
+
 TEST_F(Gltf, AnyChangedByteGivesAModelOrACause) {
     const std::string whole = full_file().glb();
     Random random(3);

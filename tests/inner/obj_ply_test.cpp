@@ -116,6 +116,20 @@ TEST_F(MeshFiles, ObjectsPastTheLimitShareANodeWithAWarning) {
     EXPECT_EQ(model.warnings.size(), 1);
 }
 
+TEST_F(MeshFiles, BadOptionalAttributesAreMendedWithAWarning) {
+    for (const char* bad : {"nan", "-inf", "-1.#IND00", "1e30"}) {
+        const ModelData model = load(triangle + "vn " + bad + " 0 0\nvt " + bad + " 0\nf 1/1/1 2/1/1 3/1/1\n");
+        const Mesh& mesh = model.primitives.at(0).mesh;
+        EXPECT_TRUE(near(mesh.normals.at(2), {0, 0, 1})) << bad;
+        EXPECT_EQ(mesh.uvs.at(2).x, 0) << bad;
+        EXPECT_EQ(model.warnings.size(), 2U) << bad;
+    }
+    EXPECT_TRUE(near(xyz(mesh_of("v 0 0 0 nan 0 0\n").colors.at(0)), {1, 1, 1}));
+    const ModelData without = load(triangle + "f 1//1 2//2 3//3\n");
+    EXPECT_EQ(without.primitives.at(0).mesh.indices.size(), 3U);
+    EXPECT_NE(without.warnings.at(0).find("name normals"), std::string::npos);
+}
+
 TEST_F(MeshFiles, BrokenObjIsRefused) {
     EXPECT_REFUSED(load(triangle + "f 1 2 4\n"), "vertex 4");
     EXPECT_REFUSED(load(triangle + "f 1 2 0\n"), "line 4");

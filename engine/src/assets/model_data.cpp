@@ -55,6 +55,11 @@ void validate(const Mesh& mesh) {
     check_attribute(mesh.uvs, count, "texture coordinates");
     check_attribute(mesh.second_uvs, count, "second texture coordinates");
     check_attribute(mesh.colors, count, "colours");
+    validate_indices(mesh);
+}
+
+void validate_indices(const Mesh& mesh) {
+    const std::size_t count = mesh.positions.size();
     for (const unsigned index : mesh.indices) {
         if (index >= count) throw Invalid(fmt::format("a mesh uses vertex {}, and has {}", index, count));
     }

@@ -121,6 +121,8 @@ struct ModelData {
 /// A topological order of the nodes: each comes after its parent.
 std::vector<std::size_t> parents_first(const std::vector<kernels::Node>& nodes);
 
+/// Throws Invalid unless the indices are in range, and make whole primitives.
+void validate_indices(const Mesh& mesh);
 /// Throws Invalid unless the arrays agree in size, the indices are in range and the numbers are finite.
 void validate(const Mesh& mesh);
 

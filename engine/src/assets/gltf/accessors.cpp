@@ -53,8 +53,6 @@ std::vector<V> read_all(Document& document, const Source& source, std::size_t ac
                 if constexpr (std::is_floating_point_v<Out>) {
                     if (std::is_integral_v<In> && source.normalised)
                         value = std::max(value / static_cast<float>(std::numeric_limits<In>::max()), -1.0F);
-                    if (!std::isfinite(value))
-                        throw Invalid(fmt::format("accessor {} holds NaN or infinity", accessor));
                 }
                 std::memcpy(out, &value, sizeof(Out));
             }
@@ -114,22 +112,28 @@ std::size_t component_count(const Value& accessor) {
 }
 
 template <class V>
-std::vector<V> read_vectors(Document& document, const Value& reference) {
-    return read<float, V>(document, reference, sizeof(V) / 4);
+std::vector<V> read_vectors(Document& document, const Value& reference, Numbers numbers) {
+    std::vector<V> values = read<float, V>(document, reference, sizeof(V) / 4);
+    for (std::size_t i = 0; numbers == Numbers::finite && i < values.size() * sizeof(V); i += sizeof(float)) {
+        if (!std::isfinite(core::load<float>(reinterpret_cast<const char*>(values.data()) + i)))
+            throw Invalid(fmt::format("accessor {} holds NaN or infinity", reference.whole()));
+    }
+    return values;
 }
-template std::vector<float> read_vectors(Document&, const Value&);
-template std::vector<float2> read_vectors(Document&, const Value&);
-template std::vector<float3> read_vectors(Document&, const Value&);
-template std::vector<float4> read_vectors(Document&, const Value&);
-template std::vector<Matrix> read_vectors(Document&, const Value&);
+template std::vector<float> read_vectors(Document&, const Value&, Numbers);
+template std::vector<float2> read_vectors(Document&, const Value&, Numbers);
+template std::vector<float3> read_vectors(Document&, const Value&, Numbers);
+template std::vector<float4> read_vectors(Document&, const Value&, Numbers);
+template std::vector<Matrix> read_vectors(Document&, const Value&, Numbers);
 
 std::vector<unsigned> read_integers(Document& document, const Value& reference, std::size_t lanes) {
     return read<unsigned, unsigned>(document, reference, lanes);
 }
 
-std::vector<float4> read_padded(Document& document, const Value& reference, float w) {
-    if (component_count(document.follow(reference, "accessors")) != 3) return read_vectors<float4>(document, reference);
-    const std::vector<float3> values = read_vectors<float3>(document, reference);
+std::vector<float4> read_padded(Document& document, const Value& reference, float w, Numbers numbers) {
+    if (component_count(document.follow(reference, "accessors")) != 3)
+        return read_vectors<float4>(document, reference, numbers);
+    const std::vector<float3> values = read_vectors<float3>(document, reference, numbers);
     std::vector<float4> padded(values.size());
     std::ranges::transform(values, padded.begin(), [w](float3 value) { return with_w(value, w); });
     return padded;

@@ -24,13 +24,16 @@ void with_component(const Value& type, const Visit& visit, std::optional<std::si
 
 std::size_t component_count(const Value& accessor);
 
-/// V is float, float2, float3, float4 or 16 floats. All are finite.
+/// Whether NaN and infinity are refused, or left for the caller to mend.
+enum class Numbers { finite, any };
+
+/// V is float, float2, float3, float4 or 16 floats.
 template <class V>
-std::vector<V> read_vectors(Document& document, const Value& reference);
+std::vector<V> read_vectors(Document& document, const Value& reference, Numbers numbers = Numbers::finite);
 using Matrix = std::array<float, 16>;
 
 /// Reads a VEC3 or a VEC4 accessor. `w` is the fourth component of a VEC3.
-std::vector<float4> read_padded(Document& document, const Value& reference, float w);
+std::vector<float4> read_padded(Document& document, const Value& reference, float w, Numbers numbers = Numbers::finite);
 std::vector<unsigned> read_integers(Document& document, const Value& reference, std::size_t lanes);
 
 }  // namespace heddle::assets::gltf

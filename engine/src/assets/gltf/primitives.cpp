@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "assets/gltf/accessors.h"
 #include "assets/gltf/parts.h"
+#include "assets/mend.h"
 
 namespace heddle::assets::gltf {
 namespace {
@@ -70,9 +72,14 @@ std::vector<MorphDelta> read_deltas(Document& document, const Value& targets, st
     std::vector<MorphDelta> deltas;
     for (unsigned t = 0; t < targets.size(); ++t) {
         const Value target = targets.at(t);
-        const auto read = [&](const char* name) {
+        const auto read = [&](const char* name, Numbers numbers) {
             std::vector<float3> values =
-                target[name] ? read_vectors<float3>(document, target[name]) : std::vector<float3>();
+                target[name] ? read_vectors<float3>(document, target[name], numbers) : std::vector<float3>();
+            for (float3& value : values) {
+                if (std::isfinite(dot(value, float3{}))) continue;
+                value = {};
+                model.warn("a morph target's normals or tangents that are NaN or infinite are left out");
+            }
             if (target[name] && values.size() != count)
                 throw Invalid(
                     fmt::format("a mesh has {} positions, and {} has {}", count, target[name].where(), values.size()));
@@ -80,7 +87,8 @@ std::vector<MorphDelta> read_deltas(Document& document, const Value& targets, st
         };
         if (target["TEXCOORD_0"] || target["COLOR_0"])
             model.warn("morph targets do not change colours or texture coordinates");
-        const std::vector<float3> positions = read("POSITION"), normals = read("NORMAL"), tangents = read("TANGENT");
+        const std::vector<float3> positions = read("POSITION", Numbers::finite), normals = read("NORMAL", Numbers::any),
+                                  tangents = read("TANGENT", Numbers::any);
         for (unsigned v = 0; v < std::max({positions.size(), normals.size(), tangents.size()}); ++v) {
             const auto at = [v](const std::vector<float3>& values) { return values.empty() ? float3{} : values[v]; };
             const auto moves = [](float3 by) { return by.x != 0 || by.y != 0 || by.z != 0; };
@@ -108,11 +116,11 @@ Primitive read_primitive(Document& document, const Value& source, ModelData& mod
     Primitive primitive{{read_vectors<float3>(document, attributes["POSITION"])}, {}};
     Mesh& mesh = primitive.mesh;
     const std::size_t count = mesh.positions.size();
-    if (const Value a = attributes["NORMAL"]) mesh.normals = read_vectors<float3>(document, a);
-    if (const Value a = attributes["TANGENT"]) mesh.tangents = read_vectors<float4>(document, a);
-    if (const Value a = attributes["TEXCOORD_0"]) mesh.uvs = read_vectors<float2>(document, a);
-    if (const Value a = attributes["TEXCOORD_1"]) mesh.second_uvs = read_vectors<float2>(document, a);
-    if (const Value a = attributes["COLOR_0"]) mesh.colors = read_padded(document, a, 1);
+    if (const Value a = attributes["NORMAL"]) mesh.normals = read_vectors<float3>(document, a, Numbers::any);
+    if (const Value a = attributes["TANGENT"]) mesh.tangents = read_vectors<float4>(document, a, Numbers::any);
+    if (const Value a = attributes["TEXCOORD_0"]) mesh.uvs = read_vectors<float2>(document, a, Numbers::any);
+    if (const Value a = attributes["TEXCOORD_1"]) mesh.second_uvs = read_vectors<float2>(document, a, Numbers::any);
+    if (const Value a = attributes["COLOR_0"]) mesh.colors = read_padded(document, a, 1, Numbers::any);
     mesh.topology = mode == points ? Topology::points : mode < triangles ? Topology::lines : Topology::triangles;
 
     std::vector<unsigned> corners =
@@ -122,6 +130,8 @@ Primitive read_primitive(Document& document, const Value& source, ModelData& mod
     const bool is_list = mode > triangles && source["indices"] && source["extensions"]["KHR_draco_mesh_compression"];
     mesh.indices = to_list(std::move(corners), is_list ? triangles : mode);
     if (mesh.indices.empty()) return {};
+    validate_indices(mesh);
+    mend_attributes(mesh, model);
     validate(mesh);
     primitive.influences = read_influences(document, attributes, count, model);
     primitive.deltas = read_deltas(document, source["targets"], count, model);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "assets/geometry.h"
+#include "assets/mend.h"
 #include "assets/words.h"
 #include "core/srgb.h"
 
@@ -66,15 +67,19 @@ public:
 private:
     [[noreturn]] void refuse(const std::string& why) const { throw Invalid(fmt::format("line {} {}", line_, why)); }
 
-    /// Returns how many numbers it read. Fewer than `min_count` is an error.
-    std::size_t take_numbers(Words& words, std::array<double, 7>& numbers, std::size_t min_count) const {
+    /// Returns how many numbers it read. Fewer than `min_count` is an error. So is NaN or infinity among the first
+    /// `finite_count`, and the rest are left to be mended.
+    std::size_t take_numbers(Words& words, std::array<double, 7>& numbers, std::size_t min_count,
+                             std::size_t finite_count = 0) const {
         std::size_t count = 0;
         for (std::string_view word = words.next(); !word.empty() && word[0] != '#' && count < numbers.size();
              word = words.next()) {
-            const std::optional<double> number = to_number<double>(word);
-            if (!number || !(std::abs(*number) < 1e18))
+            // Microsoft's C library writes NaN as 1.#QNAN or -1.#IND.
+            const std::optional<double> number = core::contains(word, ".#") ? NAN : to_number<double>(word);
+            const bool is_finite = number && std::abs(*number) < 1e18;
+            if (!number || (count < finite_count && !is_finite))
                 refuse(fmt::format("has '{}', which is not a finite number", word.substr(0, 40)));
-            numbers[count++] = *number;
+            numbers[count++] = is_finite ? *number : NAN;
         }
         if (count < min_count) refuse(fmt::format("has {} numbers, where {} belong", count, min_count));
         return count;
@@ -88,7 +93,7 @@ private:
                           static_cast<float>(n[first + 2])};
         };
         if (key == "v") {
-            if (take_numbers(words, n, 3) >= 6) add_color(vector(3));
+            if (take_numbers(words, n, 3, 3) >= 6) add_color(vector(3));
             raw_positions_.push_back({n[0], n[1], n[2]});
             require_within(raw_positions_.size(), max_vertices, "vertices");
         } else if (key == "vt") {
@@ -107,7 +112,8 @@ private:
     void add_color(Color encoded) {
         if (std::max({encoded.x, encoded.y, encoded.z}) > 1.001F) encoded /= 255.0F;
         colors_.resize(raw_positions_.size(), {1, 1, 1, 1});
-        colors_.push_back({core::from_srgb(encoded.x), core::from_srgb(encoded.y), core::from_srgb(encoded.z), 1});
+        const auto decode = [](float value) { return std::isnan(value) ? value : core::from_srgb(value); };
+        colors_.push_back({decode(encoded.x), decode(encoded.y), decode(encoded.z), 1});
     }
 
     void read_setting(std::string_view key, Words& words) {
@@ -160,6 +166,7 @@ private:
     void add_cloud() {
         Mesh cloud{.positions = std::move(positions_), .colors = std::move(colors_), .topology = Topology::points};
         if (normals_.size() == cloud.positions.size() && cloud.colors.empty()) cloud.normals = std::move(normals_);
+        mend_attributes(cloud, model_);
         color_by_height(cloud);
         model_.placements.push_back({0, model_.add_node("points")});
         model_.primitives.push_back({std::move(cloud), {.double_sided = true}});
@@ -172,6 +179,7 @@ private:
                 throw Invalid(fmt::format("a face uses {} {}, and the file has {}", what, index + 1, count));
         };
         if (uvs_.empty()) corner.uv = none;
+        if (!has_normals) corner.normal = none;
         check(corner.position, positions_.size(), "vertex");
         check(corner.uv, uvs_.size(), "texture coordinate");
         check(corner.normal, normals_.size(), "normal");
@@ -189,6 +197,9 @@ private:
 
     void add_mesh(const Group::Key& key, const Group& group) {
         Mesh mesh{.positions = {}, .topology = key.topology};
+        const bool has_normals = key.has_normals && !normals_.empty();
+        if (has_normals != key.has_normals)
+            model_.warn("its faces name normals, but it has none, so they are worked out");
         std::vector<unsigned> polygon, order;
         auto corner = group.corners.begin();
         for (const unsigned size : group.sizes) {
@@ -196,7 +207,7 @@ private:
                 progress_.report(3 * elements_made_, std::max(corner_count_, 3 * elements_made_), 0.4F, 0.5F);
             polygon.clear();
             order.clear();
-            for (unsigned i = 0; i < size; ++i) polygon.push_back(weld_vertex(*corner++, key.has_normals, mesh));
+            for (unsigned i = 0; i < size; ++i) polygon.push_back(weld_vertex(*corner++, has_normals, mesh));
             if (key.topology == Topology::triangles) triangulate(polygon, mesh.positions, order);
             for (unsigned i = 0; key.topology == Topology::lines && i + 1 < size; ++i)
                 order.insert(order.end(), {i, i + 1});
@@ -204,8 +215,8 @@ private:
             for (const unsigned i : order) mesh.indices.push_back(polygon[i]);
         }
         for (const auto& use : std::exchange(uses_, {})) last_vertex_[use.first.position] = none;
-        if (key.is_smooth && !key.has_normals && key.topology == Topology::triangles)
-            mesh.normals = smooth_normals(mesh);
+        mend_attributes(mesh, model_);
+        if (key.is_smooth && !has_normals && key.topology == Topology::triangles) mesh.normals = smooth_normals(mesh);
 
         const auto found = materials_.find(key.material);
         // A missing MTL has had its warning.
