@@ -5,6 +5,7 @@
 
 #include "assets/load_model.h"
 #include "support/checks.h"
+#include "support/reader_seeds.h"
 
 namespace heddle::assets {
 namespace {
@@ -162,6 +163,15 @@ TEST_F(MeshFiles, SurveysKeepTheirMillimetresAndColours) {
     EXPECT_TRUE(near(mesh.positions.at(1) - mesh.positions[0], {0.003F, 10, 0}, 1e-5F));
     EXPECT_NEAR(model.origin[1] + mesh.positions[0].y, 5243000.002, 1e-5);
     EXPECT_TRUE(near(xyz(mesh.colors.at(0)), {1, 0.2159F, 0}, 1e-3F));
+}
+
+TEST_F(MeshFiles, CompressedSplatsAreColouredPoints) {
+    std::string text = support::packed_splats();
+    const Mesh cloud = mesh_of(text);
+    EXPECT_EQ(cloud.topology, Topology::points);
+    EXPECT_TRUE(near(cloud.positions.at(0), {4, 2, 6}));
+    EXPECT_TRUE(near(xyz(cloud.colors.at(0)), {0.214F, 0, 0}, 1e-3F));
+    EXPECT_REFUSED(load(text.replace(text.find("min_x"), 5, "other")), "need a chunk");
 }
 
 TEST_F(MeshFiles, BrokenPlyIsRefused) {

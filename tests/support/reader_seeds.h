@@ -8,6 +8,17 @@
 
 namespace support {
 
+/// One splat, at the far corner of its chunk in x and z, and red.
+inline std::string packed_splats() {
+    std::string text = "ply\nformat ascii 1.0\nelement chunk 1\n";
+    for (const char* name :
+         {"min_x", "min_y", "min_z", "max_x", "max_y", "max_z", "min_r", "min_g", "min_b", "max_r", "max_g", "max_b"})
+        text += std::string("property float ") + name + '\n';
+    return text +
+           "element vertex 1\nproperty uint packed_position\nproperty uint packed_color\nend_header\n"
+           "1 2 3 4 5 6 0 0 0 0.5 1 1\n4292872191 4278190335\n";
+}
+
 /// A good input for each of the readers in readers.h.
 inline std::vector<std::string> reader_seeds() {
     GltfFile skinned;
@@ -22,6 +33,7 @@ inline std::vector<std::string> reader_seeds() {
             "mply\nformat ascii" + header + "0 0 0 9\n1 0 0 9\n0 1 0 9\n3 0 1 2\n",
             "mply\nformat binary_little_endian" + header + std::string(39, '\0') +
                 std::string("\3\0\0\0\0\1\0\0\0\2\0\0\0", 13),
+            'm' + packed_splats(),
             "e#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 8\n" +
                 std::string("\2\2\0\10\210\100\210\100\210\100\210\200", 12),
             R"(s{"format": "heddle-preset", "version": 1, "values": {"a.color": [1, 0.5, 0], "a.count": 3}})",

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "assets/obj/obj.h"
-#include "assets/ply/ply_properties.h"
+#include "assets/ply/packed_splats.h"
 
 namespace heddle::assets {
 namespace {
@@ -17,7 +17,9 @@ public:
 
     ModelData read(const std::filesystem::path& folder) {
         for (const Element& element : file_.elements) {
-            if (element.name == "vertex")
+            if (element.name == "chunk")
+                for_each_row(element, [&](const Row& row) { splats_.add_chunk(element, row); });
+            else if (element.name == "vertex")
                 read_vertices(element);
             else if (element.name == "face" || element.name == "tristrips")
                 read_faces(element);
@@ -69,8 +71,8 @@ private:
         const PropertyGroup place(element, {{"x"}, {"y"}, {"z"}}),
             normal(element, {{"nx", "normal_x"}, {"ny", "normal_y"}, {"nz", "normal_z"}}),
             uv(element, {{"s", "u", "texture_u"}, {"t", "v", "texture_v"}});
-        if (!place || !raw_positions_.empty())
-            throw Invalid(place ? "it has two elements of vertices" : "its vertices have no x, y and z");
+        if (!raw_positions_.empty()) throw Invalid("it has two elements of vertices");
+        if (!place) return read_packed_splats(element);
         Colors colors(element);
         raw_positions_.reserve(element.count);
         mesh_.normals.reserve(normal ? element.count : 0);
@@ -82,6 +84,17 @@ private:
         });
         mesh_.colors = colors.take();
         if (std::ranges::all_of(mesh_.normals, [](float3 n) { return dot(n, n) == 0; })) mesh_.normals = {};
+    }
+
+    void read_packed_splats(const Element& element) {
+        const std::optional<std::size_t> place = element.find({"packed_position"}),
+                                         color = element.find({"packed_color"});
+        if (!place) throw Invalid("its vertices have no x, y and z");
+        for_each_row(element, [&](const Row& row) {
+            const std::size_t splat = raw_positions_.size();
+            raw_positions_.push_back(splats_.position(splat, row.numbers[*place]));
+            if (color) mesh_.colors.push_back(splats_.color(splat, row.numbers[*color]));
+        });
     }
 
     /// Converts triangle strips to triangles. An index of -1 is a primitive restart.
@@ -219,6 +232,7 @@ private:
     ModelData model_;
     Mesh mesh_;
     std::vector<Origin> raw_positions_;
+    ply::PackedSplats splats_;
     ImageBatch images_;
     std::vector<unsigned> corners_, sizes_, edges_, face_textures_;
     std::vector<float2> corner_uvs_;
