@@ -165,6 +165,21 @@ TEST_F(MeshFiles, SurveysKeepTheirMillimetresAndColours) {
     EXPECT_TRUE(near(xyz(mesh.colors.at(0)), {1, 0.2159F, 0}, 1e-3F));
 }
 
+TEST_F(MeshFiles, StrayPointsDoNotDecideACloudsOriginBoundsOrPointSize) {
+    std::string rows;
+    for (int i = 0; i < 900; ++i)
+        rows += std::to_string(5000000 + i % 30 / 8.0) + ' ' + std::to_string(i / 30) + " 0\n";
+    const auto bake_cloud = [&](const char* count, const std::string& more) {
+        return bake(load(ply("ascii", vertices(count, "double")) + more + rows), progress);
+    };
+    const BakedModel clean = bake_cloud("900", ""), strays = bake_cloud("902", "0 0 0\n9000000 70000 -70000\n");
+    const Model& model = strays.description;
+    EXPECT_NEAR(model.origin[0], 5000002, 1);
+    EXPECT_TRUE(near(model.core_bounds.high - model.core_bounds.low, {3.625F, 29, 0}));
+    EXPECT_GT(model.bounds.high.x, 3e6F);
+    EXPECT_NEAR(strays.parts.at(0).point_size, clean.parts.at(0).point_size, 1e-3);
+}
+
 TEST_F(MeshFiles, CompressedSplatsAreColouredPoints) {
     std::string text = support::packed_splats();
     const Mesh cloud = mesh_of(text);

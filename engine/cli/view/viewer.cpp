@@ -50,10 +50,10 @@ std::vector<std::pair<std::size_t, int>> in_tree_order(const std::vector<NodeInf
 
 /// Returns the bounds of the rest pose, unless the clip goes well beyond them.
 Bounds bounds_to_show(const Model& model, int clip) {
-    if (clip < 0) return model.bounds;
+    if (clip < 0) return model.core_bounds;
     const Bounds &rest = model.bounds, &swept = model.clips[static_cast<std::size_t>(clip)].bounds;
     const float size = length(rest.high - rest.low);
-    return length(swept.low - rest.low) + length(swept.high - rest.high) > 1.5F * size ? swept : rest;
+    return length(swept.low - rest.low) + length(swept.high - rest.high) > 1.5F * size ? swept : model.core_bounds;
 }
 
 bool is_same_pose(const Camera& a, const Camera& b) {
@@ -170,7 +170,7 @@ void Viewer::follow_model(Engine& engine) {
                                               ? shown_->copies.joints().part(0, model.joint_count).read()
                                               : std::vector<Transform>();
     followed_.reset();
-    if (camera != nullptr) followed_ = engine.camera() = camera_of(*camera, joints, model.bounds);
+    if (camera != nullptr) followed_ = engine.camera() = camera_of(*camera, joints, model.core_bounds);
     engine.lighting() = lighting_for(model, joints, shown_->bounds, engine.camera().eye, environment_);
 }
 

@@ -61,6 +61,7 @@ struct Model {
     /// The buffers, images and MTL files that its file names, even those that are unused or missing.
     std::vector<std::filesystem::path> side_files = {};
     std::vector<std::string> material_names = {};  ///< One for each of its materials. A name may be empty.
+    Bounds core_bounds = {};  ///< `bounds`, without the far outliers of a point cloud. Point the camera at these.
 };
 
 /// Names one of a model's nodes or materials, or gives its index in `Model::nodes` or `Model::material_names`.

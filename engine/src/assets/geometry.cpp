@@ -1,13 +1,45 @@
 #include "assets/geometry.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace heddle::assets {
+namespace {
+
+/// The box from the 1st to the 99th percentile on each axis, of a sample. `coordinate(i, axis)` gives point i's.
+template <class Coordinate>
+std::array<Origin, 2> percentile_box(std::size_t count, const Coordinate& coordinate) {
+    std::vector<double> sample(std::min<std::size_t>(count, 4001));
+    std::array<Origin, 2> box{};
+    for (std::size_t k = 0; k < 3 && count > 0; ++k) {
+        for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = coordinate(i * count / sample.size(), k);
+        std::ranges::sort(sample);
+        box[0][k] = sample[sample.size() / 100];
+        box[1][k] = sample[sample.size() - 1 - sample.size() / 100];
+    }
+    return box;
+}
+
+}  // namespace
 
 Bounds bounds_of(std::span<const float3> positions) {
     Bounds bounds = no_bounds;
     for (const float3& position : positions) enclose(bounds, position);
+    return bounds;
+}
+
+Bounds bounds_without_outliers(std::span<const float3> positions) {
+    const auto [low, high] = percentile_box(positions.size(), [&](std::size_t i, std::size_t k) {
+        return k == 0 ? positions[i].x : k == 1 ? positions[i].y : positions[i].z;
+    });
+    const double margin = 2 * std::hypot(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
+    Bounds bounds = no_bounds;
+    for (const float3& p : positions) {
+        const double outside =
+            std::max({low[0] - p.x, low[1] - p.y, low[2] - p.z, p.x - high[0], p.y - high[1], p.z - high[2]});
+        if (outside <= margin || margin == 0) enclose(bounds, p);
+    }
     return bounds;
 }
 
@@ -18,14 +50,14 @@ float4 bounding_sphere(const Bounds& bounds) {
 
 std::vector<float3> recentre(const std::vector<Origin>& positions, Origin& origin) {
     if (positions.empty()) return {};
-    Origin low = positions[0], high = low, middle{};
     for (const Origin& position : positions) {
         for (std::size_t k = 0; k < 3; ++k) {
             if (!(std::abs(position[k]) < 1e18)) throw Invalid("a position is NaN, infinite, or over 1e18");
-            low[k] = std::min(low[k], position[k]);
-            high[k] = std::max(high[k], position[k]);
         }
     }
+    const auto [low, high] =
+        percentile_box(positions.size(), [&](std::size_t i, std::size_t k) { return positions[i][k]; });
+    Origin middle{};
     for (std::size_t k = 0; k < 3; ++k) middle[k] = std::round((low[k] + high[k]) / 2);
     const double size = std::hypot(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
     if (std::hypot(middle[0], middle[1], middle[2]) > std::max(16 * size, 1000.0)) origin = middle;
@@ -92,11 +124,12 @@ std::vector<float3> smooth_normals(const Mesh& mesh) {
 
 void color_by_height(Mesh& cloud) {
     if (!cloud.colors.empty() || !cloud.normals.empty()) return;
-    const Bounds bounds = bounds_of(cloud.positions);
+    const Bounds bounds = bounds_without_outliers(cloud.positions);
     cloud.colors.reserve(cloud.positions.size());
     for (const float3& position : cloud.positions) {
         const float height = (position.y - bounds.low.y) / std::max(bounds.high.y - bounds.low.y, 1e-30F);
-        cloud.colors.push_back(with_w(mix(Color{0.01F, 0.03F, 0.25F}, Color{0.9F, 0.45F, 0.03F}, height), 1));
+        cloud.colors.push_back(
+            with_w(mix(Color{0.01F, 0.03F, 0.25F}, Color{0.9F, 0.45F, 0.03F}, clamp(height, 0.0F, 1.0F)), 1));
     }
 }
 

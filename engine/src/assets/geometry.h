@@ -23,6 +23,9 @@ inline bool is_stretched(const Transform& t) {
 
 Bounds bounds_of(std::span<const float3> positions);
 
+/// The bounds without any few points that lie far from the rest, as a scanner's stray returns do.
+Bounds bounds_without_outliers(std::span<const float3> positions);
+
 /// Returns the centre and, in w, the radius, which is negative for `no_bounds`.
 float4 bounding_sphere(const Bounds& bounds);
 

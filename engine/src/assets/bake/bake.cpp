@@ -14,9 +14,25 @@ namespace {
 
 /// Estimates the spacing of points, as if they lay evenly on a surface about as large as their bounding box's.
 float point_size_of(const Mesh& mesh) {
-    const Bounds bounds = bounds_of(mesh.positions);
+    const Bounds bounds = bounds_without_outliers(mesh.positions);
     const float3 size = bounds.high - bounds.low;
     return std::sqrt((size.x * size.y + size.y * size.z + size.z * size.x) / static_cast<float>(mesh.positions.size()));
+}
+
+std::array<float3, 8> corners_of(const Bounds& bounds) {
+    const auto [low, high] = bounds;
+    std::array<float3, 8> corners{};
+    for (unsigned i = 0; i < 8; ++i)
+        corners[i] = {(i & 1U) != 0 ? high.x : low.x, (i & 2U) != 0 ? high.y : low.y, (i & 4U) != 0 ? high.z : low.z};
+    return corners;
+}
+
+Bounds bounds_after(std::span<const float3> points, const std::vector<Transform>& transforms) {
+    Bounds bounds = no_bounds;
+    for (const Transform& transform : transforms) {
+        for (const float3& point : points) enclose(bounds, transform_point(transform, point));
+    }
+    return bounds;
 }
 
 class Baker {
@@ -37,6 +53,7 @@ public:
 
         RigBuilder rig(model_, pose_);
         for (const Placement* placement : deforming) add_deforming(*placement, rig);
+        baked_.description.core_bounds = baked_.description.bounds;
         for (std::size_t i = 0; i < statics.size(); ++i) {
             if (!statics[i].empty()) add_static(i, statics[i]);
             model_.primitives[i] = {};
@@ -189,25 +206,24 @@ private:
             baked_.transforms.insert(baked_.transforms.end(), transforms.begin(), transforms.end());
             const std::vector<unsigned>& owners = nodes.at(part.mirrored ? 1 : 0);
             baked_.transform_nodes.insert(baked_.transform_nodes.end(), owners.begin(), owners.end());
-            enclose_static(model_.primitives[primitive].mesh.positions, transforms);
+            enclose_static(model_.primitives[primitive].mesh, transforms);
         }
     }
 
-    /// Grows the bounds. With many instances, the bounding box's corners are transformed instead of every vertex.
-    void enclose_static(std::span<const float3> points, const std::vector<Transform>& transforms) {
-        std::array<float3, 8> corners{};
-        if (transforms.size() > 8 && points.size() > corners.size()) {
-            const auto [low, high] = bounds_of(points);
-            for (unsigned i = 0; i < 8; ++i)
-                corners[i] = {(i & 1U) != 0 ? high.x : low.x, (i & 2U) != 0 ? high.y : low.y,
-                              (i & 4U) != 0 ? high.z : low.z};
-            points = corners;
+    void enclose_static(const Mesh& mesh, const std::vector<Transform>& transforms) {
+        // With many instances, the bounding box's corners are transformed instead of every vertex.
+        const Bounds all = transforms.size() > 8 && mesh.positions.size() > 8
+                               ? bounds_after(corners_of(bounds_of(mesh.positions)), transforms)
+                               : bounds_after(mesh.positions, transforms);
+        const Bounds core = mesh.topology == Topology::points
+                                ? bounds_after(corners_of(bounds_without_outliers(mesh.positions)), transforms)
+                                : all;
+        for (const float3 corner : {all.low, all.high}) {
+            enclose(static_bounds_, corner);
+            enclose(baked_.description.bounds, corner);
         }
-        for (const Transform& transform : transforms) {
-            for (const float3& point : points) enclose(static_bounds_, transform_point(transform, point));
-        }
-        enclose(baked_.description.bounds, static_bounds_.low);
-        enclose(baked_.description.bounds, static_bounds_.high);
+        enclose(baked_.description.core_bounds, upper(core.low, all.low));
+        enclose(baked_.description.core_bounds, lower(core.high, all.high));
     }
 
     void describe(RigBuilder& rig) {
