@@ -131,6 +131,18 @@ TEST_F(MeshFiles, BadOptionalAttributesAreMendedWithAWarning) {
     EXPECT_NE(without.warnings.at(0).find("name normals"), std::string::npos);
 }
 
+TEST_F(MeshFiles, AModelThatWouldShowNothingSaysWhy) {
+    scratch.write("a.mtl", "newmtl clear\nd 0\nnewmtl plain\n");
+    const auto warnings = [&](const std::string& faces) {
+        const Model model =
+            load_model(scratch.write("a.obj", "mtllib a.mtl\n" + triangle + faces), progress).description;
+        return model.warnings.empty() ? "" : model.warnings[0];
+    };
+    EXPECT_NE(warnings("usemtl clear\nf 1 2 3\n").find("fully transparent"), std::string::npos);
+    EXPECT_NE(warnings("f 1 2 2\n").find("no area"), std::string::npos);
+    EXPECT_EQ(warnings("usemtl clear\nf 1 2 3\nusemtl plain\nf 1 2 3\n"), "");
+}
+
 TEST_F(MeshFiles, BrokenObjIsRefused) {
     EXPECT_REFUSED(load(triangle + "f 1 2 4\n"), "vertex 4");
     EXPECT_REFUSED(load(triangle + "f 1 2 0\n"), "line 4");

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "assets/unseen.h"
 #include "core/os/files.h"
 #include "core/resources.h"
 #include "core/text.h"
@@ -20,7 +21,11 @@ assets::ModelData assets::read_model_file(const std::filesystem::path& path, Pro
 
 assets::BakedModel assets::load_model(const std::filesystem::path& path, Progress& progress,
                                       const ModelOptions& options) {
-    return bake_or_refuse("load " + path.string(), progress, [&] { return read_model_file(path, progress, options); });
+    return bake_or_refuse("load " + path.string(), progress, [&] {
+        ModelData model = read_model_file(path, progress, options);
+        warn_if_unseen(model);
+        return model;
+    });
 }
 
 ModelLoad::ModelLoad(const std::filesystem::path& path, const ModelOptions& options)
