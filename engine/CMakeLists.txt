@@ -43,7 +43,8 @@ add_library(heddle_objects OBJECT ${sources} resources.cpp)
 target_include_directories(heddle_objects PUBLIC ${PROJECT_SOURCE_DIR}/cuda ${PROJECT_SOURCE_DIR})
 target_link_libraries(heddle_objects PUBLIC heddle_source $<TARGET_OBJECTS:heddle_source> heddle_glad heddle_stb_image heddle_stb_image_write
                       meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
-                      Freetype::Freetype Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+                      Freetype::Freetype ${HEDDLE_WEBP} Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(heddle_objects SYSTEM PUBLIC ${HEDDLE_WEBP_INCLUDE})
 target_compile_definitions(heddle_objects PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}"
                            HEDDLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" HEDDLE_BUILD_DIR="${PROJECT_BINARY_DIR}")
 heddle_precompile(heddle_objects <fmt/core.h> <future> <thread>)

@@ -1,5 +1,8 @@
 #include <heddle/random.h>
 #include <meshoptimizer.h>
+#include <webp/encode.h>
+
+#include <cstdint>
 
 #include "assets/bake/bake.h"
 #include "assets/gltf/gltf.h"
@@ -185,6 +188,44 @@ TEST_F(Gltf, UnpacksMeshopt) {
     extension["byteLength"] = packed.size() - 1;
     EXPECT_REFUSED(load(file.glb()), "damaged");
     expect_refused("/meshes/0/primitives/0/extensions/KHR_draco_mesh_compression/bufferView", 0, "Draco data");
+}
+
+TEST_F(Gltf, ReadsTheNewerMeshoptOrNamesTheRemedy) {
+    const std::vector<float> positions{0, 0, 0, 3, 0, 0, 0, 7, 0};
+    std::vector<unsigned char> packed(meshopt_encodeVertexBufferBound(3, 12));
+    packed.resize(meshopt_encodeVertexBuffer(packed.data(), packed.size(), positions.data(), 3, 12));
+    GltfFile file;
+    const std::size_t start = file.binary.size();
+    file.json["extensionsRequired"] = {"KHR_meshopt_compression"};
+    file.json["bufferViews"][0]["extensions"]["KHR_meshopt_compression"] = {
+        {"buffer", 0},      {"byteOffset", start}, {"byteLength", packed.size()},
+        {"byteStride", 12}, {"count", 3},          {"mode", "ATTRIBUTES"}};
+    file.binary.append(packed.begin(), packed.end()).append(-packed.size() % 4, '\0');
+    file.json["buffers"][0]["byteLength"] = file.binary.size();
+    EXPECT_TRUE(support::near(load(file.glb()).primitives.at(0).mesh.positions.at(2), {0, 7, 0}));
+    if (MESHOPTIMIZER_VERSION >= 230) return;
+    file.binary[start] = '\xA1';
+    EXPECT_REFUSED(load(file.glb()), "gltfpack");
+}
+
+TEST_F(Gltf, ReadsWebpAndNamesTheRemedyForKtx2) {
+    const std::array<std::uint8_t, 8> pixels{10, 20, 30, 255, 40, 50, 60, 128};
+    std::uint8_t* encoded = nullptr;
+    const std::size_t size = WebPEncodeLosslessRGBA(pixels.data(), 2, 1, 8, &encoded);
+    const std::string webp(encoded, encoded + size);
+    WebPFree(encoded);
+    GltfFile file;
+    file.primitive()["material"] = 0;
+    file.json.update(nlohmann::json::parse(R"({
+        "extensionsRequired": ["EXT_texture_webp"], "images": [{"uri": "a.webp"}],
+        "textures": [{"extensions": {"EXT_texture_webp": {"source": 0}}}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]})"));
+    scratch.write("a.webp", webp);
+    const uchar4 texel = load(file.glb()).primitives.at(0).material.base_color_texture.image->at(1, 0);
+    EXPECT_EQ((std::array<int, 4>{texel.x, texel.y, texel.z, texel.w}), (std::array{40, 50, 60, 128}));
+    scratch.write("a.webp", webp.substr(0, size - 6));
+    EXPECT_NE(load(file.glb()).warnings.at(0).find("chequerboard"), std::string::npos);
+    expect_refused("/extensionsRequired", {"KHR_texture_basisu"}, "ktxdecompress");
 }
 
 TEST_F(Gltf, ReadsCamerasLightsAndMaterialExtensions) {

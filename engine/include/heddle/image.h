@@ -21,7 +21,7 @@ struct Image {
     }
 };
 
-/// Loads a PNG, JPEG, BMP or TGA file of up to 16,384 pixels a side.
+/// Loads a PNG, JPEG, WebP, BMP or TGA file of up to 16,384 pixels a side.
 HEDDLE_API Image load_image(const std::filesystem::path& path);
 HEDDLE_API void save_png(const Image& image, const std::filesystem::path& path);
 

@@ -4,19 +4,41 @@
 #include <heddle/error.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
+#include <webp/decode.h>
+
+#include <cstdint>
 
 #include "assets/model_data.h"
 #include "core/os/files.h"
 
 namespace heddle {
+namespace {
+
+bool is_webp(std::string_view bytes) {
+    return bytes.starts_with("RIFF") && bytes.size() > 12 && bytes.substr(8, 4) == "WEBP";
+}
+
+Image decode_webp(std::string_view bytes, Size size) {
+    Image image{size,
+                std::vector<uchar4>(static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height))};
+    if (WebPDecodeRGBAInto(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(),
+                           reinterpret_cast<std::uint8_t*>(image.pixels.data()), image.pixels.size() * sizeof(uchar4),
+                           4 * size.width) == nullptr)
+        throw assets::Invalid("the image is damaged, or is an animation");
+    return image;
+}
+
+}  // namespace
 
 Size assets::measure_image(std::string_view bytes) {
     const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
     const auto length = static_cast<int>(std::min<std::size_t>(bytes.size(), 0x7FFFFFFF));
     Size size;
     int channels = 0;
-    if (stbi_info_from_memory(data, length, &size.width, &size.height, &channels) == 0)
-        throw Invalid("it is not a PNG, JPEG, BMP or TGA image");
+    if (bytes.starts_with("\xABKTX")) throw Invalid(std::string("it is a KTX image. ") + ktx_remedy);
+    if ((is_webp(bytes) ? WebPGetInfo(data, bytes.size(), &size.width, &size.height)
+                        : stbi_info_from_memory(data, length, &size.width, &size.height, &channels)) == 0)
+        throw Invalid("it is not a PNG, JPEG, WebP, BMP or TGA image");
     if (size.width > max_image_side || size.height > max_image_side)
         throw Invalid(fmt::format("it is {}x{}, and the limit is {} a side", size.width, size.height, max_image_side));
     return size;
@@ -24,6 +46,7 @@ Size assets::measure_image(std::string_view bytes) {
 
 Image assets::decode_image(std::string_view bytes) {
     Size size = measure_image(bytes);
+    if (is_webp(bytes)) return decode_webp(bytes, size);
     int channels = 0;
     const std::unique_ptr<void, void (*)(void*)> decoded(
         stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()),

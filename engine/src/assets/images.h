@@ -7,8 +7,10 @@
 namespace heddle::assets {
 
 inline constexpr int max_image_side = 16384;
+inline constexpr const char* ktx_remedy =
+    "Convert the textures to PNG, as `gltf-transform ktxdecompress in.glb out.glb` does";
 
-/// These read an encoded image with stb_image, and throw Invalid. `measure_image` reads only the header.
+/// These read an encoded image with libwebp or stb_image, and throw Invalid. `measure_image` reads only the header.
 Size measure_image(std::string_view bytes);
 Image decode_image(std::string_view bytes);
 

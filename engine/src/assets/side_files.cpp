@@ -117,7 +117,7 @@ std::string read_image_file(const os::Path& folder, const std::string& name) {
     // A TGA's second byte says whether it has a palette. No other format's signature has a 0 or 1 there.
     const bool passes_for_tga = bytes.size() > 1 && static_cast<unsigned char>(bytes[1]) <= 1;
     if (passes_for_tga && core::to_lower(real.extension().string()) != ".tga" && !is_within(real, folder))
-        throw Invalid("it is outside the model's folder, and is not a PNG, JPEG, BMP or .tga file");
+        throw Invalid("it is outside the model's folder, and is not a PNG, JPEG, WebP, BMP or .tga file");
     return bytes;
 }
 

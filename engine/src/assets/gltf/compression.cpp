@@ -12,8 +12,8 @@ void check_stride(const Value& extension, const std::string& mode, const std::st
     const std::size_t stride = extension["byteStride"].whole();
     const bool suits_mode = mode == "ATTRIBUTES" ? stride > 0 && stride % 4 == 0 && stride <= 256
                                                  : (stride == 2 || stride == 4) && filter == "NONE";
-    const bool suits_filter =
-        filter == "OCTAHEDRAL" ? stride == 4 || stride == 8 : filter != "QUATERNION" || stride == 8;
+    const bool suits_filter = filter == "OCTAHEDRAL" || filter == "COLOR" ? stride == 4 || stride == 8
+                                                                          : filter != "QUATERNION" || stride == 8;
     if (!suits_mode || !suits_filter) extension["byteStride"].refuse("which does not suit its mode or filter");
     if (mode == "TRIANGLES" && extension["count"].whole() % 3 != 0)
         extension["count"].refuse("which does not make whole triangles");
@@ -40,12 +40,22 @@ Document::Unpacked unpack_attribute(const draco::PointCloud& cloud, const Value&
 
 }  // namespace
 
+bool needs_newer_meshopt(const Value& extension, std::string_view packed) {
+    constexpr bool has_second_codec = MESHOPTIMIZER_VERSION >= 230, has_color_filter = MESHOPTIMIZER_VERSION >= 250;
+    return (!has_second_codec && extension["mode"].text() == "ATTRIBUTES" && packed.starts_with('\xA1')) ||
+           (!has_color_filter && extension["filter"].text("NONE") == "COLOR");
+}
+
 std::string unpack_meshopt(Document& document, const Value& extension, std::string_view packed) {
+    if (needs_newer_meshopt(extension, packed))
+        throw Invalid(
+            "it uses KHR_meshopt_compression, and this Heddle was built with a meshoptimizer older than 0.25. "
+            "Build it with a newer one, or repack the file with `gltfpack -i in.glb -o out.glb -c`");
     const std::string mode = extension["mode"].text(), filter = extension["filter"].text("NONE");
     check_stride(extension, mode, filter);
     const std::size_t count = extension["count"].whole(), stride = extension["byteStride"].whole();
-    // The codec packs at most 64 bytes into one.
-    if (count * stride > 64 * packed.size() + 64)
+    // The newer codec packs at most 1,024 bytes into one, and the older 64.
+    if (count * stride > 1024 * (packed.size() + 1))
         extension["count"].refuse("more than its compressed bytes could hold");
     document.count_unpacked(count * stride);
     std::string bytes(count * stride, '\0');
@@ -63,6 +73,10 @@ std::string unpack_meshopt(Document& document, const Value& extension, std::stri
         meshopt_decodeFilterQuat(bytes.data(), count, stride);
     else if (filter == "EXPONENTIAL")
         meshopt_decodeFilterExp(bytes.data(), count, stride);
+#if MESHOPTIMIZER_VERSION >= 250
+    else if (filter == "COLOR")
+        meshopt_decodeFilterColor(bytes.data(), count, stride);
+#endif
     else if (filter != "NONE")
         extension["filter"].refuse("which is unknown");
     return bytes;

@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "assets/gltf/parts.h"
+#include "assets/images.h"
 #include "core/fields.h"
 #include "core/text.h"
 
@@ -15,10 +16,10 @@ namespace {
 
 constexpr int max_depth = 200;
 constexpr std::size_t max_unpacked_bytes = std::size_t{16} << 30U;
-constexpr std::array supported_extensions{"KHR_draco_mesh_compression",      "EXT_meshopt_compression",
-                                          "KHR_mesh_quantization",           "EXT_mesh_gpu_instancing",
-                                          "KHR_texture_transform",           "KHR_materials_unlit",
-                                          "KHR_materials_emissive_strength", "KHR_lights_punctual"};
+constexpr std::array supported_extensions{
+    "KHR_draco_mesh_compression", "EXT_meshopt_compression",        "KHR_meshopt_compression", "KHR_mesh_quantization",
+    "EXT_mesh_gpu_instancing",    "KHR_texture_transform",          "EXT_texture_webp",        "KHR_lights_punctual",
+    "KHR_materials_unlit",        "KHR_materials_emissive_strength"};
 
 /// Checks a .glb's chunks against its size. Returns the JSON one, and finds any binary one.
 std::string_view split_chunks(std::string_view bytes, std::optional<std::string_view>& binary) {
@@ -113,6 +114,9 @@ void Document::check_header(ModelData& model) const {
         return std::ranges::count(supported_extensions, name.text()) > 0;
     };
     for (const Value& name : root_["extensionsRequired"].elements()) {
+        if (name.text() == "KHR_texture_basisu")
+            throw Invalid(std::string("it requires KTX2 textures (KHR_texture_basisu), which Heddle does not read. ") +
+                          ktx_remedy);
         if (!is_supported(name))
             throw Invalid("it requires the extension " + name.text().substr(0, 100) + ", which Heddle does not have");
     }
@@ -183,9 +187,14 @@ std::string_view Document::slice_buffer(const Value& owner, std::size_t index) {
 }
 
 std::string_view Document::view(const Value& reference) {
-    const Value source = follow(reference, "bufferViews"), packed = source["extensions"]["EXT_meshopt_compression"];
+    const Value source = follow(reference, "bufferViews"), extensions = source["extensions"];
+    const Value packed =
+        extensions[extensions["KHR_meshopt_compression"] ? "KHR_meshopt_compression" : "EXT_meshopt_compression"];
     const std::size_t index = reference.whole();
-    if (!packed) return slice_buffer(source, index);
+    // A file may hold the plain bytes as well, in a fallback buffer.
+    if (!packed ||
+        (needs_newer_meshopt(packed, slice_buffer(packed, index)) && follow(source["buffer"], "buffers")["uri"]))
+        return slice_buffer(source, index);
     if (!unpacked_views_.contains(index))
         unpacked_views_[index] = unpack_meshopt(*this, packed, slice_buffer(packed, index));
     return unpacked_views_[index];

@@ -24,8 +24,9 @@ Texture read_texture(Document& document, const Value& link, ImageBatch::Use use,
     if (!link) return {};
     const Value source = document.follow(link["index"], "textures"),
                 transform = link["extensions"]["KHR_texture_transform"];
-    if (!source["source"]) {
-        model.warn(source.where() + " is left out: it has no PNG or JPEG image");
+    const Value webp = source["extensions"]["EXT_texture_webp"]["source"], picture = webp ? webp : source["source"];
+    if (!picture) {
+        model.warn(source.where() + " is left out: it has no PNG, JPEG or WebP image");
         return {};
     }
     const Value sampler = source["sampler"] ? document.follow(source["sampler"], "samplers") : Value();
@@ -33,7 +34,7 @@ Texture read_texture(Document& document, const Value& link, ImageBatch::Use use,
     if (uv_set > 1) model.warn("a texture uses a third set of coordinates, and gets the first");
     const float4 scale = transform["scale"].lanes({1, 1}), offset = transform["offset"].lanes({0, 0});
     constexpr std::size_t nearest = 9728;
-    const std::shared_ptr<const Image> image = read_image(document, source["source"], use, images);
+    const std::shared_ptr<const Image> image = read_image(document, picture, use, images);
     const Texture::Wrap wrap_u = read_wrap(sampler["wrapS"]), wrap_v = read_wrap(sampler["wrapT"]);
     const bool is_nearest = sampler["magFilter"].whole(0) == nearest;
     const auto rotation = static_cast<float>(transform["rotation"].number(0));

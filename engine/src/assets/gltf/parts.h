@@ -6,7 +6,9 @@
 
 namespace heddle::assets::gltf {
 
-/// Decompresses a buffer view. `extension` is its EXT_meshopt_compression object.
+/// Whether a buffer view has the newer codec or filter of KHR_meshopt_compression, and this build's library does not.
+bool needs_newer_meshopt(const Value& extension, std::string_view packed);
+/// Decompresses a buffer view. `extension` is its KHR_ or EXT_meshopt_compression object.
 std::string unpack_meshopt(Document& document, const Value& extension, std::string_view packed);
 /// Replaces the document's `unpacked_accessors` with the primitive's, if it is compressed with Draco.
 void unpack_draco(Document& document, const Value& primitive);
