@@ -146,6 +146,29 @@ TEST_F(Gltf, TellsWhereAClipGoes) {
     EXPECT_NEAR(swept.high.x, 51, 1);
 }
 
+TEST_F(Gltf, TakesOutAFarOffsetWhereverItIs) {
+    const auto expect_corner_at = [&](const char* nodes, double x, const char* animated = nullptr,
+                                      const std::vector<float>& keys = {}) {
+        GltfFile file;
+        file.json["nodes"] = nlohmann::json::parse(nodes);
+        if (animated != nullptr) file.add_clip(1, animated, "LINEAR", {0}, keys);
+        const Model model = bake(load(file.glb()), progress).description;
+        const Bounds bounds = animated != nullptr ? model.clips.at(0).bounds : model.bounds;
+        EXPECT_NEAR(model.origin[0] + (bounds.low.x + bounds.high.x) / 2, x + 0.5, 1e-4) << nodes;
+        EXPECT_LT(length(bounds.low), 100) << nodes;
+    };
+    expect_corner_at(R"([{"children": [1]}, {"mesh": 0, "translation": [5000000.25, 0, 0]}])", 5000000.25);
+    expect_corner_at(R"([{"children": [1], "translation": [5000000.25, 0, 0]}, {"mesh": 0}])", 5000000.25, "scale",
+                     {1, 1, 1});
+    expect_corner_at(R"([{"children": [1], "translation": [0.25, 0, 0]}, {"mesh": 0}])", 5000000.25, "translation",
+                     {5e6F, 0, 0});
+    expect_corner_at(
+        R"([{"children": [1], "translation": [-5e6, 0, 0]}, {"mesh": 0, "translation": [5000000.25, 0, 0]}])", 0.25);
+    expect_corner_at(R"([{"children": [1], "translation": [3e6, 0, 0], "rotation": [0, 1, 0, 0], "scale": [2, 2, 2]},
+                         {"mesh": 0, "translation": [-1000000.125, 0, 0], "rotation": [0, 1, 0, 0], "scale": [0.5, 0.5, 0.5]}])",
+                     5000000.25);
+}
+
 TEST_F(Gltf, ReadsEveryMode) {
     const std::vector<std::vector<unsigned>> expected{{0, 1, 2}, {0, 2}, {0, 1, 1, 2, 2, 0}, {0, 1, 1, 2}, {0, 1, 2}};
     for (std::size_t mode = 0; mode < expected.size(); ++mode) {

@@ -35,6 +35,7 @@ public:
         document_.unpacked_accessors.clear();
         for (const Value& clip : document_["animations"].elements())
             model_.clips.push_back(gltf::read_clip(document_, clip, weights_by_node_));
+        gltf::rebase(document_, model_);
         document_.list_side_files(model_, progress_);
         images_.decode(model_, progress_);
         return std::move(model_);

@@ -21,16 +21,6 @@ Transform from_columns(const Numbers& m) {
     return {row(0), row(1), row(2)};
 }
 
-std::vector<double> matrix_of(const Value& node) {
-    return node["matrix"].numbers({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
-}
-
-Origin translation_of(const Value& node) {
-    const std::vector<double> all = node["matrix"] ? matrix_of(node) : node["translation"].numbers({0, 0, 0});
-    const std::size_t first = node["matrix"] ? 12 : 0;
-    return {all[first], all[first + 1], all[first + 2]};
-}
-
 void link_parents(const Value& sources, std::vector<kernels::Node>& nodes) {
     for (std::size_t parent = 0; parent < nodes.size(); ++parent) {
         for (const Value& child : sources.at(parent)["children"].elements()) {
@@ -52,39 +42,33 @@ void link_parents(const Value& sources, std::vector<kernels::Node>& nodes) {
     }
 }
 
-/// Finds the offset of a georeferenced model, whose roots are all far from zero and near each other.
-Origin find_origin(const Document& document, const std::vector<kernels::Node>& nodes) {
-    std::optional<Origin> origin;
-    for (std::size_t n = 0; n < nodes.size() && document["animations"].size() == 0; ++n) {
-        if (nodes[n].parent >= 0) continue;
-        const Origin place = translation_of(document["nodes"].at(n)), first = origin.value_or(place);
-        const double apart = std::hypot(place[0] - first[0], place[1] - first[1], place[2] - first[2]);
-        if (std::hypot(place[0], place[1], place[2]) < std::max(16 * apart, 1e4)) return {};
-        origin = first;
-    }
-    return origin.value_or(Origin{});
+}  // namespace
+
+std::vector<double> matrix_of(const Value& node) {
+    return node["matrix"].numbers({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1});
 }
 
-}  // namespace
+Origin translation_of(const Value& node) {
+    const std::vector<double> all = node["matrix"] ? matrix_of(node) : node["translation"].numbers({0, 0, 0});
+    const std::size_t first = node["matrix"] ? 12 : 0;
+    return {all[first], all[first + 1], all[first + 2]};
+}
 
 void read_nodes(const Document& document, ModelData& model) {
     const Value sources = document["nodes"];
     require_within(sources.size(), max_placements, "nodes");
     model.nodes.resize(sources.size(), {{}, {}, {}, {}, -1});
     link_parents(sources, model.nodes);
-    model.origin = find_origin(document, model.nodes);
     for (std::size_t n = 0; n < sources.size(); ++n) {
         const Value source = sources.at(n);
         kernels::Node& node = model.nodes[n];
-        const Origin place = translation_of(source), origin = node.parent < 0 ? model.origin : Origin{};
-        node.translation = {static_cast<float>(place[0] - origin[0]), static_cast<float>(place[1] - origin[1]),
-                            static_cast<float>(place[2] - origin[2]), 0};
+        const Origin place = translation_of(source);
+        node.translation = {static_cast<float>(place[0]), static_cast<float>(place[1]), static_cast<float>(place[2]),
+                            0};
         node.rotation = normalize(source["rotation"].lanes({0, 0, 0, 1}));
         node.scale = source["scale"].lanes({1, 1, 1});
-        node.rest =
-            source["matrix"] ? from_columns(matrix_of(source)) : make_transform({}, node.rotation, xyz(node.scale));
-        node.rest = {with_w(xyz(node.rest.x), node.translation.x), with_w(xyz(node.rest.y), node.translation.y),
-                     with_w(xyz(node.rest.z), node.translation.z)};
+        node.rest = source["matrix"] ? from_columns(matrix_of(source))
+                                     : make_transform(xyz(node.translation), node.rotation, xyz(node.scale));
         model.node_names.push_back(source.name());
     }
 }

@@ -19,8 +19,13 @@ Material read_material(Document& document, const Value& reference, ImageBatch& i
 /// Reads all but the material. The result is empty if there is nothing to draw.
 Primitive read_primitive(Document& document, const Value& source, ModelData& model);
 
-/// Sets the model's nodes, their names and its origin.
+/// Sets the model's nodes and their names.
 void read_nodes(const Document& document, ModelData& model);
+/// A node's own, in double precision. The matrix is by columns.
+std::vector<double> matrix_of(const Value& node);
+Origin translation_of(const Value& node);
+/// Once all else is read: if the meshes are far from zero and near each other, moves them there, and sets the origin.
+void rebase(const Document& document, ModelData& model);
 /// Reads a node's EXT_mesh_gpu_instancing attributes.
 std::vector<Transform> read_instances(Document& document, const Value& attributes);
 Skin read_skin(Document& document, const Value& source);
