@@ -73,6 +73,25 @@ TEST_P(Pictures, ShowTexturesOfEverySizeTheRightWayUp) {
     }
 }
 
+TEST_P(Pictures, EndAtTheFarPlaneAndKeepTheCamerasAspectInView) {
+    add(square(glowing({0.5F, 0, 0})), {make_transform({-3, 0, 1}), make_transform({3, 0, -1})});
+    for (const Raster path : {Raster::gl, Raster::compute}) {
+        engine->set_raster(path);
+        engine->camera().far_distance = 6;
+        const Image cut = draw();
+        EXPECT_GT(color_at(cut, -3.6F, 0).x, 150);
+        EXPECT_LT(color_at(cut, 2.6F, 0).x, 5);
+        engine->camera().far_distance = 8;
+        EXPECT_GT(color_at(draw(), 2.6F, 0).x, 150);
+    }
+    EXPECT_NEAR(engine->pick({44, 60}).value().position.z, 1, 1e-3);
+    // Twice the picture's own aspect halves everything.
+    engine->camera().aspect = 8.0F / 3;
+    const Image wide = draw();
+    EXPECT_GT(color_at(wide, -1.8F, 0).x, 150);
+    EXPECT_LT(color_at(wide, -3.6F, 0).x, 5);
+}
+
 TEST_P(Pictures, KeepLightAboveOneApart) {
     add(square(glowing({1, 1, 1})), {make_transform({-3, 0, 0})});
     add(square(glowing({4, 4, 4})), {make_transform({3, 0, 0})});

@@ -257,7 +257,7 @@ TEST_F(Gltf, ReadsCamerasLightsAndMaterialExtensions) {
     file.json.update(nlohmann::json::parse(R"({
         "extensionsUsed": ["EXT_unheard_of"],
         "nodes": [{"mesh": 0, "camera": 0, "translation": [1, 2, 3], "extensions": {"KHR_lights_punctual": {"light": 0}}}],
-        "cameras": [{"type": "orthographic", "orthographic": {"xmag": 2, "ymag": 2, "znear": 1, "zfar": 9}}],
+        "cameras": [{"type": "orthographic", "orthographic": {"xmag": 6, "ymag": 2, "znear": 1, "zfar": 9}}],
         "extensions": {"KHR_lights_punctual": {"lights": [{"type": "spot", "intensity": 5, "spot": {}}]}},
         "materials": [{"emissiveFactor": [1, 0.5, 0], "extensions": {"KHR_materials_unlit": {},
                        "KHR_materials_emissive_strength": {"emissiveStrength": 4}}}]})"));
@@ -265,6 +265,7 @@ TEST_F(Gltf, ReadsCamerasLightsAndMaterialExtensions) {
     const Model& model = baked.description;
     EXPECT_NE(model.warnings.at(0).find("EXT_unheard_of"), std::string::npos);
     EXPECT_EQ(model.cameras.at(0).value.orthographic_height, 4);
+    EXPECT_EQ(model.cameras[0].value.aspect, 3);
     EXPECT_EQ(model.lights.at(0).value.kind, Light::Kind::spot);
     EXPECT_TRUE(support::near(transform_point(model.lights[0].rest, model.lights[0].value.position), {1, 2, 3}));
     EXPECT_TRUE(support::near(baked.materials.at(0).emissive, {4, 2, 0}));

@@ -21,7 +21,8 @@ struct Projection {
 
 /// The depth buffer's value for a point at view-space distance `ahead`. It is reversed Z, so nearer is larger.
 HEDDLE_FN float depth_at(const Projection& projection, float ahead) {
-    return projection.is_orthographic ? ahead * projection.depth.x + projection.depth.y : projection.depth.y / ahead;
+    return projection.is_orthographic ? ahead * projection.depth.x + projection.depth.y
+                                      : projection.depth.x + projection.depth.y / ahead;
 }
 
 /// A view frustum, for culling. It has no far plane.

@@ -5,7 +5,7 @@
 
 namespace heddle {
 
-/// A look-at camera, which the mouse and keys move unless `control` is `none`. In perspective, it has no far plane.
+/// A look-at camera, which the mouse and keys move unless `control` is `none`.
 struct Camera {
     enum class Control { orbit, fly, none };
 
@@ -17,6 +17,10 @@ struct Camera {
     float3 up = {0, 1, 0};
     float orthographic_height = 0;  ///< If above zero, the projection is orthographic and shows this height.
     float orthographic_far = 1000;
+    float far_distance = 0;  ///< In perspective: if above zero, nothing farther ahead is drawn.
+    /// If above zero, the width over the height that must be in view. A narrower picture then shows more above and
+    /// below.
+    float aspect = 0;
 };
 
 struct Ray {

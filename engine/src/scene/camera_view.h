@@ -11,6 +11,8 @@ namespace heddle::scene {
 
 /// A camera's basis and projection for one size of picture. Its frustum, View and picking rays come from here.
 struct CameraView {
+    static constexpr float no_far_plane = 3e38F;
+
     /// Gives a usable view for any camera, even one that looks straight down or at itself.
     CameraView(const Camera& camera, Size picture)
         : eye(camera.eye),
@@ -25,17 +27,24 @@ struct CameraView {
         up = cross(right, forward);
         const float rise =
             is_orthographic ? camera.orthographic_height / 2 : std::tan(clamp(camera.fov_radians, 1e-3F, 3.0F) / 2);
+        const float shape = static_cast<float>(picture.width) / static_cast<float>(picture.height);
         slope = {rise * static_cast<float>(picture.width) / static_cast<float>(picture.height), rise};
-        far_distance = std::max(camera.orthographic_far, 2 * near_distance);
+        if (camera.aspect > shape && camera.aspect < 1e6F) slope *= camera.aspect / shape;
+        const float far = is_orthographic           ? camera.orthographic_far
+                          : camera.far_distance > 0 ? camera.far_distance
+                                                    : no_far_plane;
+        far_distance = std::min(std::max(far, 1.001F * near_distance), no_far_plane);
     }
 
     /// Half the frustum's width and height at that distance ahead.
     [[nodiscard]] float2 half_size_at(float ahead) const { return is_orthographic ? slope : slope * ahead; }
 
-    /// Reversed Z: clip z is the distance ahead times x, plus y. A perspective view has no far plane.
+    /// Reversed Z: clip z is the distance ahead times x, plus y.
     [[nodiscard]] float2 depth_scales() const {
         const float range = far_distance - near_distance;
-        return is_orthographic ? float2{-1 / range, far_distance / range} : float2{0, near_distance};
+        if (is_orthographic) return {-1 / range, far_distance / range};
+        return far_distance < no_far_plane ? float2{-near_distance / range, near_distance * (far_distance / range)}
+                                           : float2{0, near_distance};
     }
 
     /// `pixel` is from the top left.
@@ -64,6 +73,7 @@ struct CameraView {
         narrow.up = cross(narrow.right, ray.direction);
         narrow.slope = float2{slope.y, slope.y} / static_cast<float>(size.height);
         narrow.near_distance /= dot(ray.direction, forward);
+        narrow.far_distance = std::min(far_distance / dot(ray.direction, forward), no_far_plane);
         narrow.size = {1, 1};
         return narrow;
     }
@@ -71,7 +81,7 @@ struct CameraView {
     /// Linearises a value from the depth buffer.
     [[nodiscard]] float distance_ahead(float depth) const {
         const float2 scales = depth_scales();
-        return is_orthographic ? (depth - scales.y) / scales.x : scales.y / depth;
+        return is_orthographic ? (depth - scales.y) / scales.x : scales.y / (depth - scales.x);
     }
 
     [[nodiscard]] kernels::Frustum frustum() const {
@@ -94,7 +104,7 @@ struct CameraView {
                 depth_scales(),
                 pixels / 2,
                 near_distance,
-                is_orthographic ? far_distance : 3e38F,
+                far_distance,
                 fog_per_metre,
                 {size.width, size.height},
                 is_orthographic};
@@ -105,7 +115,7 @@ struct CameraView {
     float3 eye, right{}, up{}, forward{};
     float2 slope{};  ///< The tangents of half the fields of view, or if it is orthographic, half its size.
     float near_distance;
-    float far_distance = 0;  ///< Only if it is orthographic.
+    float far_distance = 0;
     Size size;
     bool is_orthographic;
 };

@@ -114,6 +114,10 @@ Attached<Camera> read_camera(const Value& source) {
     if (type == "perspective") camera.fov_radians = lens["yfov"].clamped(0.85, 1e-3, 3);
     if (type == "orthographic") camera.orthographic_height = 2 * std::abs(lens["ymag"].clamped(1, -1e18, 1e18));
     camera.orthographic_far = lens["zfar"].clamped(1000, 0, 1e18);
+    camera.far_distance = lens["zfar"].clamped(0, 0, 1e18);
+    camera.aspect = camera.orthographic_height > 0
+                        ? 2 * std::abs(lens["xmag"].clamped(0, -1e18, 1e18)) / camera.orthographic_height
+                        : lens["aspectRatio"].clamped(0, 0, 1e4);
     return {source.name(), camera};
 }
 
