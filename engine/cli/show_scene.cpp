@@ -104,7 +104,6 @@ void open_model(Engine& engine, const Request& request, Viewer& viewer) {
     while (viewer.is_loading() && engine.step()) {
     }
     engine.files_in_use().check_outputs();
-    if (viewer.follows_a_clip()) engine.step([&](Frame& frame) { viewer.start_frame(frame); });
     engine.restart();
 }
 
@@ -164,10 +163,10 @@ bool show_scene(const Request& request) {
     const Engine::FrameCallback callback = [&](Frame& frame) {
         if (viewer->has_replaced_scene()) scene = nullptr;
         if (scene) scene(frame);
-        viewer->start_frame(frame);
     };
     const Engine::UpdateCallback update = [&](float dt) {
         if (samples_update && !viewer->has_replaced_scene()) samples_update(dt);
+        viewer->follow_model(engine);
     };
     if (!request.preset.empty()) {
         for (const std::string& unknown : load_preset(engine.tunables(), request.preset)) {

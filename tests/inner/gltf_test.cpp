@@ -169,6 +169,18 @@ TEST_F(Gltf, TakesOutAFarOffsetWhereverItIs) {
                      5000000.25);
 }
 
+TEST_F(Gltf, GivesThePathOfACameraThatAClipMoves) {
+    GltfFile file;
+    file.json["nodes"] =
+        nlohmann::json::parse(R"([{"mesh": 0, "children": [1]}, {"camera": 0, "translation": [0, 0, 5]}])");
+    file.json["cameras"] =
+        nlohmann::json::parse(R"([{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}])");
+    file.add_clip(0, "translation", "LINEAR", {0, 2}, {2, 0, 0, 6, 0, 0});
+    const auto path = bake(load(file.glb()), progress).description.cameras.at(0).path;
+    EXPECT_TRUE(support::near(position_of(path(0, 0.5F)), {3, 0, 5}));
+    EXPECT_TRUE(support::near(position_of(path(-1, 0.5F)), {0, 0, 5}));
+}
+
 TEST_F(Gltf, ReadsEveryMode) {
     const std::vector<std::vector<unsigned>> expected{{0, 1, 2}, {0, 2}, {0, 1, 1, 2, 2, 0}, {0, 1, 1, 2}, {0, 1, 2}};
     for (std::size_t mode = 0; mode < expected.size(); ++mode) {

@@ -14,8 +14,8 @@ float radius_of(const Bounds& bounds) {
 }
 
 template <class T>
-Transform place_of(const Attached<T>& attached, std::span<const Transform> joints) {
-    return attached.joint >= 0 && !joints.empty() ? joints[static_cast<std::size_t>(attached.joint)] : attached.rest;
+Transform place_of(const Attached<T>& attached, const Playback& playback) {
+    return attached.path ? attached.path(playback.clip, playback.time) : attached.rest;
 }
 
 /// Some exporters write a light's candela as about 1, and Blender as 683 times that.
@@ -65,8 +65,8 @@ void frame_in_view(Engine& engine, const Bounds& bounds, bool is_crowd) {
     camera.near_distance = radius / 1000;
 }
 
-Camera camera_of(const Attached<Camera>& attached, std::span<const Transform> joints, const Bounds& bounds) {
-    const Transform place = place_of(attached, joints);
+Camera camera_of(const Attached<Camera>& attached, const Playback& playback, const Bounds& bounds) {
+    const Transform place = place_of(attached, playback);
     Camera camera = attached.value;
     camera.eye = position_of(place);
     camera.target =
@@ -83,7 +83,7 @@ void apply_environment(Lighting& lighting, const std::shared_ptr<const Environme
     lighting.sun = environment->sun;
 }
 
-Lighting lighting_for(const Model& model, std::span<const Transform> joints, const Bounds& bounds, float3 eye,
+Lighting lighting_for(const Model& model, const Playback& playback, const Bounds& bounds, float3 eye,
                       const std::shared_ptr<const Environment>& environment) {
     Lighting lighting{.towards_sun = {-0.35F, 0.75F, 0.6F},
                       .sun = {2.5F, 2.35F, 2.1F},
@@ -98,8 +98,8 @@ Lighting lighting_for(const Model& model, std::span<const Transform> joints, con
     const float scale = scale_for(model.lights, bounds);
     for (const Attached<Light>& attached : model.lights) {
         Light light = attached.value;
-        light.position = position_of(place_of(attached, joints));
-        light.direction = transform_direction(place_of(attached, joints), light.direction);
+        light.position = position_of(place_of(attached, playback));
+        light.direction = transform_direction(place_of(attached, playback), light.direction);
         light.intensity *= scale;
         if (light.kind == Light::Kind::directional && length(lighting.sun) == 0) {
             lighting.towards_sun = -light.direction;

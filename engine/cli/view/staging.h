@@ -10,12 +10,12 @@ heddle::Bounds arrange_in_grid(const heddle::Instances& copies, const heddle::Bo
 
 void frame_in_view(heddle::Engine& engine, const heddle::Bounds& bounds, bool is_crowd);
 
-/// Poses one of the file's cameras. `joints` are the first copy's, or empty for the rest pose.
-heddle::Camera camera_of(const heddle::Attached<heddle::Camera>& attached, std::span<const heddle::Transform> joints,
+/// Poses one of the file's cameras. `playback` is the first copy's.
+heddle::Camera camera_of(const heddle::Attached<heddle::Camera>& attached, const heddle::Playback& playback,
                          const heddle::Bounds& bounds);
 
 /// Chooses daylight, an environment, or the file's own lights. Shadows reach just past `bounds` from `eye`.
-heddle::Lighting lighting_for(const heddle::Model& model, std::span<const heddle::Transform> joints,
+heddle::Lighting lighting_for(const heddle::Model& model, const heddle::Playback& playback,
                               const heddle::Bounds& bounds, heddle::float3 eye,
                               const std::shared_ptr<const heddle::Environment>& environment);
 

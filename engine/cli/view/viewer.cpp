@@ -111,7 +111,6 @@ void Viewer::show(Engine& engine, const ModelLoad& load) {
               clip,        options_.time_seconds,
               camera,      in_tree_order(model.nodes)};
     frame_in_view(engine, shown_->bounds, copies.count() > 8);
-    frames_shown_ = 0;
     followed_.reset();
     engine.restart();
     follow_model(engine);
@@ -149,37 +148,25 @@ void Viewer::play(float from_seconds) const {
     if (!all.empty()) shown_->copies.playback().write(all);
 }
 
-void Viewer::start_frame(const Frame& frame) {
-    if (shown_ && frame.first()) play(0);
-}
-
-bool Viewer::follows_a_clip() const {
-    if (!shown_) return false;
-    const Model& model = shown_->model;
-    return (shown_->camera >= 0 && model.cameras[static_cast<std::size_t>(shown_->camera)].joint >= 0) ||
-           std::any_of(model.lights.begin(), model.lights.end(), [](const auto& light) { return light.joint >= 0; });
-}
-
-// Cameras and lights that a clip moves follow its last frame.
+// Clips advance after a frame is posed, so the first copy's time is the one that the coming frame will show.
 void Viewer::follow_model(Engine& engine) {
+    if (!shown_) return;
+    if (engine.is_at_start()) play(0);
     const Model& model = shown_->model;
     if (followed_ && !is_same_pose(*followed_, engine.camera())) shown_->camera = -1;
     const Attached<Camera>* camera =
         shown_->camera >= 0 ? &model.cameras[static_cast<std::size_t>(shown_->camera)] : nullptr;
-    const std::vector<Transform> joints = follows_a_clip() && frames_shown_ > 0
-                                              ? shown_->copies.joints().part(0, model.joint_count).read()
-                                              : std::vector<Transform>();
+    const bool follows_a_clip = (camera != nullptr && camera->path) ||
+                                std::ranges::any_of(model.lights, [](const auto& light) { return light.joint >= 0; });
+    const Playback playback = follows_a_clip ? shown_->copies.playback().part(0, 1).read()[0] : Playback{};
     followed_.reset();
-    if (camera != nullptr) followed_ = engine.camera() = camera_of(*camera, joints, model.core_bounds);
-    engine.lighting() = lighting_for(model, joints, shown_->bounds, engine.camera().eye, environment_);
+    if (camera != nullptr) followed_ = engine.camera() = camera_of(*camera, playback, model.core_bounds);
+    engine.lighting() = lighting_for(model, playback, shown_->bounds, engine.camera().eye, environment_);
 }
 
 void Viewer::update(Engine& engine, Input& input, Canvas& /*canvas*/) {
     for (const std::filesystem::path& path : input.dropped) offer(engine, path);
     if (load_ && load_->is_over()) finish_loading(engine);
-    if (!shown_) return;
-    follow_model(engine);
-    ++frames_shown_;
 }
 
 }  // namespace cli

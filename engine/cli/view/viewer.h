@@ -31,12 +31,10 @@ public:
     void draw_panel(heddle::Engine& engine);
 
     [[nodiscard]] bool is_loading() const { return load_ != nullptr; }
-    /// Whether a clip moves the camera or a light, which is then right only from the second frame on.
-    [[nodiscard]] bool follows_a_clip() const;
     [[nodiscard]] bool has_replaced_scene() const { return has_replaced_scene_; }
     [[nodiscard]] heddle::Origin origin() const { return shown_ ? shown_->model.origin : heddle::Origin{}; }
-    /// Call it in each frame's callback.
-    void start_frame(const heddle::Frame& frame);
+    /// Call it in each frame's update. It starts the clip, and places the file's camera and lights.
+    void follow_model(heddle::Engine& engine);
 
 private:
     struct Shown {
@@ -54,7 +52,6 @@ private:
     void complain(const std::string& problem);
     /// Tells the copies their clip and time. `from_seconds` is where the first starts, if it is not held.
     void play(float from_seconds) const;
-    void follow_model(heddle::Engine& engine);
     void draw_clips();
     void draw_cameras(heddle::Engine& engine);
     void draw_nodes(heddle::Engine& engine);
@@ -65,7 +62,6 @@ private:
     ViewOptions options_;
     std::optional<Shown> shown_;
     std::shared_ptr<const heddle::Environment> environment_;
-    std::uint64_t frames_shown_ = 0;
     std::optional<heddle::Camera> followed_;  ///< The file camera's last pose. Moving away stops following it.
     std::string problem_;
     std::array<char, 1024> typed_path_{};

@@ -101,6 +101,8 @@ public:
     void single_step();
     /// Restarts the simulation: time becomes `at_seconds`, particles start afresh, and `Frame::first` is true again.
     void restart(double at_seconds = 0);
+    /// Whether `Frame::first` will be true in the next frame. An update callback can ask.
+    [[nodiscard]] bool is_at_start() const;
 
     // Kernels and buffers
 

@@ -7,6 +7,7 @@
 
 #include <concepts>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,6 +40,9 @@ struct Attached {
     T value;           ///< In the node's coordinates.
     Transform rest{};  ///< From the node's coordinates to the model's, at rest.
     int joint = -1;    ///< If a clip moves the node, the one of `Instances::joints` to use for `rest`.
+    /// If a clip moves the node: where it is at that time of that clip, worked out on the host with no wait for a
+    /// frame.
+    std::function<Transform(int clip, float seconds)> path = {};
 };
 
 /// Describes geometry, materials and any skeleton that are on the GPU. `Engine::add_instances` puts it in the scene.

@@ -78,6 +78,10 @@ void Engine::restart(double at_seconds) {
     state().scene.clock.restart_wanted = true;
 }
 
+bool Engine::is_at_start() const {
+    return state().scene.clock.restart_wanted || state().scene.clock.index == 0;
+}
+
 Kernel Engine::load_kernel(const std::filesystem::path& file, std::string_view name, const KernelOptions& options) {
     state().enter_between_frames("load " + file.string());
     return Kernel(state().kernels->reloader.load(file, name, options));

@@ -8,6 +8,7 @@
 #include "assets/bake/steps.h"
 #include "assets/bake/vertex_pairs.h"
 #include "assets/geometry.h"
+#include "assets/poses.h"
 
 namespace heddle::assets {
 namespace {
@@ -240,10 +241,15 @@ private:
         for (const Skin& skin : model_.skins) {
             for (const unsigned node : skin.nodes) model.nodes[node].is_joint = true;
         }
+        std::shared_ptr<const NodePaths> paths;
         const auto attach = [&](const auto& from, auto& to) {
-            for (const auto& [node, attached] : from)
-                to.push_back(
-                    {attached.name, attached.value, pose_.world[node], pose_.moves[node] ? rig.joint_at(node) : -1});
+            for (const auto& [node, attached] : from) {
+                to.push_back({attached.name, attached.value, pose_.world[node]});
+                if (!pose_.moves[node]) continue;
+                if (!paths) paths = std::make_shared<NodePaths>(model_);
+                to.back().joint = rig.joint_at(node);
+                to.back().path = [paths, n = node](int clip, float seconds) { return paths->at(n, clip, seconds); };
+            }
         };
         attach(model_.cameras, model.cameras);
         attach(model_.lights, model.lights);

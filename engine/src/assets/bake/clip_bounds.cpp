@@ -1,24 +1,17 @@
 #include "assets/bake/steps.h"
 #include "assets/geometry.h"
+#include "kernels/animation/keyframes.h"
 
 namespace heddle::assets {
 namespace {
-
-float4 key_before(const Rig& rig, const kernels::Track& track, float time, float4 rest) {
-    if (track.key_count == 0) return rest;
-    const auto second = rig.key_times.begin() + track.first_time + 1;
-    const auto key = static_cast<unsigned>(std::upper_bound(second, second + track.key_count - 1, time) - second);
-    return rig
-        .key_values[track.first_value + (track.interpolation == kernels::Interpolation::cubic ? 3 * key + 1 : key)];
-}
 
 Transform local_at(const Rig& rig, std::size_t clip, std::size_t n, float time) {
     const kernels::Node& node = rig.nodes[n];
     const kernels::Track* tracks = &rig.tracks[3 * (clip * rig.nodes.size() + n)];
     if (tracks[0].key_count + tracks[1].key_count + tracks[2].key_count == 0) return node.rest;
-    return make_transform(xyz(key_before(rig, tracks[0], time, node.translation)),
-                          key_before(rig, tracks[1], time, node.rotation),
-                          xyz(key_before(rig, tracks[2], time, node.scale)));
+    return make_transform(xyz(kernels::sample(rig, tracks[0], time, node.translation, false)),
+                          kernels::sample(rig, tracks[1], time, node.rotation, true),
+                          xyz(kernels::sample(rig, tracks[2], time, node.scale, false)));
 }
 
 }  // namespace
