@@ -44,6 +44,14 @@ void draw_warning(const std::string& text) {
     ImGui::PopTextWrapPos();
 }
 
+void draw_exposure(Engine& engine) {
+    auto exposure = static_cast<float>(engine.tunables().get("render.exposure").value[0]);
+    ImGui::SetNextItemWidth(-1);
+    if (ImGui::SliderFloat("##exposure", &exposure, 1e-5F, 10, "Exposure %.5f",
+                           ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp))
+        engine.tunables().set("render.exposure", exposure);
+}
+
 }  // namespace
 
 void Viewer::draw_clips() {
@@ -115,6 +123,7 @@ void Viewer::draw_panel(Engine& engine) {
             if (model.origin != Origin{})
                 ImGui::TextWrapped("Shown about %.0f, %.0f, %.0f", model.origin[0], model.origin[1], model.origin[2]);
             for (const std::string& warning : model.warnings) draw_warning(warning);
+            if (!model.lights.empty()) draw_exposure(engine);
             draw_cameras(engine);
             draw_clips();
             draw_nodes(engine);

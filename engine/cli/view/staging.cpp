@@ -18,19 +18,19 @@ Transform place_of(const Attached<T>& attached, const Playback& playback) {
     return attached.path ? attached.path(playback.clip, playback.time) : attached.rest;
 }
 
-/// Some exporters write a light's candela as about 1, and Blender as 683 times that.
-float scale_for(const std::vector<Attached<Light>>& lights, const Bounds& bounds) {
+}  // namespace
+
+float exposure_for(const Model& model) {
+    const Bounds& bounds = model.core_bounds;
     float brightest = 0;
-    for (const Attached<Light>& light : lights) {
+    for (const Attached<Light>& light : model.lights) {
         const float distance = clamp(length(position_of(light.rest) - (bounds.low + bounds.high) / 2.0F),
                                      std::min(radius_of(bounds) / 2, 3.0F), 10.0F);
         brightest = std::max(brightest, length(light.value.intensity) /
                                             (light.value.kind == Light::Kind::directional ? 1 : distance * distance));
     }
-    return clamp(4 / std::max(brightest, 4.0F), 1.0F / 683, 1.0F);
+    return clamp(4 / std::max(brightest, 4.0F), 1e-5F, 1.0F);
 }
-
-}  // namespace
 
 Bounds arrange_in_grid(const Instances& copies, const Bounds& one) {
     const float3 size = one.high - one.low;
@@ -80,7 +80,7 @@ void apply_environment(Lighting& lighting, const std::shared_ptr<const Environme
     if (!environment) return;
     lighting.environment = environment;
     lighting.towards_sun = environment->towards_sun;
-    lighting.sun = environment->sun;
+    lighting.sun = environment->sun * lighting.white;
 }
 
 Lighting lighting_for(const Model& model, const Playback& playback, const Bounds& bounds, float3 eye,
@@ -94,13 +94,12 @@ Lighting lighting_for(const Model& model, const Playback& playback, const Bounds
                     .zenith = lighting.zenith * 0.2F,
                     .horizon = lighting.horizon * 0.2F,
                     .ground = lighting.ground * 0.2F};
+    lighting.white = 1 / exposure_for(model);
     apply_environment(lighting, environment);
-    const float scale = scale_for(model.lights, bounds);
     for (const Attached<Light>& attached : model.lights) {
         Light light = attached.value;
         light.position = position_of(place_of(attached, playback));
         light.direction = transform_direction(place_of(attached, playback), light.direction);
-        light.intensity *= scale;
         if (light.kind == Light::Kind::directional && length(lighting.sun) == 0) {
             lighting.towards_sun = -light.direction;
             lighting.sun = light.intensity;

@@ -14,6 +14,9 @@ void frame_in_view(heddle::Engine& engine, const heddle::Bounds& bounds, bool is
 heddle::Camera camera_of(const heddle::Attached<heddle::Camera>& attached, const heddle::Playback& playback,
                          const heddle::Bounds& bounds);
 
+/// The exposure at which the file's lights, which are in candela and lux, do not burn the model out. It is at most 1.
+float exposure_for(const heddle::Model& model);
+
 /// Chooses daylight, an environment, or the file's own lights. Shadows reach just past `bounds` from `eye`.
 heddle::Lighting lighting_for(const heddle::Model& model, const heddle::Playback& playback,
                               const heddle::Bounds& bounds, heddle::float3 eye,

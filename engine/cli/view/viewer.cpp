@@ -112,6 +112,12 @@ void Viewer::show(Engine& engine, const ModelLoad& load) {
               camera,      in_tree_order(model.nodes)};
     frame_in_view(engine, shown_->bounds, copies.count() > 8);
     followed_.reset();
+    const float exposure = exposure_for(model);
+    if (std::exchange(exposure_, exposure) != exposure) engine.tunables().set("render.exposure", exposure);
+    if (exposure != 1)
+        terminal::say(
+            fmt::format("The exposure is {:.3g}, to suit the lights of {}. `--set render.exposure=X` chooses another.",
+                        exposure, load.path().filename().string()));
     engine.restart();
     follow_model(engine);
 }

@@ -63,6 +63,7 @@ private:
     std::optional<Shown> shown_;
     std::shared_ptr<const heddle::Environment> environment_;
     std::optional<heddle::Camera> followed_;  ///< The file camera's last pose. Moving away stops following it.
+    float exposure_ = 1;                      ///< The one that it last chose.
     std::string problem_;
     std::array<char, 1024> typed_path_{};
 };

@@ -61,6 +61,9 @@ struct Lighting {
     std::optional<float> shadow_floor = {};  ///< The height of an invisible floor that catches shadows.
     /// If set, it replaces the three colours of the sky, except in fog. It must not change.
     std::shared_ptr<const Environment> environment = {};
+    /// How bright a colour of 1 is in the lights' units, for colours that have no unit: the sky, fog, points, and
+    /// emissive or unlit materials. With lights in candela and lux, set it and `render.exposure` to reciprocals.
+    float white = 1;
 };
 
 }  // namespace heddle

@@ -38,6 +38,8 @@ Planner::Planner(Services& services, Scene& scene, DisplayState& display)
       splatter_(*services.buffers, *services.kernels) {}
 
 FramePlan Planner::plan(bool simulates) {
+    if (!std::isnormal(scene_.lighting.white) || scene_.lighting.white < 0)
+        throw Error(Blame::input, "draw a frame", "`Lighting::white` must be finite, and above zero");
     FramePlan plan{.camera = {scene_.camera, display_.size},
                    .views = {},
                    .drawables = scene_.list_drawables(),

@@ -40,7 +40,8 @@ struct Block {
 static_assert(offsetof(Block, sun) == 80 && offsetof(Block, to_cascades) == 160 && offsetof(Block, lights) == 432 &&
               sizeof(ShaderLight) == 48);
 
-ShaderLight to_shader(const Light& light, float3 eye) {
+ShaderLight to_shader(Light light, float3 eye, float white) {
+    light.intensity /= white;
     const float3 direction = normalize(light.direction);
     if (light.kind == Light::Kind::directional) return {-direction, 0, light.intensity, 0, {}, 1};
     ShaderLight result{light.position - eye, light.range > 0 ? 1 / light.range : 0, light.intensity, 0, direction, 1};
@@ -63,10 +64,10 @@ void upload_frame_uniforms(gl::PassContext& context, const scene::CameraView& vi
                 view.up,
                 view.slope.y,
                 view.forward,
-                exposure,
+                exposure * lighting.white,
                 normalize(lighting.towards_sun),
                 lighting.fog_per_metre,
-                with_w(lighting.sun, 0),
+                with_w(lighting.sun / lighting.white, 0),
                 with_w(lighting.zenith, 0),
                 with_w(lighting.horizon, 0),
                 with_w(lighting.ground, 0),
@@ -89,7 +90,8 @@ void upload_frame_uniforms(gl::PassContext& context, const scene::CameraView& vi
         const auto add = [&](const Light& light, const scene::Anchor* anchor) {
             if ((light.kind == Light::Kind::directional) != directional || block.light_count == anchors.size()) return;
             anchors[block.light_count] = anchor != nullptr ? static_cast<int>(anchor->index()) : -1;
-            block.lights[block.light_count++] = to_shader(light, anchor != nullptr ? float3{} : view.eye);
+            block.lights[block.light_count++] =
+                to_shader(light, anchor != nullptr ? float3{} : view.eye, lighting.white);
             if (anchor != nullptr) any_anchor = anchor;
         };
         for (const auto& each : added) add(each->light, each->anchor.get());

@@ -69,7 +69,7 @@ void Ibl::use_panorama(const std::shared_ptr<const Environment>& environment) {
 }
 
 Ibl::Key Ibl::key_of(const Lighting& l) const {
-    const std::array<Color, 5> sky{l.towards_sun, l.sun, l.zenith, l.horizon, l.ground};
+    const std::array<Color, 5> sky{l.towards_sun, l.sun / l.white, l.zenith, l.horizon, l.ground};
     return {environment_ ? std::array<float, 15>{} : std::bit_cast<std::array<float, 15>>(sky),
             context_.shaders.reloads()};
 }
