@@ -36,7 +36,7 @@ macro(leave_out_unless option pattern stand_in)
 endmacro()
 leave_out_unless(HEDDLE_NVCC "/src/compute/cuda/" src/compute/cuda/without_cuda.cpp)
 leave_out_unless(HEDDLE_WINDOW "/src/platform/window.cpp" src/platform/without_window.cpp)
-leave_out_unless(HEDDLE_LOADERS "/src/assets/(gltf/|obj/obj.cpp|obj/mtl.cpp|ply/|read_model.cpp)" src/assets/without_loaders.cpp)
+leave_out_unless(HEDDLE_LOADERS "/src/assets/(assimp/|gltf/|obj/obj.cpp|obj/mtl.cpp|ply/|read_model.cpp)" src/assets/without_loaders.cpp)
 
 # Tests of the inner layers link these objects, since the library hides them.
 add_library(heddle_objects OBJECT ${sources} resources.cpp)

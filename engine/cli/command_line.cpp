@@ -207,7 +207,8 @@ void add_commands(CLI::App& app, Request& request) {
     add_build_flags(check, request.build);
 
     CLI::App& view =
-        with_file(command("view", Command::view, "Show a glTF, OBJ or PLY model or point cloud"), "The model");
+        with_file(command("view", Command::view, "Show a model or a point cloud: glTF, OBJ, PLY, FBX, STL, DAE or 3MF"),
+                  "The model");
     add_scene_flags(view, request);
     add(view, "--clip", "INDEX|NAME|none", "The clip to play",
         [&](const FlagValue& given) { request.view.clip = given.text; });

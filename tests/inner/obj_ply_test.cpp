@@ -149,7 +149,7 @@ TEST_F(MeshFiles, BrokenObjIsRefused) {
     EXPECT_REFUSED(load(triangle + "f 1 2 -4\n"), "line 4");
     EXPECT_REFUSED(load(triangle + "v 1,5 0 0\n"), "'1,5'");
     EXPECT_REFUSED(load(triangle + "v nan 0 0\n"), "not a finite number");
-    EXPECT_REFUSED(load("<!DOCTYPE html>\n"), "not a glTF, OBJ or PLY");
+    EXPECT_REFUSED(load("<!DOCTYPE html>\n"), "not a model");
 }
 
 TEST_F(MeshFiles, BinaryPlyStartsWhereItsHeaderEnds) {

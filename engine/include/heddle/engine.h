@@ -142,7 +142,7 @@ public:
 
     // The scene
 
-    /// Loads a glTF, OBJ or PLY file. "builtin:creature.glb" is the creature that comes with Heddle.
+    /// Loads a model's file. "builtin:creature.glb" is the creature that comes with Heddle.
     Model load_model(const std::filesystem::path& path, const ModelOptions& options = {});
     /// Takes the result of a background load, and waits for it if necessary.
     Model load_model(const ModelLoad& load);

@@ -83,7 +83,7 @@ struct ModelOptions {
     std::vector<std::filesystem::path> allowed_folders = {};
 };
 
-/// These read a glTF, OBJ or PLY file into plain data, with no engine. Skinned and morphed meshes come in their rest
+/// These read a model's file into plain data, with no engine. Skinned and morphed meshes come in their rest
 /// pose.
 HEDDLE_API std::vector<Part> load_parts(const std::filesystem::path& path, const ModelOptions& options = {});
 /// Joins the parts into one mesh, in the model's coordinates. If any are triangles, it leaves out lines and points.

@@ -9,7 +9,7 @@
 
 namespace heddle::assets {
 
-/// Tells glTF, PLY and OBJ apart by their contents. Files that they name are looked for in `folder`. Throws Invalid.
+/// Tells the formats apart by their contents. Files that they name are looked for in `folder`. Throws Invalid.
 ModelData read_model(std::string_view bytes, const std::filesystem::path& folder, Progress& progress,
                      const ModelOptions& options = {});
 

@@ -94,12 +94,18 @@ std::string read_data_uri(std::string_view uri) {
 
 }  // namespace
 
-Document::Document(std::string_view bytes, std::filesystem::path folder, ModelOptions options, ModelData& model)
+Document::Document(std::string_view bytes, std::filesystem::path folder, ModelOptions options, ModelData& model,
+                   bool is_converted)
     : folder_(std::move(folder)), options_(std::move(options)) {
     const std::string_view text = bytes.starts_with("glTF") ? split_chunks(bytes, binary_chunk_) : bytes;
     json_ = std::make_unique<nlohmann::json>(parse_json(core::normalise_text(text)));
     if (!json_->is_object() || !json_->contains("asset"))
         throw Invalid("it is JSON, but not glTF: it has no asset.version");
+    if (is_converted) {
+        json_->erase("extensionsUsed");
+        for (nlohmann::json& material : (*json_)["materials"]) material.erase("extensions");
+        if ((*json_)["materials"].is_null()) json_->erase("materials");
+    }
     root_ = {json_.get(), ""};
     check_header(model);
 }

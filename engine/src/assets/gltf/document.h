@@ -10,7 +10,8 @@ namespace heddle::assets::gltf {
 class Document {
 public:
     /// `bytes` must outlive it. Throws Invalid unless they are glTF 2.0 that requires no unknown extension.
-    Document(std::string_view bytes, std::filesystem::path folder, ModelOptions options, ModelData& model);
+    Document(std::string_view bytes, std::filesystem::path folder, ModelOptions options, ModelData& model,
+             bool is_converted);
     ~Document();
 
     Value operator[](const std::string& member) const { return root_[member]; }

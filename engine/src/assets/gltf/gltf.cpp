@@ -19,8 +19,9 @@ void check_joints(const Primitive& primitive, const Skin& skin) {
 
 class Reader {
 public:
-    Reader(std::string_view bytes, const std::filesystem::path& folder, Progress& progress, const ModelOptions& options)
-        : document_(bytes, folder, options, model_), progress_(progress) {}
+    Reader(std::string_view bytes, const std::filesystem::path& folder, Progress& progress, const ModelOptions& options,
+           bool is_converted)
+        : document_(bytes, folder, options, model_, is_converted), progress_(progress) {}
 
     ModelData read() {
         gltf::read_nodes(document_, model_);
@@ -144,7 +145,11 @@ private:
 
 ModelData read_gltf(std::string_view bytes, const std::filesystem::path& folder, Progress& progress,
                     const ModelOptions& options) {
-    return Reader(bytes, folder, progress, options).read();
+    return Reader(bytes, folder, progress, options, false).read();
+}
+
+ModelData read_converted_gltf(std::string_view bytes, const std::filesystem::path& folder, Progress& progress) {
+    return Reader(bytes, folder, progress, {}, true).read();
 }
 
 }  // namespace heddle::assets

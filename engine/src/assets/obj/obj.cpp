@@ -53,8 +53,7 @@ public:
             else
                 read_statement(Words(std::exchange(joined, {}).append(statement)));
         }
-        if (raw_positions_.empty())
-            throw Invalid("it is not a glTF, OBJ or PLY model. Blender can convert most others to .glb");
+        if (raw_positions_.empty()) throw Invalid(not_a_model);
         positions_ = recentre(std::exchange(raw_positions_, {}), model_.origin);
         if (!colors_.empty()) colors_.resize(positions_.size(), {1, 1, 1, 1});
         if (groups_.empty()) add_cloud();

@@ -4,6 +4,9 @@
 
 namespace heddle::assets {
 
+inline constexpr const char* not_a_model =
+    "it is not a glTF, OBJ, PLY, FBX, STL, DAE or 3MF model. Blender can convert most others to .glb";
+
 /// Reads Wavefront OBJ, whose line ends are "\n". Files that it names are looked for in `folder`. Throws Invalid.
 ModelData read_obj(std::string_view text, const std::filesystem::path& folder, Progress& progress);
 
