@@ -212,6 +212,8 @@ void add_commands(CLI::App& app, Request& request) {
     add_scene_flags(view, request);
     add(view, "--clip", "INDEX|NAME|none", "The clip to play",
         [&](const FlagValue& given) { request.view.clip = given.text; });
+    view.add_option("--clips", request.view.clip_files, "Add the clips of other files, such as Mixamo's")
+        ->type_name("FILE...");
     add(view, "--time", "SECONDS", "Hold the clip at that time",
         [&](const FlagValue& given) { request.view.time_seconds = read_seconds(given, true); });
     add(view, "--file-camera", "INDEX|NAME", "Look through one of the file's cameras",

@@ -181,6 +181,26 @@ TEST_F(Gltf, GivesThePathOfACameraThatAClipMoves) {
     EXPECT_TRUE(support::near(position_of(path(-1, 0.5F)), {0, 0, 5}));
 }
 
+TEST_F(Gltf, TakesClipsFromOtherFilesByTheNamesOfNodes) {
+    GltfFile character, walk;
+    character.json["nodes"][0]["name"] = "mixamorig7:Hips";
+    walk.json["nodes"] = {{{"name", "Root"}}, {{"name", "mixamorig:Hips"}}};
+    walk.add_clip(1, "translation", "LINEAR", {0, 2}, {0, 0, 0, 50, 0, 0});
+    walk.json["animations"][0]["name"] = "mixamo.com";
+    const auto load_both = [&] {
+        return load_model(scratch.write("a.glb", character.glb()), progress,
+                          {.clip_files = {scratch.write("Walk.glb", walk.glb())}})
+            .description;
+    };
+    const Model model = load_both();
+    EXPECT_EQ(model.clips.at(0).name, "Walk");
+    EXPECT_GT(model.clips[0].bounds.high.x, 50);
+    EXPECT_EQ(model.side_files, std::vector{scratch / "Walk.glb"});
+    EXPECT_REFUSED(load(walk.glb()), "--clips");
+    character.json["nodes"][0]["name"] = "Pelvis";
+    EXPECT_REFUSED(load_both(), "Walk.glb: none of the nodes");
+}
+
 TEST_F(Gltf, ReadsEveryMode) {
     const std::vector<std::vector<unsigned>> expected{{0, 1, 2}, {0, 2}, {0, 1, 1, 2, 2, 0}, {0, 1, 1, 2}, {0, 1, 2}};
     for (std::size_t mode = 0; mode < expected.size(); ++mode) {

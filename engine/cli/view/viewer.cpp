@@ -63,7 +63,7 @@ bool is_same_pose(const Camera& a, const Camera& b) {
 }  // namespace
 
 void Viewer::open(const std::filesystem::path& path, const ViewOptions& options) {
-    load_ = std::make_unique<ModelLoad>(path, loading_);
+    load_ = std::make_unique<ModelLoad>(path, ModelOptions{loading_.allowed_folders, options.clip_files});
     options_ = options;
     must_load_ = true;
     problem_.clear();

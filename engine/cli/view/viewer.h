@@ -10,6 +10,7 @@ struct ViewOptions {
     std::optional<std::string> camera;  ///< One of the file's, by index or name. By default the model is framed.
     std::size_t copies = 1;
     unsigned seed = 1;
+    std::vector<std::filesystem::path> clip_files = {};
 };
 
 /// The model viewer: shows one model, or a grid of copies. As a layer it also takes files that are dropped on the

@@ -81,6 +81,9 @@ struct NameOrIndex {
 struct ModelOptions {
     /// A glTF's buffers must be in or below the model's folder, or one of these, once links are followed.
     std::vector<std::filesystem::path> allowed_folders = {};
+    /// More files, whose clips are added to the model's. Their nodes are matched by name. Mixamo gives a file for each
+    /// clip.
+    std::vector<std::filesystem::path> clip_files = {};
 };
 
 /// These read a model's file into plain data, with no engine. Skinned and morphed meshes come in their rest

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "assets/borrowed_clips.h"
 #include "assets/unseen.h"
 #include "core/os/files.h"
 #include "core/resources.h"
@@ -16,7 +17,17 @@ assets::ModelData assets::read_model_file(const std::filesystem::path& path, Pro
     const auto builtin =
         name.starts_with(prefix) ? core::find_resource("assets/" + name.substr(prefix.size())) : std::nullopt;
     const std::string bytes = builtin ? std::string(*builtin) : core::to_utf8(os::read_file(path), name);
-    return read_model(bytes, path.parent_path(), progress, options);
+    ModelData model = read_model(bytes, path.parent_path(), progress, options);
+    name_clips(model, path);
+    for (const os::Path& file : options.clip_files) {
+        or_refuse("take clips from " + file.string(), [&] {
+            const ModelData other = read_model_file(file, progress, {options.allowed_folders});
+            borrow_clips(model, other);
+            model.side_files.insert(other.side_files.begin(), other.side_files.end());
+            model.side_files.insert(file);
+        });
+    }
+    return model;
 }
 
 assets::BakedModel assets::load_model(const std::filesystem::path& path, Progress& progress,

@@ -270,6 +270,10 @@ BakedModel bake(ModelData model, Progress& progress) {
     std::erase_if(model.placements, [&](const Placement& placement) {
         return model.primitives[placement.primitive].mesh.positions.empty();
     });
+    if (model.placements.empty() && !model.clips.empty())
+        throw Invalid(
+            "it has clips, but nothing to show. Open its character, and pass this file to --clips (in a program, "
+            "ModelOptions::clip_files)");
     if (model.placements.empty()) throw Invalid("it has no triangles, lines or points to show");
     return Baker(std::move(model), progress).run();
 }
