@@ -40,6 +40,8 @@ void finish_surface(inout Surface s, uint flags, bool is_anticlockwise) {
     s.material = material_in(flags);
     s.normal = normalize(s.normal);
     s.is_back = is_anticlockwise == ((flags & is_mirrored) != 0u);
+    if ((flags & winds_either_way) != 0u)
+        s.is_back = dot(cross(normalize(s.from_eye_dx), normalize(s.from_eye_dy)), s.normal) < 0.0;
     s.is_unlit = (flags & is_unlit) != 0u;
     if ((flags & is_flat) != 0u) {
         vec3 facing = cross(normalize(s.from_eye_dx), normalize(s.from_eye_dy));

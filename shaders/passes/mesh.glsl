@@ -88,6 +88,9 @@ Surface this_surface() {
 void main() {
     Surface s = this_surface();
     vec4 base_color = base_color_of(s);
+#if defined(CUTS_OUT) || defined(BLENDS)
+    if (s.is_back && (varyings.material_and_flags & (winds_either_way | is_double_sided)) == winds_either_way) discard;
+#endif
 #if defined(FADES)
     base_color.a = opacity_of(s, base_color.a) * varyings.fade;
     if (base_color.a < 0.002) discard;

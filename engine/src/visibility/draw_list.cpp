@@ -39,11 +39,16 @@ Draw make_draw(const Batch& batch, const Batch::Run& run, unsigned shape_index, 
     const assets::BakedPart& part = *run.part;
     const assets::Shape& shape = part.shapes[shape_index];
     const Material& material = batch.material_of(part)->material;
-    const Alpha alpha = is_faded ? Alpha::blend : material.alpha;
+    // What winds either way has its back faces discarded, along with those that fail the alpha test.
+    const Alpha alpha = is_faded                ? Alpha::blend
+                        : part.winds_either_way ? std::max(material.alpha, Alpha::mask)
+                                                : material.alpha;
     const bool mirrored = object_is_mirrored != part.mirrored, casts = casts_shadow(batch, part);
     const bool in_shader = part.deforms && batch.characters->is_skinned_in_shader;
     const bool splats = !is_faded && is_plain_points(batch, part);
-    const Facing facing = material.double_sided ? Facing::both : mirrored ? Facing::clockwise : Facing::anticlockwise;
+    const Facing facing = material.double_sided || part.winds_either_way ? Facing::both
+                          : mirrored                                     ? Facing::clockwise
+                                                                         : Facing::anticlockwise;
     const unsigned clusters = in_shader || alpha != Alpha::opaque ? 0 : shape.cluster_count;
     const unsigned lists = kernels::CullResult::first_list(object_is_mirrored, is_faded);
     const unsigned lods = is_faded ? kernels::max_faded_lods : kernels::max_lods;
@@ -79,9 +84,9 @@ ShaderDraw to_shader(const Draw& draw) {
     const bool is_unlit = own.material.unlit || (!has_faces && !part.has_normals);
     const unsigned flags = (draw.mirrored ? 1U : 0U) | (has_faces && !part.has_normals ? 2U : 0U) |
                            (part.has_tangents ? 4U : 0U) | (is_unlit ? 8U : 0U) | (has_faces ? 0U : 16U) |
-                           (own.material.double_sided ? 32U : 0U);
+                           (own.material.double_sided ? 32U : 0U) | (part.winds_either_way ? 64U : 0U);
     return {draw.batch->transforms()[draw.run->first_copy],
-            own.row.first() << 6U | flags,
+            own.row.first() << 7U | flags,
             draw.source.first_rest_vertex,
             draw.source.first_copy,
             draw.source.copies,

@@ -170,6 +170,11 @@ private:
 
     /// Gives each instance its own vertices, since each deforms differently.
     void add_deforming(const Placement& placement, RigBuilder& rig) {
+        const auto node_flips = [&](unsigned node) { return pose_.flips[node]; };
+        const bool flips =
+            placement.skin < 0
+                ? node_flips(placement.node)
+                : std::ranges::any_of(model_.skins[static_cast<std::size_t>(placement.skin)].nodes, node_flips);
         for (const Transform& instance : instances_of(placement)) {
             // Skinning applies any mirroring, so the winding is corrected here, by the rest pose.
             const bool mirrors = rig.bind(placement, instance, baked_.description.bounds);
@@ -178,6 +183,7 @@ private:
             part.transform_count = 1;
             part.deforms = true;
             part.rest = rig.last_rest_matrix();
+            part.winds_either_way = flips && part.topology == Topology::triangles;
             baked_.transforms.push_back(identity_transform());
             baked_.transform_nodes.push_back(placement.node);
         }

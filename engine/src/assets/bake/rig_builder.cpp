@@ -25,10 +25,18 @@ bool has_stretch(const Rig& rig, const std::vector<Clip>& clips) {
 
 }  // namespace
 
-RestPose::RestPose(const ModelData& model) : world(model.nodes.size()), moves(model.nodes.size()) {
+RestPose::RestPose(const ModelData& model)
+    : world(model.nodes.size()), moves(model.nodes.size()), flips(model.nodes.size()) {
     for (const Clip& clip : model.clips) {
         for (const Channel& channel : clip.channels) {
             if (channel.property != Property::weights) moves[channel.target] = true;
+            if (channel.property != Property::scale) continue;
+            const float at_rest = determinant(model.nodes[channel.target].rest);
+            const std::size_t step = channel.interpolation == kernels::Interpolation::cubic ? 3 : 1;
+            for (std::size_t i = step / 2; i < channel.values.size(); i += step) {
+                const float volume = channel.values[i].x * channel.values[i].y * channel.values[i].z;
+                if (at_rest < 0 ? volume > 0 : volume < 0) flips[channel.target] = true;
+            }
         }
     }
     for (const std::size_t n : parents_first(model.nodes)) {
@@ -36,6 +44,7 @@ RestPose::RestPose(const ModelData& model) : world(model.nodes.size()), moves(mo
         const auto parent = static_cast<std::size_t>(node.parent);
         world[n] = node.parent < 0 ? node.rest : combine(world[parent], node.rest);
         moves[n] = moves[n] || (node.parent >= 0 && moves[parent]);
+        flips[n] = flips[n] || (node.parent >= 0 && flips[parent]);
     }
 }
 

@@ -4,12 +4,13 @@
 
 namespace heddle::assets {
 
-/// The node hierarchy with no clip applied. Both arrays are indexed by node.
+/// The node hierarchy with no clip applied. The arrays are indexed by node.
 struct RestPose {
     explicit RestPose(const ModelData& model);
 
     std::vector<Transform> world;  ///< From the node's coordinates to the model's.
     std::vector<bool> moves;       ///< A clip moves it or an ancestor.
+    std::vector<bool> flips;       ///< A clip mirrors it or an ancestor, or undoes a mirroring.
 };
 
 /// Builds a Rig for linear blend skinning. All skins' joints and rigid parts' nodes form one matrix palette.
