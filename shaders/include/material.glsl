@@ -9,7 +9,9 @@ const int base_color_map = 0, emissive_map = 1, metallic_roughness_map = 2, norm
 struct Map {
     vec4 u, v;   // Each has a row of the uv transform, and in w the image's size.
     int place;   // An array in the high 16 bits and a layer in the low, or -1 for no texture.
-    uint flags;  // Two bits for each wrap mode, then one for nearest filtering and one for the second uvs.
+    uint flags;  // Two bits for each wrap mode, one for nearest magnification, one for the second uvs, and two for
+                 // Minify.
+    vec2 share;  // Of its layer, that the image covers.
 };
 
 struct Material {
@@ -62,14 +64,20 @@ mat3x2 coordinates_of(Surface s, int map) {
     return uv;
 }
 
-// Emulates wrap modes and nearest filtering, since all textures of an array share one linear, repeating sampler.
-vec2 apply_sampler(Map m, mat3x2 uv) {
-    vec2 size = vec2(m.u.w, m.v.w), at = uv[0], footprint = max(abs(uv[1]), abs(uv[2]));
+// Emulates wrap modes and filters, since all textures of an array share one trilinear, repeating sampler. Returns the
+// coordinate and the gradients in the layer.
+mat3x2 apply_sampler(Map m, mat3x2 uv) {
+    vec2 size = vec2(m.u.w, m.v.w), at = uv[0];
+    float texels = max(length(uv[1] * size), length(uv[2] * size));
     uvec2 wrap = uvec2(m.flags, m.flags >> 2) & 3u;
-    if ((m.flags & 16u) != 0u && all(lessThan(footprint * size, vec2(1.0)))) at = (floor(at * size) + 0.5) / size;
+    uint minify = m.flags >> 6;
+    if (texels <= 1.0 ? (m.flags & 16u) != 0u : minify == 2u) at = (floor(at * size) + 0.5) / size;
     at = mix(at, 1.0 - abs(mod(at, 2.0) - 1.0), equal(wrap, uvec2(2u)));
-    vec2 margin = min(max(0.5 / size, max(footprint.x, footprint.y)), 0.5);
-    return mix(at, clamp(at, margin, 1.0 - margin), notEqual(wrap, uvec2(0u)));
+    // An edge that does not repeat is kept beyond the filter's reach.
+    float gradients = minify == 0u ? 1.0 : 0.0;
+    vec2 margin = min((texels > 1.0 && minify == 0u ? texels : 0.5) / size, 0.5);
+    at = mix(fract(at), clamp(at, margin, 1.0 - margin), notEqual(wrap, uvec2(0u)));
+    return mat3x2(at * m.share, uv[1] * m.share * gradients, uv[2] * m.share * gradients);
 }
 
 // Samples one of a material's maps. `arrays` has a bit for each texture array that holds a map of this kind.
@@ -79,7 +87,7 @@ vec4 sample_map(Surface s, int map, const int arrays, vec4 fallback) {
     if (place < 0) return fallback;
     mat3x2 uv = coordinates_of(s, map);
 #ifdef HAS_SAMPLERS
-    uv[0] = apply_sampler(materials[s.material].maps[map], uv);
+    uv = apply_sampler(materials[s.material].maps[map], uv);
 #endif
     vec4 value = fallback;
     // Not a loop: if llvmpipe does not unroll one that picks a sampler, it crashes.

@@ -123,6 +123,48 @@ TEST_P(Shading, SamplersWrapAndUseEitherUvs) {
     EXPECT_EQ(seen, "rgrgrgggrggr");
 }
 
+TEST_P(Shading, TexturesKeepTheirOwnTexelsAndWrapAtTheirOwnEdges) {
+    engine->tunables().set("picture.anti_aliasing", 0);
+    for (const Size size : {Size{222, 1}, {1024, 32}, {3, 700}, {126, 126}}) {
+        std::vector<uchar4> texels;
+        for (int i = 0; i < size.width * size.height; ++i)
+            texels.push_back(i % size.width == size.width - 1 ? uchar4{0, 188, 0, 255} : uchar4{188, 0, 0, 255});
+        const float texel = 1.0F / size.width;
+        for (const auto& [u, wanted] : {std::pair(1 - texel / 2, float3{0, 188, 0}),
+                                        {-texel / 2, {0, 188, 0}},
+                                        {1 - 1.5F * texel, {188, 0, 0}},
+                                        {3.0F, {137, 137, 0}}}) {
+            engine->clear_scene();
+            Part part = square(painted({1, 1, 1, 1}));
+            part.material.base_color_texture = texture_of(size, texels);
+            part.mesh.uvs.assign(4, {u, 0.3F});
+            add(part);
+            EXPECT_TRUE(near(color_at(draw(), 0, 0), wanted, 4)) << size.width << " wide, at " << u;
+        }
+    }
+}
+
+TEST_P(Shading, AThinTextureIsNotBlurredByItsShapeAndMipmapsCanBeTurnedOff) {
+    engine->tunables().set("picture.anti_aliasing", 0);
+    const auto contrast = [&](int stripe, Texture::Minify minify) {
+        std::vector<uchar4> texels;
+        for (int i = 0; i < 1024 * 32; ++i)
+            texels.push_back({i / stripe % 2 == 0 ? std::uint8_t{200} : std::uint8_t{0}, 0, 0, 255});
+        Material material = painted({1, 1, 1, 1});
+        material.base_color_texture = texture_of({1024, 32}, texels);
+        material.base_color_texture.minify = minify;
+        engine->clear_scene();
+        add(square(material), {make_transform({}, {0, 0, 0, 1}, {6.5F, 6.5F / 32, 1})});
+        const Image image = draw();
+        const auto [low, high] = std::minmax_element(&image.pixels[60 * 160 + 20], &image.pixels[60 * 160 + 140],
+                                                     [](uchar4 a, uchar4 b) { return a.x < b.x; });
+        return high->x - low->x;
+    };
+    EXPECT_GT(contrast(32, Texture::Minify::mipmaps), 190);
+    EXPECT_LT(contrast(1, Texture::Minify::mipmaps), 10);
+    EXPECT_GT(contrast(1, Texture::Minify::nearest), 190);
+}
+
 TEST_P(Shading, NormalMapsLeanTheSameWayWithAndWithoutTangents) {
     Material material{.roughness = 1};
     material.normal_texture = texture_of({1, 1}, {{128, 218, 218, 255}});

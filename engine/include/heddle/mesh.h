@@ -29,6 +29,7 @@ struct Mesh {
 
 struct Texture {
     enum class Wrap : unsigned { repeat, clamp, mirror };
+    enum class Minify : unsigned { mipmaps, linear, nearest };
 
     std::shared_ptr<const Image> image = {};  ///< Null for none.
     Wrap wrap_u = Wrap::repeat, wrap_v = Wrap::repeat;
@@ -38,6 +39,7 @@ struct Texture {
     float2 scale = {1, 1};
     float rotation_radians = 0;
     float2 offset = {0, 0};
+    Minify minify = Minify::mipmaps;  ///< The filter where texels are smaller than pixels. The last two use no mipmaps.
 };
 
 /// Loads an image, as `load_image` does, for a material.

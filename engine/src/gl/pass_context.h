@@ -11,8 +11,11 @@ namespace heddle::gl {
 /// slots of shaders/include/bindings.glsl. A pass binds all that it reads, and relies on no other pass's bindings.
 class PassContext : core::NonCopyable {
 public:
-    PassContext(Api& api, core::Workspace& workspace, const core::Log& log, std::string common_defines)
-        : gl(api), shaders(api, workspace, log, std::move(common_defines)), no_attributes_(make_vertex_array(api)) {}
+    PassContext(Api& api, core::Workspace& workspace, const core::Log& given_log, std::string common_defines)
+        : gl(api),
+          log(given_log),
+          shaders(api, workspace, log, std::move(common_defines)),
+          no_attributes_(make_vertex_array(api)) {}
 
     /// Makes a file of shaders/passes current (see Shaders::use), and binds the frame's uniforms.
     void use(const char* file, std::string_view defines = {}, std::string_view variant = {},
@@ -50,6 +53,7 @@ public:
     }
 
     Api& gl;
+    const core::Log& log;
     Shaders shaders;
     Object frame_uniforms;  ///< See render/frame_uniforms.h.
 

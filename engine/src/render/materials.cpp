@@ -12,6 +12,7 @@ struct ShaderMap {
     float4 u{}, v{};
     int location = -1;
     unsigned flags = 0;
+    float2 share{};
 };
 
 struct ShaderMaterial {
@@ -25,21 +26,23 @@ struct ShaderMaterial {
 static_assert(sizeof(ShaderMap) == 48 && offsetof(ShaderMaterial, maps) == 48 && sizeof(ShaderMaterial) == 304);
 
 Textures::Use use_of(const Material& material, const Texture* texture) {
-    return {texture->image, texture == &material.base_color_texture || texture == &material.emissive_texture,
-            texture->nearest};
+    return {texture->image, texture == &material.base_color_texture || texture == &material.emissive_texture};
 }
 
-ShaderMap to_shader(const Texture& t, int location) {
+ShaderMap to_shader(const Texture& t, const Textures::Place& place) {
     const float c = std::cos(t.rotation_radians), s = std::sin(t.rotation_radians);
-    return {{c * t.scale.x, s * t.scale.y, t.offset.x, static_cast<float>(t.image->size.width)},
-            {-s * t.scale.x, c * t.scale.y, t.offset.y, static_cast<float>(t.image->size.height)},
-            location,
+    const float2 size{static_cast<float>(place.size.width), static_cast<float>(place.size.height)};
+    return {{c * t.scale.x, s * t.scale.y, t.offset.x, size.x},
+            {-s * t.scale.x, c * t.scale.y, t.offset.y, size.y},
+            place.array_and_layer,
             static_cast<unsigned>(t.wrap_u) | static_cast<unsigned>(t.wrap_v) << 2U | (t.nearest ? 16U : 0U) |
-                (t.uses_second_uvs ? 32U : 0U)};
+                (t.uses_second_uvs ? 32U : 0U) | static_cast<unsigned>(t.minify) << 6U,
+            size / static_cast<float>(place.side)};
 }
 
 bool is_plain(const ShaderMap& map) {
-    return map.flags == 0 && length(xyz(map.u) - float3{1, 0, 0}) + length(xyz(map.v) - float3{0, 1, 0}) == 0;
+    return map.flags == 0 && map.share.x * map.share.y == 1 &&
+           length(xyz(map.u) - float3{1, 0, 0}) + length(xyz(map.v) - float3{0, 1, 0}) == 0;
 }
 
 std::string defines_for(std::size_t array_count, const std::array<unsigned, 5>& arrays_by_map, bool are_plain) {
@@ -56,7 +59,7 @@ std::string defines_for(std::size_t array_count, const std::array<unsigned, 5>& 
 }  // namespace
 
 Materials::Materials(gl::PassContext& context)
-    : textures(context.gl), context_(context), defines_(defines_for(0, {}, true)) {}
+    : textures(context.gl, context.log), context_(context), defines_(defines_for(0, {}, true)) {}
 
 int Materials::add_shader(const os::Path& given) {
     std::vector<os::Path> files = shader_files_;

@@ -1,5 +1,6 @@
 #include "render/textures.h"
 
+#include <fmt/core.h>
 #include <heddle/error.h>
 
 #include <algorithm>
@@ -27,6 +28,27 @@ void copy_levels(gl::Api& gl, const gl::Object& from, GLenum target, const gl::O
                             side >> level, side >> level, count);
 }
 
+Size halved(Size size, int times) {
+    return {std::max(size.width >> times, 1), std::max(size.height >> times, 1)};
+}
+
+/// Repeats the image in the corner of `square` over the rest. Half of the rest continues its far edge, and half leads
+/// up to its near edge, which the sampler's own wrapping puts next.
+void tile(gl::Api& gl, const gl::Object& square, Size size, int side) {
+    for (const bool is_across : {true, false}) {
+        const auto copy = [&](int from, int to, int count) {
+            const int2 along = is_across ? int2{1, 0} : int2{0, 1};
+            gl.CopyImageSubData(square.get(), GL_TEXTURE_2D, 0, from * along.x, from * along.y, 0, square.get(),
+                                GL_TEXTURE_2D, 0, to * along.x, to * along.y, 0, is_across ? count : side,
+                                is_across ? size.height : count, 1);
+        };
+        const int period = is_across ? size.width : size.height, lead = (side - period) / 2;
+        for (int filled = period; filled < side - lead; filled *= 2)
+            copy(0, filled, std::min(filled, side - lead - filled));
+        if (lead > 0) copy((period - lead % period) % period, side - lead, lead);
+    }
+}
+
 }  // namespace
 
 /// Mesa refuses a texture of over 1 GiB on some GPUs, whatever is free.
@@ -47,7 +69,17 @@ Textures::Layer Textures::allocate(const Use& use) {
         const auto index = static_cast<std::size_t>(found - arrays_.begin());
         if (index == arrays_.size()) arrays_.emplace_back(side, use.is_srgb);
         core::RangeAllocator& layers = arrays_[index].layers;
-        if (static_cast<int>(layers.place_for(1)) < max_layers(side)) return {index, layers.allocate(1)};
+        if (static_cast<int>(layers.place_for(1)) >= max_layers(side)) continue;
+        int halvings = 0;
+        while (static_cast<int>(longest) >> halvings > side) ++halvings;
+        if (halvings > 0) {
+            const Size given = use.image->size, shown = halved(given, halvings);
+            log_.write(LogLevel::warning,
+                       fmt::format("A texture of {}x{} is shown at {}x{}: {}.", given.width, given.height, shown.width,
+                                   shown.height,
+                                   side == best ? "that is the limit" : "the driver has no room for more of its size"));
+        }
+        return {index, layers.allocate(1), halvings};
     }
     throw Error(Blame::input, "make room for material textures", "there are more than this GL driver's arrays hold",
                 "Join small images into atlases.");
@@ -71,11 +103,13 @@ std::map<Textures::Use, Textures::Location> Textures::add(std::span<const Use> u
         Layer& layer = layers_.at(use);
         Location location = layer.location.lock();
         // The deleter lives as long as any weak pointer, so it must let go of the image when it runs.
-        auto release = [released = released_, held = use](const int* value) mutable {
-            const std::unique_ptr<const int> owned(value);
+        auto release = [released = released_, held = use](const Place* value) mutable {
+            const std::unique_ptr<const Place> owned(value);
             released->push_back(std::move(held));
         };
-        if (!location) location = {new int(static_cast<int>(layer.array << 16U | layer.index.first())), release};
+        const Place place{static_cast<int>(layer.array << 16U | layer.index.first()),
+                          halved(use.image->size, layer.halvings), arrays_[layer.array].side};
+        if (!location) location = {new Place(place), release};
         layer.location = locations[use] = location;
     }
     return locations;
@@ -90,8 +124,7 @@ void Textures::collect() {
 }
 
 void Textures::refresh(const std::shared_ptr<const Image>& image, GLuint buffer, std::uint64_t revision) {
-    for (auto next = layers_.lower_bound({image, false, false}); next != layers_.end() && next->first.image == image;
-         ++next) {
+    for (auto next = layers_.lower_bound({image, false}); next != layers_.end() && next->first.image == image; ++next) {
         if (next->second.revision != revision) copy_into(next->first, next->second, buffer);
         next->second.revision = revision;
     }
@@ -120,17 +153,16 @@ void Textures::resize(Array& array, int capacity) {
 // The mipmaps are made apart, because GL would make those of every layer of an array.
 void Textures::copy_into(const Use& use, Layer& layer, GLuint buffer) {
     const Array& array = arrays_[layer.array];
-    const auto [width, height] = use.image->size;
-    const Size size{array.side, array.side};
+    const Size size{array.side, array.side}, kept = halved(use.image->size, layer.halvings);
     gl::Object original = std::move(layer.original), square = std::move(layer.square);
-    if (!original) original = gl::make_texture(gl_, "an image", format_of(use.is_srgb), use.image->size);
+    if (!original)
+        original = gl::make_texture(gl_, "an image", format_of(use.is_srgb), use.image->size, layer.halvings + 1);
     if (!square) square = gl::make_texture(gl_, "an image", format_of(use.is_srgb), size, gl::levels_for(size));
     gl::write_pixels(gl_, original, *use.image, buffer);
-    const gl::Object from = gl::make_framebuffer(gl_, original), to = gl::make_framebuffer(gl_, square);
-    gl_.Enable(GL_FRAMEBUFFER_SRGB);  // So that the stretch is filtered in linear light.
-    gl_.BlitNamedFramebuffer(from.get(), to.get(), 0, 0, width, height, 0, 0, array.side, array.side,
-                             GL_COLOR_BUFFER_BIT, use.nearest ? GL_NEAREST : GL_LINEAR);
-    gl_.Disable(GL_FRAMEBUFFER_SRGB);
+    if (layer.halvings > 0) gl_.GenerateTextureMipmap(original.get());
+    gl_.CopyImageSubData(original.get(), GL_TEXTURE_2D, layer.halvings, 0, 0, 0, square.get(), GL_TEXTURE_2D, 0, 0, 0,
+                         0, kept.width, kept.height, 1);
+    tile(gl_, square, kept, array.side);
     gl_.GenerateTextureMipmap(square.get());
     copy_levels(gl_, square, GL_TEXTURE_2D, array.texture, array.side, static_cast<int>(layer.index.first()), 1);
     if (buffer == 0) return;

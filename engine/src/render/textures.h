@@ -8,26 +8,31 @@
 #include <span>
 #include <tuple>
 
+#include "core/log.h"
 #include "core/range_allocator.h"
 #include "gl/objects.h"
 
 namespace heddle::render {
 
 /// Holds every material's textures in texture arrays, one for each size and encoding, so that one shader can reach them
-/// all without bindless textures. An image is stretched to fill its layer, and a layer is reused once nothing holds it.
+/// all without bindless textures. An image keeps its own texels: it lies in a corner of its square layer, and is tiled
+/// over the rest, so that filtering across its edges wraps. A layer is reused once nothing holds it.
 class Textures {
 public:
     struct Use {
         std::shared_ptr<const Image> image;
-        bool is_srgb, nearest;
-        bool operator<(const Use& o) const {
-            return std::tie(image, is_srgb, nearest) < std::tie(o.image, o.is_srgb, o.nearest);
-        }
+        bool is_srgb;
+        bool operator<(const Use& o) const { return std::tie(image, is_srgb) < std::tie(o.image, o.is_srgb); }
     };
-    /// Where a texture is: its array in the high 16 bits, and its layer in the low. It may outlive this class.
-    using Location = std::shared_ptr<const int>;
+    struct Place {
+        int array_and_layer;  ///< In the high and the low 16 bits.
+        Size size;            ///< The image's own, unless it was too large.
+        int side;             ///< The layer's.
+    };
+    /// It may outlive this class.
+    using Location = std::shared_ptr<const Place>;
 
-    explicit Textures(gl::Api& gl) : gl_(gl) {}
+    Textures(gl::Api& gl, const core::Log& log) : gl_(gl), log_(log) {}
 
     /// Uploads those that are new, making room once for all of them. Throws if there is none.
     std::map<Use, Location> add(std::span<const Use> uses);
@@ -52,7 +57,8 @@ private:
     struct Layer {
         std::size_t array;
         core::RangeAllocator::Range index;
-        std::weak_ptr<const int> location = {};
+        int halvings;  ///< How often the image was halved to fit.
+        std::weak_ptr<const Place> location = {};
         std::uint64_t revision = 0;
         gl::Object original = {}, square = {};  ///< Staging for a copy. A dynamic texture keeps them.
     };
@@ -64,6 +70,7 @@ private:
     void copy_into(const Use& use, Layer& layer, GLuint buffer = 0);
 
     gl::Api& gl_;
+    const core::Log& log_;
     std::deque<Array> arrays_;
     std::map<Use, Layer> layers_;
     std::shared_ptr<std::vector<Use>> released_ = std::make_shared<std::vector<Use>>();

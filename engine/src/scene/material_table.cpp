@@ -24,7 +24,7 @@ std::string key_of(const Material& m) {
         m.alpha_cutoff, m.double_sided, m.unlit, m.casts_shadow);
     for (const Texture* t : m.textures())
         add(reinterpret_cast<std::uintptr_t>(t->image.get()), t->wrap_u, t->wrap_v, t->nearest, t->uses_second_uvs,
-            t->scale, t->rotation_radians, t->offset);
+            t->scale, t->rotation_radians, t->offset, t->minify);
     return key + m.shader.string();
 }
 

@@ -33,12 +33,16 @@ Texture read_texture(Document& document, const Value& link, ImageBatch::Use use,
     const std::size_t uv_set = transform["texCoord"].whole(link["texCoord"].whole(0));
     if (uv_set > 1) model.warn("a texture uses a third set of coordinates, and gets the first");
     const float4 scale = transform["scale"].lanes({1, 1}), offset = transform["offset"].lanes({0, 0});
-    constexpr std::size_t nearest = 9728;
+    constexpr std::size_t nearest = 9728, linear = 9729;
     const std::shared_ptr<const Image> image = read_image(document, picture, use, images);
     const Texture::Wrap wrap_u = read_wrap(sampler["wrapS"]), wrap_v = read_wrap(sampler["wrapT"]);
     const bool is_nearest = sampler["magFilter"].whole(0) == nearest;
+    const std::size_t min_filter = sampler["minFilter"].whole(0);
+    const Texture::Minify minify = min_filter == nearest  ? Texture::Minify::nearest
+                                   : min_filter == linear ? Texture::Minify::linear
+                                                          : Texture::Minify::mipmaps;
     const auto rotation = static_cast<float>(transform["rotation"].number(0));
-    return {image, wrap_u, wrap_v, is_nearest, uv_set == 1, {scale.x, scale.y}, rotation, {offset.x, offset.y}};
+    return {image, wrap_u, wrap_v, is_nearest, uv_set == 1, {scale.x, scale.y}, rotation, {offset.x, offset.y}, minify};
 }
 
 Alpha read_alpha(const Value& mode) {
