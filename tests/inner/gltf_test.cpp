@@ -201,6 +201,26 @@ TEST_F(Gltf, TakesClipsFromOtherFilesByTheNamesOfNodes) {
     EXPECT_REFUSED(load_both(), "Walk.glb: none of the nodes");
 }
 
+TEST_F(Gltf, ReadsWhicheverTextureCoordinatesAMaterialUses) {
+    GltfFile file;
+    file.primitive()["material"] = 0;
+    for (const float set : {0.F, 1.F, 2.F, 3.F}) {
+        const int accessor = file.add_floats("VEC2", std::vector(6, set));
+        file.primitive()["attributes"]["TEXCOORD_" + std::to_string(static_cast<int>(set))] = accessor;
+    }
+    file.json.update(nlohmann::json::parse(R"({"images": [{"uri": "a.png"}], "textures": [{"source": 0}]})"));
+    for (const auto& [first, second] : {std::pair(2, 0), {1, 3}, {3, 2}, {2, 2}, {1, 0}}) {
+        file.json["materials"][0] = {{"emissiveTexture", {{"index", 0}, {"texCoord", first}}},
+                                     {"normalTexture", {{"index", 0}, {"texCoord", second}}}};
+        const Primitive read = load(file.glb()).primitives.at(0);
+        const auto set_of = [&](const Texture& t) {
+            return (t.uses_second_uvs ? read.mesh.second_uvs : read.mesh.uvs).at(0).x;
+        };
+        EXPECT_EQ(set_of(read.material.emissive_texture), first);
+        EXPECT_EQ(set_of(read.material.normal_texture), second);
+    }
+}
+
 TEST_F(Gltf, ReadsEveryMode) {
     const std::vector<std::vector<unsigned>> expected{{0, 1, 2}, {0, 2}, {0, 1, 1, 2, 2, 0}, {0, 1, 1, 2}, {0, 1, 2}};
     for (std::size_t mode = 0; mode < expected.size(); ++mode) {

@@ -73,12 +73,13 @@ private:
         const auto [found, is_new] = meshes_.try_emplace(reference.whole());
         if (!is_new) return found->second;
         for (const Value& source : mesh["primitives"].elements()) {
-            Primitive primitive = gltf::read_primitive(document_, source, model_);
+            auto [material, uv_sets] = gltf::read_material(document_, source["material"], images_, model_);
+            Primitive primitive = gltf::read_primitive(document_, source, uv_sets, model_);
             require_within(vertex_count_ += primitive.mesh.positions.size(), max_vertices, "vertices");
-            primitive.material = gltf::read_material(document_, source["material"], images_, model_);
-            if (const Value material = source["material"]) {
-                primitive.material_name = document_.follow(material, "materials").name();
-                primitive.material_id = material.whole();
+            primitive.material = std::move(material);
+            if (const Value chosen = source["material"]) {
+                primitive.material_name = document_.follow(chosen, "materials").name();
+                primitive.material_id = chosen.whole();
             }
             found->second.targets = std::max(found->second.targets, source["targets"].size());
             found->second.primitives.push_back(static_cast<unsigned>(model_.primitives.size()));

@@ -13,11 +13,15 @@ std::string unpack_meshopt(Document& document, const Value& extension, std::stri
 /// Replaces the document's `unpacked_accessors` with the primitive's, if it is compressed with Draco.
 void unpack_draco(Document& document, const Value& primitive);
 
-/// Returns glTF's default material if `reference` is absent.
-Material read_material(Document& document, const Value& reference, ImageBatch& images, ModelData& model);
+/// Which TEXCOORD attributes become a mesh's `uvs` and `second_uvs`.
+using UvSets = std::array<std::size_t, 2>;
+
+/// Returns glTF's default material if `reference` is absent, and the sets that its textures read.
+std::pair<Material, UvSets> read_material(Document& document, const Value& reference, ImageBatch& images,
+                                          ModelData& model);
 
 /// Reads all but the material. The result is empty if there is nothing to draw.
-Primitive read_primitive(Document& document, const Value& source, ModelData& model);
+Primitive read_primitive(Document& document, const Value& source, const UvSets& uv_sets, ModelData& model);
 
 /// Sets the model's nodes and their names.
 void read_nodes(const Document& document, ModelData& model);

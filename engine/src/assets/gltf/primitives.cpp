@@ -103,7 +103,7 @@ std::vector<MorphDelta> read_deltas(Document& document, const Value& targets, st
 
 }  // namespace
 
-Primitive read_primitive(Document& document, const Value& source, ModelData& model) {
+Primitive read_primitive(Document& document, const Value& source, const UvSets& uv_sets, ModelData& model) {
     const Value attributes = source["attributes"];
     if (!attributes) attributes.refuse("");
     if (source["mode"].whole(triangles) > triangle_fan) source["mode"].refuse("which is no mode");
@@ -118,8 +118,10 @@ Primitive read_primitive(Document& document, const Value& source, ModelData& mod
     const std::size_t count = mesh.positions.size();
     if (const Value a = attributes["NORMAL"]) mesh.normals = read_vectors<float3>(document, a, Numbers::any);
     if (const Value a = attributes["TANGENT"]) mesh.tangents = read_vectors<float4>(document, a, Numbers::any);
-    if (const Value a = attributes["TEXCOORD_0"]) mesh.uvs = read_vectors<float2>(document, a, Numbers::any);
-    if (const Value a = attributes["TEXCOORD_1"]) mesh.second_uvs = read_vectors<float2>(document, a, Numbers::any);
+    if (const Value a = attributes["TEXCOORD_" + std::to_string(uv_sets[0])])
+        mesh.uvs = read_vectors<float2>(document, a, Numbers::any);
+    if (const Value a = attributes["TEXCOORD_" + std::to_string(uv_sets[1])])
+        mesh.second_uvs = read_vectors<float2>(document, a, Numbers::any);
     if (const Value a = attributes["COLOR_0"]) mesh.colors = read_padded(document, a, 1, Numbers::any);
     mesh.topology = mode == points ? Topology::points : mode < triangles ? Topology::lines : Topology::triangles;
 
