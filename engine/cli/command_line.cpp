@@ -214,6 +214,8 @@ void add_commands(CLI::App& app, Request& request) {
         [&](const FlagValue& given) { request.view.clip = given.text; });
     view.add_option("--clips", request.view.clip_files, "Add the clips of other files, such as Mixamo's")
         ->type_name("FILE...");
+    add(view, "--materials", "INDEX|NAME", "Use one of the file's sets of materials",
+        [&](const FlagValue& given) { request.view.variant = given.text; });
     add(view, "--time", "SECONDS", "Hold the clip at that time",
         [&](const FlagValue& given) { request.view.time_seconds = read_seconds(given, true); });
     add(view, "--file-camera", "INDEX|NAME", "Look through one of the file's cameras",

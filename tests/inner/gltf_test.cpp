@@ -221,6 +221,22 @@ TEST_F(Gltf, ReadsWhicheverTextureCoordinatesAMaterialUses) {
     }
 }
 
+TEST_F(Gltf, ChoosesAVariantByNameOrIndex) {
+    GltfFile file;
+    const auto load_variant = [&](const char* variant) {
+        return load_model(scratch.write("a.glb", file.glb()), progress, {.variant = variant}).description;
+    };
+    EXPECT_REFUSED(load_variant("0"), "it has none");
+    file.primitive().update(nlohmann::json::parse(
+        R"({"material": 0, "extensions": {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [1]}]}}})"));
+    file.json.update(nlohmann::json::parse(R"({"materials": [{"name": "oak"}, {"name": "ebony"}],
+        "extensions": {"KHR_materials_variants": {"variants": [{"name": "light"}, {"name": "dark"}]}}})"));
+    EXPECT_EQ(load_variant("").variants, (std::vector<std::string>{"light", "dark"}));
+    for (const char* variant : {"", "light"}) EXPECT_EQ(load_variant(variant).material_names.at(0), "oak");
+    for (const char* variant : {"1", "dark"}) EXPECT_EQ(load_variant(variant).material_names.at(0), "ebony");
+    EXPECT_REFUSED(load_variant("pink"), "0 (light), 1 (dark)");
+}
+
 TEST_F(Gltf, ReadsEveryMode) {
     const std::vector<std::vector<unsigned>> expected{{0, 1, 2}, {0, 2}, {0, 1, 1, 2, 2, 0}, {0, 1, 1, 2}, {0, 1, 2}};
     for (std::size_t mode = 0; mode < expected.size(); ++mode) {

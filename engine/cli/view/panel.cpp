@@ -91,6 +91,23 @@ void Viewer::draw_cameras(Engine& engine) {
     });
 }
 
+void Viewer::draw_variants() {
+    const std::vector<std::string>& variants = shown_->model.variants;
+    if (variants.empty() || !ImGui::CollapsingHeader("Variants", ImGuiTreeNodeFlags_DefaultOpen)) return;
+    draw_list("variants", variants.size(), 4.5F, [&](int row) {
+        const std::string& name = variants[static_cast<std::size_t>(row)];
+        if (!choose_row(row, name, "variant",
+                        options_.variant == std::to_string(row) || (!name.empty() && options_.variant == name)) ||
+            load_)
+            return;
+        ViewOptions options = options_;
+        options.variant = std::to_string(row);
+        open(shown_->path, options);
+        must_load_ = false;
+        keeps_camera_ = true;
+    });
+}
+
 void Viewer::draw_nodes(Engine& engine) {
     if (!ImGui::CollapsingHeader("Nodes: click to look at one", ImGuiTreeNodeFlags_DefaultOpen)) return;
     draw_list("nodes", shown_->tree.size(), 14.5F, [&](int row) {
@@ -125,6 +142,7 @@ void Viewer::draw_panel(Engine& engine) {
             for (const std::string& warning : model.warnings) draw_warning(warning);
             if (!model.lights.empty()) draw_exposure(engine);
             draw_cameras(engine);
+            draw_variants();
             draw_clips();
             draw_nodes(engine);
         }

@@ -63,9 +63,11 @@ bool is_same_pose(const Camera& a, const Camera& b) {
 }  // namespace
 
 void Viewer::open(const std::filesystem::path& path, const ViewOptions& options) {
-    load_ = std::make_unique<ModelLoad>(path, ModelOptions{loading_.allowed_folders, options.clip_files});
+    load_ =
+        std::make_unique<ModelLoad>(path, ModelOptions{loading_.allowed_folders, options.clip_files, options.variant});
     options_ = options;
     must_load_ = true;
+    keeps_camera_ = false;
     problem_.clear();
 }
 
@@ -110,7 +112,7 @@ void Viewer::show(Engine& engine, const ModelLoad& load) {
               copies,      arrange_in_grid(copies, bounds_to_show(model, clip)),
               clip,        options_.time_seconds,
               camera,      in_tree_order(model.nodes)};
-    frame_in_view(engine, shown_->bounds, copies.count() > 8);
+    if (!keeps_camera_) frame_in_view(engine, shown_->bounds, copies.count() > 8);
     followed_.reset();
     const float exposure = exposure_for(model);
     if (std::exchange(exposure_, exposure) != exposure) engine.tunables().set("render.exposure", exposure);

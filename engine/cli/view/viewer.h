@@ -11,6 +11,7 @@ struct ViewOptions {
     std::size_t copies = 1;
     unsigned seed = 1;
     std::vector<std::filesystem::path> clip_files = {};
+    std::string variant = {};
 };
 
 /// The model viewer: shows one model, or a grid of copies. As a layer it also takes files that are dropped on the
@@ -55,6 +56,7 @@ private:
     void play(float from_seconds) const;
     void draw_clips();
     void draw_cameras(heddle::Engine& engine);
+    void draw_variants();
     void draw_nodes(heddle::Engine& engine);
 
     heddle::ModelOptions loading_;
@@ -65,6 +67,7 @@ private:
     std::shared_ptr<const heddle::Environment> environment_;
     std::optional<heddle::Camera> followed_;  ///< The file camera's last pose. Moving away stops following it.
     float exposure_ = 1;                      ///< The one that it last chose.
+    bool keeps_camera_ = false;               ///< Whether the load is of the same model.
     std::string problem_;
     std::array<char, 1024> typed_path_{};
 };

@@ -66,6 +66,8 @@ struct Model {
     std::vector<std::filesystem::path> side_files = {};
     std::vector<std::string> material_names = {};  ///< One for each of its materials. A name may be empty.
     Bounds core_bounds = {};  ///< `bounds`, without the far outliers of a point cloud. Point the camera at these.
+    std::vector<std::string> variants =
+        {};  ///< The file's sets of materials (KHR_materials_variants). See ModelOptions.
 };
 
 /// Names one of a model's nodes or materials, or gives its index in `Model::nodes` or `Model::material_names`.
@@ -84,6 +86,8 @@ struct ModelOptions {
     /// More files, whose clips are added to the model's. Their nodes are matched by name. Mixamo gives a file for each
     /// clip.
     std::vector<std::filesystem::path> clip_files = {};
+    std::string variant =
+        {};  ///< The name or the index of one of `Model::variants`, whose materials replace the usual ones.
 };
 
 /// These read a model's file into plain data, with no engine. Skinned and morphed meshes come in their rest

@@ -18,6 +18,7 @@ assets::ModelData assets::read_model_file(const std::filesystem::path& path, Pro
         name.starts_with(prefix) ? core::find_resource("assets/" + name.substr(prefix.size())) : std::nullopt;
     const std::string bytes = builtin ? std::string(*builtin) : core::to_utf8(os::read_file(path), name);
     ModelData model = read_model(bytes, path.parent_path(), progress, options);
+    if (!options.variant.empty() && model.variants.empty()) throw Invalid("a variant was asked for, and it has none");
     name_clips(model, path);
     for (const os::Path& file : options.clip_files) {
         or_refuse("take clips from " + file.string(), [&] {

@@ -116,6 +116,7 @@ struct ModelData {
     Origin origin{};
     std::vector<std::string> warnings;
     std::set<std::filesystem::path> side_files;
+    std::vector<std::string> variants;
 };
 
 /// A topological order of the nodes: each comes after its parent.

@@ -238,6 +238,7 @@ private:
         model.origin = model_.origin;
         model.vertex_count = baked_.vertices.size();
         model.warnings = model_.warnings;
+        model.variants = model_.variants;
         model.side_files.assign(model_.side_files.begin(), model_.side_files.end());
         for (const Clip& clip : model_.clips) model.clips.push_back({clip.name, clip.duration_seconds});
         for (std::size_t n = 0; n < model_.nodes.size(); ++n)

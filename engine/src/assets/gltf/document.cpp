@@ -17,9 +17,9 @@ namespace {
 constexpr int max_depth = 200;
 constexpr std::size_t max_unpacked_bytes = std::size_t{16} << 30U;
 constexpr std::array supported_extensions{
-    "KHR_draco_mesh_compression", "EXT_meshopt_compression",        "KHR_meshopt_compression", "KHR_mesh_quantization",
-    "EXT_mesh_gpu_instancing",    "KHR_texture_transform",          "EXT_texture_webp",        "KHR_lights_punctual",
-    "KHR_materials_unlit",        "KHR_materials_emissive_strength"};
+    "KHR_draco_mesh_compression", "EXT_meshopt_compression",         "KHR_meshopt_compression", "KHR_mesh_quantization",
+    "EXT_mesh_gpu_instancing",    "KHR_texture_transform",           "EXT_texture_webp",        "KHR_lights_punctual",
+    "KHR_materials_unlit",        "KHR_materials_emissive_strength", "KHR_materials_variants"};
 
 /// Checks a .glb's chunks against its size. Returns the JSON one, and finds any binary one.
 std::string_view split_chunks(std::string_view bytes, std::optional<std::string_view>& binary) {

@@ -21,7 +21,9 @@ class Reader {
 public:
     Reader(std::string_view bytes, const std::filesystem::path& folder, Progress& progress, const ModelOptions& options,
            bool is_converted)
-        : document_(bytes, folder, options, model_, is_converted), progress_(progress) {}
+        : document_(bytes, folder, options, model_, is_converted), progress_(progress) {
+        choose_variant(options.variant);
+    }
 
     ModelData read() {
         gltf::read_nodes(document_, model_);
@@ -48,6 +50,29 @@ private:
         std::size_t targets = 0;
     };
 
+    void choose_variant(const std::string& wanted) {
+        std::string choices;
+        for (const Value& variant : document_["extensions"]["KHR_materials_variants"]["variants"].elements()) {
+            const std::size_t index = model_.variants.size();
+            model_.variants.push_back(variant.name());
+            if (!wanted.empty() && (wanted == std::to_string(index) || (!variant_ && wanted == variant.name())))
+                variant_ = index;
+            if (choices.size() < 1000)
+                choices += fmt::format("{}{} ({})", index > 0 ? ", " : "", index, variant.name());
+        }
+        if (!wanted.empty() && !variant_ && !choices.empty())
+            throw Invalid("it has no variant " + wanted + ". Choose from: " + choices);
+    }
+
+    [[nodiscard]] Value material_of(const Value& primitive) const {
+        for (const Value& mapping : primitive["extensions"]["KHR_materials_variants"]["mappings"].elements()) {
+            for (const Value& variant : mapping["variants"].elements()) {
+                if (variant.whole() == variant_) return mapping["material"];
+            }
+        }
+        return primitive["material"];
+    }
+
     /// The nodes of the default scene, or of the first scene, or all nodes if there is no scene.
     [[nodiscard]] std::vector<unsigned> nodes_in_scene() const {
         const Value nodes = document_["nodes"], scenes = document_["scenes"];
@@ -73,11 +98,12 @@ private:
         const auto [found, is_new] = meshes_.try_emplace(reference.whole());
         if (!is_new) return found->second;
         for (const Value& source : mesh["primitives"].elements()) {
-            auto [material, uv_sets] = gltf::read_material(document_, source["material"], images_, model_);
+            const Value chosen = material_of(source);
+            auto [material, uv_sets] = gltf::read_material(document_, chosen, images_, model_);
             Primitive primitive = gltf::read_primitive(document_, source, uv_sets, model_);
             require_within(vertex_count_ += primitive.mesh.positions.size(), max_vertices, "vertices");
             primitive.material = std::move(material);
-            if (const Value chosen = source["material"]) {
+            if (chosen) {
                 primitive.material_name = document_.follow(chosen, "materials").name();
                 primitive.material_id = chosen.whole();
             }
@@ -139,6 +165,7 @@ private:
     ImageBatch images_;
     std::map<std::size_t, MeshParts> meshes_;
     std::vector<gltf::WeightRun> weights_by_node_;
+    std::optional<std::size_t> variant_;
     std::size_t vertex_count_ = 0;
 };
 
