@@ -23,4 +23,4 @@ const int target_image = 0, oit_heads_image = 1, image_unit_count = 2;
 const int frame_block = 0, point_material_block = 1, uniform_block_count = 2;
 // `output_block` is a buffer that a pass fills for kernels, or for later passes.
 const int draws_block = 0, materials_block = 1, oit_layers_block = 2, output_block = 2, clusters_block = 3;
-const int storage_block_count = 4;
+const int lights_block = 4, light_masks_block = 5, storage_block_count = 6;

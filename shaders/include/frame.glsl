@@ -3,15 +3,6 @@ const float pi = 3.14159265;
 const int cascade_count = 3;
 #include "bindings.glsl"
 
-struct Light {
-    vec3 from_eye;  // Its position relative to the eye, or the direction to it if it is directional.
-    float inverse_range;
-    vec3 intensity;
-    float cone_scale;
-    vec3 direction;
-    float cone_offset;
-};
-
 layout(std140, binding = frame_block) uniform FrameUniforms {
     vec3 eye;
     float is_orthographic;
@@ -32,7 +23,7 @@ layout(std140, binding = frame_block) uniform FrameUniforms {
     int directional_count, light_count;  // Directional lights come first.
     vec4 values[4];                      // These and `seconds` are for users' shaders.
     float seconds;
-    Light lights[256];
+    float near_distance;
 }
 frame;
 

@@ -2,6 +2,7 @@
 // lights: from an Appearance to the light seen. The names and sources of the BRDF's terms are from Filament's brdf.fs.
 #include "gbuffer.glsl"
 #include "atmosphere.glsl"
+#include "light_clusters.glsl"
 #include "shadow.glsl"
 
 layout(binding = prefiltered_unit) uniform samplerCubeArray prefiltered;
@@ -41,6 +42,19 @@ vec3 brdf(vec3 n, vec3 v, vec3 l, vec3 diffuse, vec3 f0, vec3 gain, float alpha2
     return (diffuse / pi + fresnel * gain * (D_GGX(nh, alpha2) * V_SmithGGXCorrelated(nv, nl, alpha2))) * nl;
 }
 
+// Returns what arrives from a punctual light, with the range and cone attenuation of glTF's KHR_lights_punctual. It
+// sets `l` to the direction towards it.
+vec3 light_from(int i, vec3 from_eye, out vec3 l) {
+    Light source = lights[i];
+    vec3 towards = i < frame.directional_count ? source.from_eye : source.from_eye - from_eye;
+    float distance2 = max(dot(towards, towards), 1e-12),
+          ratio2 = distance2 * source.inverse_range * source.inverse_range;
+    l = towards * inversesqrt(distance2);
+    float cone = clamp(-dot(l, source.direction) * source.cone_scale + source.cone_offset, 0.0, 1.0);
+    float attenuation = cone * cone * max(1.0 - ratio2 * ratio2, 0.0) / distance2;
+    return attenuation > 0.0 ? source.intensity * attenuation : vec3(0.0);
+}
+
 vec3 reflected_light(Appearance a, vec3 from_eye, float sun) {
     vec3 n = a.normal, v = towards_eye(from_eye);
     vec2 dfg = textureLod(brdf_lut, vec2(abs(dot(n, v)), a.roughness), 0.0).xy;
@@ -60,16 +74,13 @@ vec3 reflected_light(Appearance a, vec3 from_eye, float sun) {
     vec3 f0 = mix(vec3(0.04), a.base_color, a.metallic), gain = 1.0 + f0 * (1.0 / (dfg.x + dfg.y) - 1.0);
     float alpha2 = max(alpha * alpha, 2e-5);
     light += frame.sun.rgb * sun * brdf(n, v, frame.towards_sun, diffuse, f0, gain, alpha2);
-    // Punctual lights, with the range and cone attenuation of glTF's KHR_lights_punctual.
-    for (int i = 0; i < frame.light_count; ++i) {
-        Light source = frame.lights[i];
-        vec3 towards = i < frame.directional_count ? source.from_eye : source.from_eye - from_eye;
-        float distance2 = max(dot(towards, towards), 1e-12),
-              ratio2 = distance2 * source.inverse_range * source.inverse_range;
-        vec3 l = towards * inversesqrt(distance2);
-        float cone = clamp(-dot(l, source.direction) * source.cone_scale + source.cone_offset, 0.0, 1.0);
-        float attenuation = cone * cone * max(1.0 - ratio2 * ratio2, 0.0) / distance2;
-        if (attenuation > 0.0) light += source.intensity * attenuation * brdf(n, v, l, diffuse, f0, gain, alpha2);
+    ivec3 masks = masks_at(from_eye);
+    for (int word = 0; word < mask_words(); ++word) {
+        uint mask = light_masks[masks.x + word] & light_masks[masks.y + word] & light_masks[masks.z + word];
+        for (; mask != 0u; mask &= mask - 1u) {
+            vec3 l, arriving = light_from(32 * word + findLSB(mask), from_eye, l);
+            if (arriving != vec3(0.0)) light += arriving * brdf(n, v, l, diffuse, f0, gain, alpha2);
+        }
     }
     return light;
 }

@@ -19,7 +19,8 @@ struct Light {
     float3 direction = {0, -1, 0};  ///< The direction in which it shines.
     float inner_radians = 0;        ///< A spot light fades between these two angles from its axis.
     float outer_radians = 0.7854F;
-    float range = 0;  ///< If above zero, the distance at which it has faded to nothing.
+    float range = 0;  ///< If above zero, the distance at which it has faded to nothing. Lights are culled by it, so
+                      ///< give one if there are many.
 };
 
 namespace detail {
@@ -48,7 +49,7 @@ HEDDLE_API std::shared_ptr<const Environment> load_environment(const std::filesy
 
 /// The scene's lighting: the sun, other lights, fog, and a sky that is both background and ambient light.
 struct Lighting {
-    static constexpr std::size_t max_lights = 256;
+    static constexpr std::size_t max_lights = 16384;
 
     float3 towards_sun = {0.5F, 0.7F, 0.6F};
     Color sun = {2.8F, 2.6F, 2.3F};
@@ -56,7 +57,7 @@ struct Lighting {
     Color horizon = {0.55F, 0.62F, 0.7F};
     Color ground = {0.2F, 0.19F, 0.18F};
     float fog_per_metre = 0;
-    std::vector<Light> lights = {};          ///< Any past the limit are ignored.
+    std::vector<Light> lights = {};          ///< With more than the limit, `step` throws.
     float shadow_distance = 60;              ///< How far from the camera the sun casts shadows. Less is sharper.
     std::optional<float> shadow_floor = {};  ///< The height of an invisible floor that catches shadows.
     /// If set, it replaces the three colours of the sky, except in fog. It must not change.

@@ -10,7 +10,7 @@ using particles::PointBatch, render::Showing;
 using Stage = scene::Drawable::Stage;
 
 void DrawSteps::upload_uniforms() {
-    render::upload_frame_uniforms(context_, plan_.camera, scene_.lighting, scene_.lights, plan_.cascades,
+    render::upload_frame_uniforms(context_, plan_.camera, scene_.lighting, plan_.lights, plan_.cascades,
                                   settings_.exposure(), {scene_.shader_values, scene_.clock.time});
 }
 
@@ -32,12 +32,14 @@ render::MeshPass::Selection DrawSteps::selection(CullPass pass) const {
 }
 
 render::LightingInputs DrawSteps::lighting() const {
-    return {renderer_.ibl, plan_.shadow_views().empty() ? nullptr : &*renderer_.shadows, renderer_.defines};
+    return {renderer_.ibl, renderer_.lights, plan_.shadow_views().empty() ? nullptr : &*renderer_.shadows,
+            renderer_.defines};
 }
 
 void DrawSteps::prepare() {
     renderer_.update_textures(scene_.textures);
     upload_uniforms();
+    renderer_.lights.upload(plan_.lights, plan_.camera.eye, scene_.lighting.white);
     renderer_.ibl.use_panorama(scene_.lighting.environment);
     std::string& defines = renderer_.defines.assign(renderer_.ibl.defines());
     if (plan_.cascades)
@@ -115,6 +117,10 @@ void DrawSteps::solid_points() {
 
 void DrawSteps::copy_depth_for_glow() {
     timer_.time("depth for kernels", [&] { render::copy_depth_for_splatter(context_, targets_, *plan_.splatter); });
+}
+
+void DrawSteps::cull_lights() {
+    if (!plan_.lights.empty()) timer_.time("cull lights", [&] { renderer_.lights.cull(); });
 }
 
 void DrawSteps::deferred_lighting() {

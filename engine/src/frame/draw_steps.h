@@ -13,8 +13,8 @@ public:
     DrawSteps(render::Renderer& renderer, const Scene& scene, const FramePlan& plan)
         : renderer_(renderer), scene_(scene), plan_(plan) {}
 
-    /// Uploads the frame's uniforms and dynamic textures, and prefilters the sky for image-based lighting if it has
-    /// changed.
+    /// Uploads the frame's uniforms, lights and dynamic textures, and prefilters the sky for image-based lighting if it
+    /// has changed.
     void prepare();
     /// The early pass clears its targets, and the late one adds to them.
     void shadow_maps(CullPass pass);
@@ -26,6 +26,7 @@ public:
     void solid_points();
     void copy_depth_for_glow();
 
+    void cull_lights();
     void deferred_lighting();
     void liquid();
     /// The first half of `liquid`, which is all that depends on the raster path.

@@ -3,6 +3,7 @@
 #include "particles/splatter.h"
 #include "render/passes/host_pass.h"
 #include "scene/drawable.h"
+#include "scene/lights.h"
 #include "visibility/cascades.h"
 #include "visibility/outlines.h"
 #include "visibility/rasteriser.h"
@@ -19,6 +20,7 @@ struct FramePlan {
     std::span<const scene::Drawable* const> drawables = {};
     visibility::World* world = nullptr;  ///< Null if there is no object to draw.
     std::optional<visibility::Cascades> cascades = {};
+    std::span<const scene::FrameLight> lights = {};  ///< Directional ones first.
     const render::HostTarget* host = nullptr;  ///< Null unless the picture goes into a host program's framebuffer.
     bool simulates = false;                    ///< False while the scene is paused.
 

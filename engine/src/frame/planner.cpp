@@ -38,12 +38,11 @@ Planner::Planner(Services& services, Scene& scene, DisplayState& display)
       splatter_(*services.buffers, *services.kernels) {}
 
 FramePlan Planner::plan(bool simulates) {
-    if (!std::isnormal(scene_.lighting.white) || scene_.lighting.white < 0)
-        throw Error(Blame::input, "draw a frame", "`Lighting::white` must be finite, and above zero");
     FramePlan plan{.camera = {scene_.camera, display_.size},
                    .views = {},
                    .drawables = scene_.list_drawables(),
                    .world = scene_.drawn_world(),
+                   .lights = scene_.list_lights(),
                    .host = display_.host_target ? &*display_.host_target : nullptr,
                    .simulates = simulates};
     views_.assign(1, plan.camera.view());

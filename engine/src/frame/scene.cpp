@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "scene/drawables/image.h"
 
 namespace heddle::frame {
@@ -86,6 +88,23 @@ std::span<const scene::Drawable* const> Scene::list_drawables() {
         for (const auto& drawable : file->shown().drawables) drawables_.push_back(drawable.get());
     }
     return drawables_;
+}
+
+std::span<scene::FrameLight> Scene::list_lights() {
+    if (!std::isnormal(lighting.white) || lighting.white < 0)
+        throw Error(Blame::input, "draw a frame", "`Lighting::white` must be finite, and above zero");
+    if (const std::size_t count = lights.size() + lighting.lights.size(); count > Lighting::max_lights)
+        throw Error(Blame::input, "draw a frame",
+                    fmt::format("it has {} lights, and the limit is {}", count, Lighting::max_lights));
+    frame_lights_.clear();
+    for (const bool directional : {true, false}) {
+        const auto add = [&](const Light& light, const scene::Anchor* anchor) {
+            if ((light.kind == Light::Kind::directional) == directional) frame_lights_.push_back({light, anchor});
+        };
+        for (const auto& each : lights) add(each->light, each->anchor.get());
+        for (const Light& light : lighting.lights) add(light, nullptr);
+    }
+    return frame_lights_;
 }
 
 void Scene::list_batches() {

@@ -33,6 +33,8 @@ public:
 
     /// Before a frame. The result is good until the next call.
     std::span<const scene::Drawable* const> list_drawables();
+    /// The same for lights, directional ones first. Throws if `lighting` is not valid.
+    std::span<scene::FrameLight> list_lights();
     /// Before a frame: works out the particles' steps, and fills `points->batches`.
     void list_batches();
     /// Within a phase: launches the kernels of each scene file.
@@ -57,6 +59,7 @@ private:
     std::optional<visibility::Queries> queries_;
     std::vector<std::shared_ptr<scene_file::SceneFile>> files_;
     std::vector<const scene::Drawable*> drawables_;
+    std::vector<scene::FrameLight> frame_lights_;
 
 public:
     // These come after the objects, since some may be attached to them.

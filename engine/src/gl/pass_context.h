@@ -56,6 +56,7 @@ public:
     const core::Log& log;
     Shaders shaders;
     Object frame_uniforms;  ///< See render/frame_uniforms.h.
+    Object lights;          ///< See render/passes/light_list.h.
 
 private:
     Object no_attributes_;

@@ -12,10 +12,10 @@ struct CustomUniforms {
     double seconds = 0;
 };
 
-/// Fills the uniform block of shaders/include/frame.glsl: the camera, the sky, the cascades and the lights. It
-/// comes after the main phase, since a compute shader then moves the lights that are attached to objects.
+/// Fills the uniform block of shaders/include/frame.glsl: the camera, the sky, the cascades and the count of lights.
 void upload_frame_uniforms(gl::PassContext& context, const scene::CameraView& view, const Lighting& lighting,
-                           const scene::Lights& added, const std::optional<visibility::Cascades>& cascades,
-                           float exposure, const CustomUniforms& custom);
+                           std::span<const scene::FrameLight> lights,
+                           const std::optional<visibility::Cascades>& cascades, float exposure,
+                           const CustomUniforms& custom);
 
 }  // namespace heddle::render

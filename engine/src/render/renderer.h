@@ -78,6 +78,7 @@ struct Renderer : core::NonCopyable {
 
     Targets targets;
     Ibl ibl{context};
+    LightList lights{context};
     std::optional<ShadowMaps> shadows;
     std::optional<MeshPass> meshes;
     VisibilityPass visibility{context};

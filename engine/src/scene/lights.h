@@ -18,4 +18,10 @@ namespace heddle::scene {
 
 using Lights = std::vector<std::shared_ptr<detail::LightState>>;
 
+/// A light as one frame has it.
+struct FrameLight {
+    Light light;
+    const Anchor* anchor = nullptr;
+};
+
 }  // namespace heddle::scene

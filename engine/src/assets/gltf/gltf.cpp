@@ -155,6 +155,7 @@ private:
         if (node["camera"]) attach(model_.cameras, gltf::read_camera(document_.follow(node["camera"], "cameras")));
         if (const Value light = node["extensions"]["KHR_lights_punctual"]["light"]) {
             const Value lights = document_["extensions"]["KHR_lights_punctual"]["lights"];
+            require_within(model_.lights.size() + 1, Lighting::max_lights, "lights");
             attach(model_.lights, gltf::read_light(lights.at(light.index_into(lights))));
         }
     }

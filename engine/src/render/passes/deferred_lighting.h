@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/passes/ibl.h"
+#include "render/passes/light_list.h"
 #include "render/passes/shadow_maps.h"
 #include "render/targets.h"
 
@@ -9,11 +10,13 @@ namespace heddle::render {
 /// What shaders/include/lighting.glsl reads, in every pass that lights a surface.
 struct LightingInputs {
     const Ibl& ibl;
+    const LightList& lights;
     const ShadowMaps* shadows;  ///< Null if the frame has none.
     std::string_view defines;   ///< GLSL macros that say which of these the frame has.
 
     void bind() const {
         ibl.bind();
+        lights.bind();
         if (shadows != nullptr) shadows->bind();
     }
 };
