@@ -71,9 +71,11 @@ MazeProps::MazeProps(Engine& engine) {
         {{make_plane({600, 600}), {.base_color = {0.04F, 0.09F, 0.04F, 1}, .casts_shadow = false}, above(-0.05F)}});
     portal = engine.make_model(
         {{make_cylinder(0.95F, 0.06F), capping}, {make_cylinder(0.8F, 0.08F), {.emissive = {0.9F, 0.25F, 2}}}});
-    lantern = engine.make_model({{make_cylinder(0.02F, 1, 6), iron, above(-0.6F)},
-                                 {make_cylinder(0.08F, 0.06F, 6), iron, above(0.17F)},
-                                 {make_cylinder(0.12F, 0.04F, 6), iron, above(-0.14F)},
+    Material frame = iron;
+    frame.casts_shadow = false;
+    lantern = engine.make_model({{make_cylinder(0.02F, 1, 6), frame, above(-0.6F)},
+                                 {make_cylinder(0.08F, 0.06F, 6), frame, above(0.17F)},
+                                 {make_cylinder(0.12F, 0.04F, 6), frame, above(-0.14F)},
                                  {make_sphere(0.16F, 12), {.emissive = {14, 7, 2}, .casts_shadow = false}}});
 }
 

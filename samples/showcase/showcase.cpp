@@ -87,7 +87,8 @@ Engine::FrameCallback showcase(Engine& engine, const Options& options) {
                          .horizon = {0.06F, 0.06F, 0.14F},
                          .ground = {0.04F, 0.045F, 0.04F},
                          .fog_per_metre = 0.006F,
-                         .lights = {{{0, 7, 0}, {420, 235, 100}}, {{14, 16, 34}, {250, 320, 600}}}};
+                         .lights = {{.position = {0, 7, 0}, .intensity = {420, 235, 100}, .casts_shadow = false},
+                                    {.position = {14, 16, 34}, .intensity = {250, 320, 600}, .casts_shadow = false}}};
     const float distance = scale.herd_radius + 5;
     engine.camera() = {.eye = {distance * 0.4F, 2 + distance * 0.11F, distance * 0.84F},
                        .target = {-distance * 0.14F, 4.2F, distance * 0.06F}};

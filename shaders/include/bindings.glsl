@@ -10,14 +10,15 @@ const int gbuffer_unit = 0, kernel_pixels_unit = 1, source_unit = 2, second_sour
 
 // Texture units that mean the same in every pass.
 const int depth_unit = 4, panorama_unit = 5, prefiltered_unit = 6, brdf_lut_unit = 7, shadow_maps_unit = 8;
-// With the three that lighting reads, 13 arrays make the 16 textures that any driver gives a shader.
+// With the four that lighting reads, a shader may need 17 textures. Desktop drivers give it 32.
 const int first_texture_array_unit = 9, max_texture_arrays = 13;
 const int visible_unit = 22, part_transforms_unit = 23;
 
 // Skinning in the vertex shader, or else resolving the visibility buffer.
 const int palette_unit = 24, joints_unit = 25, weights_unit = 26, character_of_unit = 27;
 const int cluster_entries_unit = 24, indices_unit = 25, vertices_unit = 26, vertex_details_unit = 27;
-const int texture_unit_count = 28;
+
+const int light_shadow_maps_unit = 28, texture_unit_count = 29;
 
 const int target_image = 0, oit_heads_image = 1, image_unit_count = 2;
 const int frame_block = 0, point_material_block = 1, uniform_block_count = 2;

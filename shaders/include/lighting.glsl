@@ -44,7 +44,7 @@ vec3 brdf(vec3 n, vec3 v, vec3 l, vec3 diffuse, vec3 f0, vec3 gain, float alpha2
 
 // Returns what arrives from a punctual light, with the range and cone attenuation of glTF's KHR_lights_punctual. It
 // sets `l` to the direction towards it.
-vec3 light_from(int i, vec3 from_eye, out vec3 l) {
+vec3 light_from(int i, vec3 from_eye, vec3 smooth_normal, out vec3 l) {
     Light source = lights[i];
     vec3 towards = i < frame.directional_count ? source.from_eye : source.from_eye - from_eye;
     float distance2 = max(dot(towards, towards), 1e-12),
@@ -52,6 +52,7 @@ vec3 light_from(int i, vec3 from_eye, out vec3 l) {
     l = towards * inversesqrt(distance2);
     float cone = clamp(-dot(l, source.direction) * source.cone_scale + source.cone_offset, 0.0, 1.0);
     float attenuation = cone * cone * max(1.0 - ratio2 * ratio2, 0.0) / distance2;
+    if (attenuation > 0.0 && source.first_layer >= 0) attenuation *= light_visibility(source, from_eye, smooth_normal);
     return attenuation > 0.0 ? source.intensity * attenuation : vec3(0.0);
 }
 
@@ -78,7 +79,7 @@ vec3 reflected_light(Appearance a, vec3 from_eye, float sun) {
     for (int word = 0; word < mask_words(); ++word) {
         uint mask = light_masks[masks.x + word] & light_masks[masks.y + word] & light_masks[masks.z + word];
         for (; mask != 0u; mask &= mask - 1u) {
-            vec3 l, arriving = light_from(32 * word + findLSB(mask), from_eye, l);
+            vec3 l, arriving = light_from(32 * word + findLSB(mask), from_eye, a.smooth_normal, l);
             if (arriving != vec3(0.0)) light += arriving * brdf(n, v, l, diffuse, f0, gain, alpha2);
         }
     }

@@ -8,7 +8,10 @@ struct Light {
     float cone_scale;
     vec3 direction;
     float cone_offset;
-    int anchor;  // The object that it is attached to, or -1.
+    int anchor;          // The object that it is attached to, or -1.
+    int first_layer;     // Of its shadow maps, or -1 if it has none.
+    float shadow_slope;  // The tangent of half a map's field of view. It is negative if they are the faces of a cube.
+    float shadow_near;
 };
 
 #ifdef WRITES_LIGHTS

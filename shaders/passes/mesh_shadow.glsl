@@ -4,8 +4,8 @@
 
 #ifdef VERTEX_SHADER
 #include "../include/mesh_vertex.glsl"
+#include "../include/shadow_view.glsl"
 
-layout(location = 1) uniform mat4 to_shadow_clip;  // By rows, so vectors multiply from the left.
 #ifdef CUTS_OUT
 out vec4 passed_uvs;
 out float opacity;
@@ -18,7 +18,7 @@ flat out float fade;
 void main() {
     uvec4 vertex;
     Placed p = place_vertex(vertex);
-    gl_Position = vec4(from_eye_of(p, vertex), 1.0) * to_shadow_clip;
+    gl_Position = to_shadow_clip(from_eye_of(p, vertex));
 #ifdef CUTS_OUT
     passed_uvs = uvs;
     opacity = color.a;

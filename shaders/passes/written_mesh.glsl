@@ -2,11 +2,11 @@
 #include "../include/frame.glsl"
 
 #ifdef VERTEX_SHADER
+#include "../include/shadow_view.glsl"
 #include "../include/vertex.glsl"
 
 layout(location = 2) uniform bool has_colors;
 layout(location = 3) uniform int vertex_count;
-layout(location = 4) uniform mat4 to_shadow_clip;  // By rows, so vectors multiply from the left.
 layout(binding = drawable_unit) uniform usamplerBuffer vertices;
 layout(binding = drawable_colors_unit) uniform samplerBuffer colors;
 out vec3 from_eye, normal, tint;
@@ -17,7 +17,7 @@ void main() {
     uvec4 vertex = texelFetch(vertices, index);
     from_eye = uintBitsToFloat(vertex.xyz) - frame.eye;
 #ifdef FOR_SHADOW
-    gl_Position = vec4(from_eye, 1.0) * to_shadow_clip;
+    gl_Position = to_shadow_clip(from_eye);
 #else
     normal = normalize(unpack_normal(vertex.w));
     tint = has_colors ? texelFetch(colors, index).rgb : vec3(1.0);

@@ -60,5 +60,84 @@ TEST_P(Lights, EachLightsAllOfItsRangeAndTheLastIsNotDropped) {
     EXPECT_REFUSED(draw(), "the limit is 16384");
 }
 
+TEST_P(Lights, AClosedRoomStaysDarkWithALampOutside) {
+    // Its walls have one side, which faces in.
+    Mesh room = make_box({8, 8, 16});
+    for (std::size_t i = 0; i < room.indices.size(); i += 3) std::swap(room.indices[i], room.indices[i + 1]);
+    for (float3& normal : room.normals) normal = -normal;
+    add({room});
+    std::vector<Light>& lights = engine->lighting().lights;
+    for (const float3 place : {float3{4.3F, 1, -2}, {-9, 7, 0}, {1, 0, -8.5F}, {0, -4.2F, 3}})
+        lights.push_back({.position = place, .intensity = {60, 60, 60}});
+    lights.push_back({.position = {0, 6, -3}, .intensity = {90, 90, 90}, .kind = Light::Kind::spot});
+    const auto lit_pixels = [&] { return std::ranges::count_if(draw().pixels, [](uchar4 p) { return p.x > 8; }); };
+    for (const Raster path : {Raster::gl, Raster::compute}) {
+        engine->set_raster(path);
+        EXPECT_EQ(lit_pixels(), 0);
+    }
+    engine->tunables().set("picture.shadowed_lights", 0);
+    EXPECT_GT(lit_pixels(), 15000);
+}
+
+TEST_P(Lights, ShadowsFollowTheirLightsAndCastersAndAreKeptWhileNeitherMoves) {
+    add_wall();
+    const Instances caster = add({make_sphere(0.5F, 24)}, {make_transform({-2, 0, 2})});
+    const SceneLight lamp =
+        engine->add_light({.position = {-4, 0, 4}, .intensity = {90, 90, 90}, .direction = {1, 0, -1}});
+    const auto is_shadowed_at = [&](float x, float y) { return color_at(draw(), x, y).x < 10; };
+    for (const Raster path : {Raster::gl, Raster::compute}) {
+        for (const Light::Kind kind : {Light::Kind::point, Light::Kind::spot}) {
+            engine->set_raster(path);
+            lamp.light().kind = kind;
+            lamp.light().position.y = 0;
+            caster.set_position({-2, 0, 2});
+            EXPECT_TRUE(is_shadowed_at(0, 0));
+            EXPECT_GT(support::counts_now(*engine).shadow_triangles, 0U);
+            EXPECT_TRUE(is_shadowed_at(0, 0));
+            EXPECT_EQ(support::counts_now(*engine).shadow_triangles, 0U);
+            caster.set_position({-2, 1, 2});
+            EXPECT_FALSE(is_shadowed_at(0, 0));
+            EXPECT_TRUE(is_shadowed_at(0, 2));
+            lamp.light().position.y = 2;
+            EXPECT_TRUE(is_shadowed_at(0, 0));
+            caster.set_visible(false);
+            EXPECT_FALSE(is_shadowed_at(0, 0));
+            caster.set_visible(true);
+        }
+    }
+}
+
+TEST_P(Lights, AnAttachedLightShadowsACharacterInTheFrameThatMovesIt) {
+    add_wall();
+    const Model creature = engine->load_model("builtin:creature.glb");
+    const float3 middle = (creature.bounds.low + creature.bounds.high) / 2.0F;
+    engine->add_instances(creature, 1).set_position(float3{0, 0, 2} - middle);
+    const Instances carrier = add({make_sphere(0.01F, 8)});
+    engine->attach(engine->add_light({.position = {0, 0, 1}, .intensity = {150, 150, 150}}), carrier);
+    for (const Raster path : {Raster::gl, Raster::compute}) {
+        engine->set_raster(path);
+        for (const float x : {-4.0F, 4.0F}) {
+            carrier.set_position({x, 0, 3});
+            const Image image = draw();
+            EXPECT_LT(color_at(image, -x, 0).x, 10) << x;
+            EXPECT_GT(color_at(image, x, 0).x, 100) << x;
+        }
+    }
+}
+
+TEST_P(Lights, TheBrightestGetTheShadowMaps) {
+    add_wall();
+    add(square(), {make_transform({0, 0, 2}, {0, 0, 0, 1}, {0.4F, 0.4F, 1})});
+    engine->tunables().set("picture.shadowed_lights", 1);
+    engine->lighting().lights = {{{-3, 0, 4}, {30, 0, 0}}, {{3, 0, 4}, {0, 90, 0}}};
+    Image image = draw();
+    EXPECT_GT(color_at(image, 3, 0).x, 30);
+    EXPECT_LT(color_at(image, -3, 0).y, 10);
+    engine->lighting().lights[1].casts_shadow = false;
+    image = draw();
+    EXPECT_LT(color_at(image, 3, 0).x, 10);
+    EXPECT_GT(color_at(image, -3, 0).y, 30);
+}
+
 }  // namespace
 }  // namespace heddle

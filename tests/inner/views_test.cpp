@@ -1,4 +1,4 @@
-// The frame pipeline, given views that no light makes yet: nine in perspective, as spot lights would have.
+// The frame pipeline, given nine shadow views in perspective, whose every texel is known.
 #include <algorithm>
 #include <vector>
 

@@ -17,6 +17,7 @@ struct Projection {
     float fog_per_metre;
     int2 size;
     bool is_orthographic;
+    bool is_two_sided;  ///< Whether back faces are drawn too, so that a wall stops a lamp on either side of it.
 };
 
 /// The depth buffer's value for a point at view-space distance `ahead`. It is reversed Z, so nearer is larger.
@@ -25,7 +26,7 @@ HEDDLE_FN float depth_at(const Projection& projection, float ahead) {
                                       : projection.depth.x + projection.depth.y / ahead;
 }
 
-/// A view frustum, for culling. It has no far plane.
+/// A view frustum, for culling: four sides, and a near plane or, for a light, a far one.
 struct Frustum {
     float4 planes[5];  ///< Unit normals that point inwards, and offsets.
 };
@@ -35,6 +36,10 @@ HEDDLE_FN bool intersects(const Frustum& frustum, float4 sphere) {
     bool inside = true;
     for (const float4& plane : frustum.planes) inside &= dot(xyz(plane), xyz(sphere)) + plane.w >= -sphere.w;
     return inside;
+}
+
+HEDDLE_FN void translate(Frustum& frustum, float3 by) {
+    for (float4& plane : frustum.planes) plane.w -= dot(xyz(plane), by);
 }
 
 /// A Hi-Z pyramid holds the farthest depth in each tile of 4 pixels a side, then of 16, 64, 256 and 1024.

@@ -9,7 +9,7 @@
 
 namespace heddle {
 
-/// A punctual light, as in glTF. It casts no shadow.
+/// A punctual light, as in glTF.
 struct Light {
     enum class Kind { point, spot, directional };
 
@@ -21,6 +21,9 @@ struct Light {
     float outer_radians = 0.7854F;
     float range = 0;  ///< If above zero, the distance at which it has faded to nothing. Lights are culled by it, so
                       ///< give one if there are many.
+    bool casts_shadow =
+        true;  ///< Only point and spot lights can, and only the `picture.shadowed_lights` that matter most do.
+    float shadow_near = 0.05F;  ///< What is nearer to it than this, such as its own bulb, casts no shadow.
 };
 
 namespace detail {

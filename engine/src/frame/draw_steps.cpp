@@ -32,8 +32,8 @@ render::MeshPass::Selection DrawSteps::selection(CullPass pass) const {
 }
 
 render::LightingInputs DrawSteps::lighting() const {
-    return {renderer_.ibl, renderer_.lights, plan_.shadow_views().empty() ? nullptr : &*renderer_.shadows,
-            renderer_.defines};
+    return {renderer_.ibl, renderer_.lights, plan_.sun_views().empty() ? nullptr : &*renderer_.shadows,
+            renderer_.light_shadows ? &*renderer_.light_shadows : nullptr, renderer_.defines};
 }
 
 void DrawSteps::prepare() {
@@ -44,6 +44,8 @@ void DrawSteps::prepare() {
     std::string& defines = renderer_.defines.assign(renderer_.ibl.defines());
     if (plan_.cascades)
         defines += plan_.views[1].projection.size.x > 1024 ? "#define SHADOW_TAPS 3\n" : "#define SHADOW_TAPS 2\n";
+    // It stays once it has been needed, to spare shader rebuilds.
+    if (plan_.light_shadows != nullptr || renderer_.light_shadows) defines += "#define HAS_LIGHT_SHADOWS\n";
     if (settings_.showing() == Showing::wireframe) defines += "#define SHOW_WIREFRAME\n";
     if (settings_.showing() == Showing::normals) defines += "#define SHOW_NORMALS\n";
     if (settings_.showing() == Showing::levels) defines += "#define SHOW_LEVELS\n";
@@ -55,16 +57,41 @@ void DrawSteps::prepare() {
         timer_.time("blur the sky", [&] { renderer_.ibl.prefilter(scene_.lighting); });
 }
 
+render::ShadowMaps& DrawSteps::maps_for(const scene::View& view) {
+    std::optional<render::ShadowMaps>& maps = view.is_local() ? renderer_.light_shadows : renderer_.shadows;
+    const int layers =
+        view.is_local() ? plan_.light_shadows->layer_count() : static_cast<int>(plan_.sun_views().size());
+    if (!maps || !maps->suits(view, layers)) maps.emplace(context_, view, layers);
+    return *maps;
+}
+
 void DrawSteps::shadow_maps(CullPass pass) {
-    const std::span views = plan_.shadow_views();
-    if (views.empty()) return;
-    if (!renderer_.shadows || !renderer_.shadows->suits(views)) renderer_.shadows.emplace(context_, views);
-    const auto draw_casters = [&](std::size_t i) {
-        if (pass == CullPass::early) draw_drawables(Stage::shadow_maps, views[i]);
-        if (plan_.world != nullptr) renderer_.meshes->draw_shadow(views[i], 1 + i, selection(pass));
-        if (plan_.rasteriser != nullptr) renderer_.visibility.draw_large(*plan_.rasteriser, views[i], 1 + i);
-    };
-    timer_.time("shadows", [&] { renderer_.shadows->draw(views, pass == CullPass::late, std::cref(draw_casters)); });
+    // The lights' views have no late pass of their own, but GL's fallback for the rasteriser comes then.
+    const std::span views = pass == CullPass::late && plan_.rasteriser == nullptr ? plan_.main_views() : plan_.views;
+    if (views.size() == 1) return;
+    timer_.time("shadows", [&] {
+        for (std::size_t i = 1; i < views.size(); ++i) {
+            if (!plan_.draws(views[i])) continue;
+            maps_for(views[i]).draw(views[i], pass == CullPass::late, [&] {
+                if (pass == CullPass::early) draw_drawables(Stage::shadow_maps, views[i]);
+                if (plan_.world != nullptr) renderer_.meshes->draw_shadow(views[i], i, selection(pass));
+                if (plan_.rasteriser != nullptr) renderer_.visibility.draw_large(*plan_.rasteriser, views[i], i);
+            });
+        }
+    });
+}
+
+void DrawSteps::merge_shadow_maps() {
+    if (plan_.rasteriser != nullptr && plan_.views.size() > 1) {
+        timer_.time("merge shadows", [&] {
+            const std::vector<std::size_t> firsts = scene::first_texels(plan_.views);
+            for (std::size_t i = 1; i < plan_.views.size(); ++i) {
+                if (plan_.draws(plan_.views[i]))
+                    maps_for(plan_.views[i]).merge(plan_.views[i], firsts[i], plan_.rasteriser->shadows.gl_name());
+            }
+        });
+    }
+    if (plan_.light_shadows != nullptr) plan_.light_shadows->note_drawn(plan_.light_views());
 }
 
 void DrawSteps::gbuffer(CullPass pass) {
@@ -86,7 +113,7 @@ void DrawSteps::gbuffer(CullPass pass) {
 
 void DrawSteps::reduce_depth() {
     timer_.time("depth tiles", [&] {
-        for (std::size_t i = 0; i < plan_.views.size(); ++i)
+        for (std::size_t i = 0; i < plan_.main_views().size(); ++i)
             render::reduce_depth(context_, targets_, lighting().shadows, *plan_.pyramid, plan_.rasteriser,
                                  plan_.views[i], i);
         gl_.MemoryBarrier(GL_ALL_BARRIER_BITS);
@@ -99,7 +126,6 @@ void DrawSteps::resolve_visibility_buffer() {
     timer_.time("merge triangles", [&] {
         bind_target(targets_.gbuffer_framebuffer, true);
         renderer_.visibility.merge(rasteriser);
-        if (plan_.views.size() > 1) renderer_.shadows->merge(plan_.shadow_views(), rasteriser.shadows.gl_name());
     });
     timer_.time("resolve", [&] {
         renderer_.visibility.resolve(rasteriser, *renderer_.meshes, plan_.world->objects.geometry, targets_);

@@ -21,6 +21,8 @@ public:
     void gbuffer(CullPass pass);
     /// Writes the first level of each view's Hi-Z pyramid.
     void reduce_depth();
+    /// Adds what kernels drew to the shadow maps, which are then finished.
+    void merge_shadow_maps();
     /// Merges the compute rasteriser's pixels with GL's, and turns their triangle ids into G-buffer values.
     void resolve_visibility_buffer();
     void solid_points();
@@ -50,6 +52,7 @@ public:
 private:
     void upload_uniforms();
     void bind_target(const gl::Object& framebuffer, bool uses_depth);
+    render::ShadowMaps& maps_for(const scene::View& view);
     void draw_drawables(scene::Drawable::Stage stage, const scene::View& view);
     [[nodiscard]] render::MeshPass::Selection selection(CullPass pass) const;
     [[nodiscard]] render::LightingInputs lighting() const;

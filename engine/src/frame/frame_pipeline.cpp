@@ -12,6 +12,7 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         phase(Phase::main, plan, [&] {
             kernels.run_user_kernels(display_.input, callback);
             kernels.animate();
+            kernels.keep_shadow_maps(settings_revision());
             kernels.cull_and_skin(CullPass::early);
             kernels.rasterise(CullPass::early);
             kernels.trace_outlines();
@@ -42,6 +43,7 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
     in_gl([&] {
         if (plan.occlusion) draw.shadow_maps(CullPass::late);
         if (plan.occlusion) draw.gbuffer(CullPass::late);
+        draw.merge_shadow_maps();
         draw.resolve_visibility_buffer();
         draw.solid_points();
         if (plan.glow_needs_depth) draw.copy_depth_for_glow();
@@ -63,6 +65,10 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         draw.ui(display_.canvas);
         if (services_.info.display != Display::headless) draw.present();
     });
+}
+
+std::uint64_t FramePipeline::settings_revision() const {
+    return services_.tunables.revision() + (display_.renderer ? display_.renderer->context.shaders.reloads() : 0);
 }
 
 template <class Work>
@@ -99,6 +105,7 @@ void FramePipeline::redraw(Scene& scene, const FramePlan& trial) {
         if (trial.is_last(pass)) break;
         draw.reduce_depth();
     }
+    draw.merge_shadow_maps();
     draw.resolve_visibility_buffer();
     draw.solid_points();
     draw.liquid_depth();

@@ -20,6 +20,7 @@ public:
 private:
     enum class Phase { main, late, glow };
 
+    [[nodiscard]] std::uint64_t settings_revision() const;
     template <class Work>
     void phase(Phase which, const FramePlan& plan, const Work& work);
     template <class Work>

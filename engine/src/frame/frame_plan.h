@@ -5,6 +5,7 @@
 #include "scene/drawable.h"
 #include "scene/lights.h"
 #include "visibility/cascades.h"
+#include "visibility/light_shadows.h"
 #include "visibility/outlines.h"
 #include "visibility/rasteriser.h"
 
@@ -20,7 +21,8 @@ struct FramePlan {
     std::span<const scene::Drawable* const> drawables = {};
     visibility::World* world = nullptr;  ///< Null if there is no object to draw.
     std::optional<visibility::Cascades> cascades = {};
-    std::span<const scene::FrameLight> lights = {};  ///< Directional ones first.
+    std::span<const scene::FrameLight> lights = {};     ///< Directional ones first.
+    visibility::LightShadows* light_shadows = nullptr;  ///< Null if no point or spot light casts a shadow.
     const render::HostTarget* host = nullptr;  ///< Null unless the picture goes into a host program's framebuffer.
     bool simulates = false;                    ///< False while the scene is paused.
 
@@ -37,7 +39,16 @@ struct FramePlan {
     bool is_trial = false;
 
     [[nodiscard]] bool is_last(CullPass pass) const { return pass == CullPass::late || !occlusion; }
-    [[nodiscard]] std::span<const scene::View> shadow_views() const { return views.subspan(1); }
+    /// The camera's and the sun's. They come first, and only they have occlusion culling.
+    [[nodiscard]] std::span<const scene::View> main_views() const {
+        return {views.begin(), std::ranges::find_if(views, &scene::View::is_local)};
+    }
+    [[nodiscard]] std::span<const scene::View> sun_views() const { return main_views().subspan(1); }
+    [[nodiscard]] std::span<const scene::View> light_views() const { return views.subspan(main_views().size()); }
+    /// False for a light's view whose map is still good. It is known once the frame's objects have moved.
+    [[nodiscard]] bool draws(const scene::View& view) const {
+        return !view.is_local() || !light_shadows->is_kept(view);
+    }
     [[nodiscard]] bool has_host_depth() const { return host != nullptr && host->depth_format != 0; }
     [[nodiscard]] bool has(scene::Drawable::Stage stage) const {
         return std::ranges::any_of(drawables, [&](auto* each) { return each->is_drawn_in(stage); });

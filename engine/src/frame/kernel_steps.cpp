@@ -13,6 +13,18 @@ void KernelSteps::animate() const {
     if (plan.world != nullptr) plan.world->advance(scene.clock.dt);
 }
 
+void KernelSteps::keep_shadow_maps(std::uint64_t settings) const {
+    if (plan.light_shadows == nullptr) return;
+    plan.light_shadows->set_casters(std::nullopt);
+    if (plan.world == nullptr || plan.world->objects.totals().characters > 0 || !scene.textures.all.empty() ||
+        plan.has(scene::Drawable::Stage::shadow_maps))
+        return;
+    plan.light_shadows->set_casters({{plan.world->revision, settings, plan.rasteriser != nullptr ? 1U : 0U}});
+    for (std::size_t i = 0; i < plan.views.size(); ++i) {
+        if (!plan.draws(plan.views[i])) plan.world->views.rows[i].frustum.planes[4] = {0, 0, 0, -3e38F};
+    }
+}
+
 void KernelSteps::cull_and_skin(CullPass pass) const {
     if (plan.world == nullptr) return;
     plan.world->cull(plan.world->views_for(pass, plan.pyramid), plan.is_last(pass), scene.culling.tests_districts());

@@ -14,6 +14,9 @@ struct KernelSteps {
     void run_user_kernels(const Input& input, const std::function<void()>& callback) const;
     /// Poses characters, moves what is attached to them, and refits the BVH.
     void animate() const;
+    /// Takes the views of lights out of the frame, if their shadow maps are still good. `settings` is a number that
+    /// changes with anything else that could affect a map.
+    void keep_shadow_maps(std::uint64_t settings) const;
     /// Culls the objects for every view, writes GL's draw commands, and skins the characters that are kept.
     void cull_and_skin(CullPass pass) const;
     /// Draws the small triangles of those commands into the visibility buffer and the shadow depths.

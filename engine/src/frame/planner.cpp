@@ -8,6 +8,9 @@ using particles::PointBatch, render::Showing;
 /// With fewer, a second phase and pass cost more than they can save.
 constexpr std::uint64_t min_triangles_to_occlude = 1'000'000;
 
+/// Culling needs 8 bytes for each object in each view, and more for each draw. This keeps the lights' share to 512 MiB.
+constexpr std::size_t max_light_view_rows = 1U << 26U;
+
 /// Below `fewest`, GL costs less than the kernels' full-screen passes alone. Triangles are first tried once a frame's
 /// count has been read back. Their sample is large, so that the few which cover most of the picture are in it in
 /// proportion. A run of one frame tries nothing.
@@ -42,20 +45,21 @@ FramePlan Planner::plan(bool simulates) {
                    .views = {},
                    .drawables = scene_.list_drawables(),
                    .world = scene_.drawn_world(),
-                   .lights = scene_.list_lights(),
                    .host = display_.host_target ? &*display_.host_target : nullptr,
                    .simulates = simulates};
     views_.assign(1, plan.camera.view());
-    if (display_.renderer) plan_shadows(plan);
-    plan.views = views_;
     plan_points(plan);
+    const std::span lights = scene_.list_lights();
+    if (display_.renderer) plan_shadows(plan, lights);
+    plan.lights = lights;
+    plan.views = views_;
     plan_culling(plan);
     plan.rasteriser = chooses_kernels(plan, Primitive::triangles) ? prepare_rasteriser(plan) : nullptr;
     rasterises_ = plan.rasteriser != nullptr;
     return plan;
 }
 
-void Planner::plan_shadows(FramePlan& plan) {
+void Planner::plan_shadows(FramePlan& plan, std::span<scene::FrameLight> lights) {
     const render::Settings& settings = display_.renderer->settings;
     const Lighting& lighting = scene_.lighting;
     const bool has_casters = (plan.world != nullptr && plan.world->draws.amounts().shadow_casters > 0) ||
@@ -63,10 +67,18 @@ void Planner::plan_shadows(FramePlan& plan) {
     const bool is_lit = settings.showing() != Showing::wireframe && settings.showing() != Showing::normals;
     const bool has_sun = length(lighting.sun) > 0 && length(lighting.towards_sun) > 0 && lighting.shadow_distance > 0 &&
                          lighting.shadow_distance < 1e18F;
-    if (!settings.shadows() || !has_casters || !is_lit || !has_sun) return;
-    plan.cascades = visibility::place_cascades(plan.camera, normalize(lighting.towards_sun), lighting.shadow_distance,
-                                               display_.renderer->is_in_software ? 1024 : 2048);
-    for (const visibility::Cascade& cascade : *plan.cascades) views_.push_back(cascade.view);
+    if (!settings.shadows() || !has_casters || !is_lit) return;
+    const int side = display_.renderer->is_in_software ? 1024 : 2048;
+    if (has_sun) {
+        plan.cascades =
+            visibility::place_cascades(plan.camera, normalize(lighting.towards_sun), lighting.shadow_distance, side);
+        for (const visibility::Cascade& cascade : *plan.cascades) views_.push_back(cascade.view);
+    }
+    const std::size_t rows =
+        plan.world != nullptr ? plan.world->districts.spheres.size() + 8 * plan.world->draws.size() : 1;
+    light_shadows_.plan(lights, plan.camera, scene_.camera.target,
+                        {settings.shadowed_lights(), max_light_view_rows / rows, side / 4}, views_);
+    if (views_.back().is_local()) plan.light_shadows = &light_shadows_;
 }
 
 void Planner::plan_culling(FramePlan& plan) {
@@ -89,7 +101,7 @@ void Planner::plan_culling(FramePlan& plan) {
     const CullSettings& settings = scene_.culling;
     const Culling stages = settings.stages();
     plan.world->set_views(plan.views, stages != Culling::none, settings.error_pixels());
-    const std::span views = plan.world->views.rows;
+    const std::span views = std::span(plan.world->views.rows).first(plan.main_views().size());
     const bool is_frozen = settings.is_frozen() && frozen_;
     if (!is_frozen) frozen_ = views[0];
     views[0].frustum = frozen_->frustum;
@@ -184,6 +196,8 @@ FramePlan Planner::plan_trial(FramePlan plan, Primitive kind, bool by_kernels, f
     plan.glow_needs_depth = false;
     splatter_.prepare(plan.points, plan.camera.size, false);
     if (kind == Primitive::triangles) {
+        light_shadows_.set_casters(std::nullopt);
+        light_shadows_.forget();
         plan.shares = {share, 0};
         plan.rasteriser = by_kernels ? prepare_rasteriser(plan) : nullptr;
         return plan;
@@ -191,6 +205,7 @@ FramePlan Planner::plan_trial(FramePlan plan, Primitive kind, bool by_kernels, f
     if (kind == Primitive::glowing_points || !has_model_points(plan)) plan.world = nullptr;
     plan.shares = {0, share};
     plan.views = plan.views.first(1);
+    plan.light_shadows = nullptr;
     plan.occlusion = false;
     plan.rasteriser = nullptr;
     return plan;

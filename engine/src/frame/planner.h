@@ -10,7 +10,7 @@ namespace heddle::frame {
 /// The kinds of primitive that either GL or kernels can draw. Their costs differ so much that each is chosen apart.
 enum class Primitive { triangles, solid_points, glowing_points };
 
-/// Makes each frame's FramePlan: places the shadow cascades, decides on occlusion culling, and chooses a raster path
+/// Makes each frame's FramePlan: places the shadow views, decides on occlusion culling, and chooses a raster path
 /// for each kind of primitive. It owns what those paths keep between frames, and grows their buffers before a frame.
 class Planner : core::NonCopyable {
 public:
@@ -27,7 +27,7 @@ public:
     void add_to(Counts& counts);
 
 private:
-    void plan_shadows(FramePlan& plan);
+    void plan_shadows(FramePlan& plan, std::span<scene::FrameLight> lights);
     void plan_culling(FramePlan& plan);
     void plan_points(FramePlan& plan);
     bool chooses_kernels(const FramePlan& plan, Primitive kind);
@@ -38,6 +38,7 @@ private:
     DisplayState& display_;
     std::array<RasterChoice, 3> choices_;  ///< By Primitive.
     std::vector<scene::View> views_;
+    visibility::LightShadows light_shadows_;
     std::optional<kernels::CullView> frozen_;  ///< The camera's view in the last frame that was not frozen.
     std::optional<visibility::DepthPyramid> pyramid_;
     std::optional<visibility::Rasteriser> rasteriser_;

@@ -65,6 +65,7 @@ struct Renderer : core::NonCopyable {
         meshes.reset();
         oit.reset();
         shadows.reset();
+        light_shadows.reset();
         liquid.reset();
         effects.clear();
         release_buffers();
@@ -79,7 +80,7 @@ struct Renderer : core::NonCopyable {
     Targets targets;
     Ibl ibl{context};
     LightList lights{context};
-    std::optional<ShadowMaps> shadows;
+    std::optional<ShadowMaps> shadows, light_shadows;
     std::optional<MeshPass> meshes;
     VisibilityPass visibility{context};
     PointPass points{context};

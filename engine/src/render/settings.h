@@ -3,6 +3,8 @@
 #include <heddle/scene.h>
 #include <heddle/tunables.h>
 
+#include <algorithm>
+
 namespace heddle::render {
 
 enum class Showing { shaded, wireframe, normals, joints, bounds, levels, rasteriser };
@@ -21,8 +23,15 @@ public:
                        "pixels are orange, and GL's blue",
                .type = TunableType::integer,
                .choices = {"shaded", "wireframe", "normals", "joints", "bounds", "levels", "rasteriser"}})),
-          shadows_(tunables.declare(
-              {.name = "picture.shadows", .help = "The sun's", .type = TunableType::boolean, .initial = {1}})),
+          shadows_(tunables.declare({.name = "picture.shadows",
+                                     .help = "Of the sun, and of point and spot lights",
+                                     .type = TunableType::boolean,
+                                     .initial = {1}})),
+          shadowed_lights_(tunables.declare({.name = "picture.shadowed_lights",
+                                             .help = "How many point and spot lights cast shadows",
+                                             .type = TunableType::integer,
+                                             .initial = {16},
+                                             .high = 64})),
           anti_aliasing_(tunables.declare({.name = "picture.anti_aliasing",
                                            .help = "Smooths edges",
                                            .type = TunableType::boolean,
@@ -46,6 +55,9 @@ public:
     [[nodiscard]] float exposure() const { return static_cast<float>(exposure_.value[0]); }
     [[nodiscard]] Showing showing() const { return static_cast<Showing>(show_.value[0]); }
     [[nodiscard]] bool shadows() const { return shadows_.value[0] != 0; }
+    [[nodiscard]] std::size_t shadowed_lights() const {
+        return static_cast<std::size_t>(std::clamp(shadowed_lights_.value[0], 0.0, 64.0));
+    }
     [[nodiscard]] bool anti_aliasing() const { return anti_aliasing_.value[0] != 0; }
     [[nodiscard]] float bloom() const { return static_cast<float>(bloom_.value[0]); }
     [[nodiscard]] float point_size() const { return static_cast<float>(point_size_.value[0]); }
@@ -54,7 +66,8 @@ public:
     [[nodiscard]] Raster raster() const { return static_cast<Raster>(raster_.value[0]); }
 
 private:
-    const Tunable &exposure_, &show_, &shadows_, &anti_aliasing_, &bloom_, &point_size_, &raster_, &skin_in_shader_;
+    const Tunable &exposure_, &show_, &shadows_, &shadowed_lights_, &anti_aliasing_, &bloom_, &point_size_, &raster_,
+        &skin_in_shader_;
 };
 
 }  // namespace heddle::render

@@ -107,7 +107,8 @@ struct CameraView {
                 far_distance,
                 fog_per_metre,
                 {size.width, size.height},
-                is_orthographic};
+                is_orthographic,
+                false};
     }
 
     [[nodiscard]] View view() const { return {frustum(), projection()}; }

@@ -22,6 +22,9 @@ using Lights = std::vector<std::shared_ptr<detail::LightState>>;
 struct FrameLight {
     Light light;
     const Anchor* anchor = nullptr;
+    int first_layer = -1;    ///< Of the lights' shadow maps, or -1 if it has none.
+    float shadow_slope = 0;  ///< The tangent of half a map's field of view.
+    bool has_cube = false;   ///< Whether it has six maps, around the world's axes, or one along its own.
 };
 
 }  // namespace heddle::scene

@@ -61,9 +61,10 @@ public:
 
     /// Call it once GL has filled `tiles`, so that the next phase copies them to the kernels.
     void expect_tiles() const { interop::BufferManager::limit_copies(tiles.storage(), tiles.storage().used_bytes); }
-    /// Within that phase: reduces the first level to the others.
+    /// Within that phase: reduces the first level to the others. Views past those that it was made for have no pyramid.
     void build(const ViewTable<kernels::CullView>& views) {
         kernels::PyramidArgs args{views.in(), 1, current_.out()};
+        args.views.size = static_cast<unsigned>(built_views_.size());
         device_.copy(args.depths.data, tiles.in().data, tiles.size() * sizeof(float));
         interop::BufferManager::limit_copies(tiles.storage(), 0);
         for (; args.level < kernels::pyramid_levels; ++args.level) {
@@ -72,7 +73,7 @@ public:
                 max_tiles = std::max(max_tiles, tile_count(view, args.level));
             kernels_.run(reduce_, max_tiles, args);
         }
-        built_views_ = views.rows;
+        std::copy_n(views.rows.begin(), built_views_.size(), built_views_.begin());
         was_built_ = true;
     }
 

@@ -44,7 +44,8 @@ void Rasteriser::set_view_count(std::size_t count) {
     buffers_.device().finish();  // A copy to the old readback may be under way.
     corner_readback_.emplace(buffers_.device(), count);
     corner_lists.resize(count);
-    corners.grow_to(count * initial_corners);
+    // The views of point and spot lights are many and small.
+    corners.grow_to(std::min(count, Culler::usual_views) * initial_corners + count / 16 * initial_corners);
     corners.storage().live_count = {&corner_lists.storage(), 0, sizeof(Corner), count, sizeof(CornerList)};
     views_.resize(count);
 }
@@ -72,13 +73,10 @@ void Rasteriser::grow(interop::Pool<T>& list, std::size_t wanted, std::size_t li
 void Rasteriser::prepare(std::span<const scene::View> views) {
     set_view_count(views.size());
     visibility_buffer.resize(pixels_of(views[0].projection));
-    shadows.resize((views.size() - 1) * pixels_of(views.back().projection));
-    std::transform(views.begin(), views.end(), views_.rows.begin(), [&](const scene::View& view) {
-        const std::size_t first = view.is_shadow() ? visibility_buffer.size() + static_cast<std::size_t>(view.target) *
-                                                                                    pixels_of(view.projection)
-                                                   : 0;
-        return kernels::RasterView{view.projection, static_cast<unsigned>(first)};
-    });
+    const std::vector<std::size_t> firsts = scene::first_texels(views);
+    shadows.resize(firsts.back());
+    for (std::size_t i = 0; i < views.size(); ++i)
+        views_.rows[i] = {views[i].projection, static_cast<unsigned>(i > 0 ? visibility_buffer.size() + firsts[i] : 0)};
     jobs_.grow_to(world_.culler.commands.size());
     entries.grow_to(std::min<std::uint64_t>(views.size() * world_.draws.amounts().clusters, initial_clusters_));
 
@@ -103,7 +101,10 @@ void Rasteriser::draw(const kernels::CullViews& views, bool reads_totals) {
                                       start(totals),
                                       start(corner_lists),
                                       static_cast<unsigned>(corners.size() / views.all.size)};
-    if (!views.is_late) views_.upload();
+    if (!views.is_late) {
+        views_.upload();
+        world_.anchors.apply({}, views_.out());
+    }
     // The host does not know how many meshlets are kept. It launches for all of them, or enough threads to fill a GPU.
     const std::size_t max_clusters = std::max<std::uint64_t>(views.all.size * world_.draws.amounts().clusters, 1);
     const kernels::ClusterArgs args{views,       scene,        world_.culler.commands.in(), world_.culler.visible.in(),

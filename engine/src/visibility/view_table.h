@@ -28,6 +28,7 @@ public:
     /// Within a phase. The rows are copied at once, like a launch's arguments, and the host does not wait for kernels.
     void upload() const { device_.upload(pool_.out().data, rows.data(), rows.size() * sizeof(Row)); }
     [[nodiscard]] Span<const Row> in() const { return pool_.in(); }
+    [[nodiscard]] Span<Row> out() const { return pool_.out(); }
 
     std::vector<Row> rows;
 

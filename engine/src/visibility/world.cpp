@@ -16,6 +16,7 @@ World::World(interop::BufferManager& buffers, compute::Kernels& kernels, scene::
       skinned(buffers, kernels, max_skinned_vertices),
       fades(buffers, kernels),
       views(buffers, "views to cull for"),
+      anchors(buffers, kernels, objects.transforms),
       buffers_(buffers) {}
 
 Instances World::add(const std::shared_ptr<detail::ModelState>& held, std::size_t count) {
@@ -63,6 +64,7 @@ void World::prepare() {
         block->is_skinned_in_shader = in_shader;
         for (scene::Batch* batch : block->model.batches) objects.batches.redraw(*batch);
     }
+    if (!objects.batches.changed.empty() || !objects.changed_segments.empty()) ++revision;
     draws.update(objects.batches);
     objects.trim();
     districts.update(objects);
@@ -72,6 +74,7 @@ void World::prepare() {
 
 void World::advance(float dt) {
     objects.animate(dt);
+    if (!objects.moved().empty() || !objects.tinted().empty() || !objects.shown_or_hidden().empty()) ++revision;
     districts.refit(objects, draws);
     fades.update(objects);
     objects.forget_writes();
@@ -85,9 +88,15 @@ void World::set_views(std::span<const scene::View> list, bool culls, float error
     std::ranges::transform(list, views.rows.begin(), [&](const scene::View& view) {
         // Shadow views get half the error: a caster that was off by a whole texel would shadow its own surface.
         const float error = view.is_shadow() ? error_pixels / 2 : error_pixels;
-        return kernels::CullView{
-            culls ? view.frustum : everything, view.projection, error, view.min_radius, false, {}, {}};
+        return kernels::CullView{culls || view.is_local() ? view.frustum : everything,
+                                 view.projection,
+                                 error,
+                                 view.min_radius,
+                                 false,
+                                 {},
+                                 {}};
     });
+    anchors.set(list);
     culls_ = culls;
 }
 
@@ -100,6 +109,7 @@ kernels::CullViews World::views_for(CullPass pass, const DepthPyramid* pyramid) 
 void World::cull(const kernels::CullViews& pass_views, bool is_last, bool tests_districts) {
     if (!pass_views.is_late) {
         views.upload();
+        anchors.apply(views.out(), {});
         skinned.start_frame(objects, districts, draws, pass_views);
     }
     culler.cull(pass_views, is_last, tests_districts, skinned.lod_bias());

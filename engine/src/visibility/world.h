@@ -3,6 +3,7 @@
 #include "visibility/depth_pyramid.h"
 #include "visibility/fade_watch.h"
 #include "visibility/skinned_pool.h"
+#include "visibility/view_anchors.h"
 
 namespace heddle::visibility {
 
@@ -38,6 +39,8 @@ public:
     SkinnedPool skinned;
     FadeWatch fades;
     ViewTable<kernels::CullView> views;
+    ViewAnchors anchors;
+    std::uint64_t revision = 0;    ///< It grows whenever an object is added, removed, moved, tinted or restyled.
     bool skins_in_shader = false;  ///< For the next `prepare`.
 
 private:

@@ -11,13 +11,14 @@ namespace heddle::render {
 struct LightingInputs {
     const Ibl& ibl;
     const LightList& lights;
-    const ShadowMaps* shadows;  ///< Null if the frame has none.
-    std::string_view defines;   ///< GLSL macros that say which of these the frame has.
+    const ShadowMaps *shadows, *light_shadows;  ///< Null if there are none.
+    std::string_view defines;                   ///< GLSL macros that say which of these the frame has.
 
     void bind() const {
         ibl.bind();
         lights.bind();
         if (shadows != nullptr) shadows->bind();
+        if (light_shadows != nullptr) light_shadows->bind();
     }
 };
 

@@ -15,7 +15,8 @@ struct alignas(16) ShaderLight {
     float cone_scale;
     float3 direction;
     float cone_offset;
-    int anchor;
+    int anchor, first_layer;
+    float shadow_slope, shadow_near;
 };
 static_assert(sizeof(ShaderLight) == 64);
 
@@ -28,7 +29,10 @@ ShaderLight to_shader(const scene::FrameLight& each, float3 eye, float white) {
                        0,
                        {},
                        1,
-                       each.anchor != nullptr ? static_cast<int>(each.anchor->index()) : -1};
+                       each.anchor != nullptr ? static_cast<int>(each.anchor->index()) : -1,
+                       each.first_layer,
+                       each.has_cube ? -each.shadow_slope : each.shadow_slope,
+                       std::max(light.shadow_near, 1e-12F)};
     if (light.kind == Light::Kind::directional) return result;
     result.from_eye = each.anchor != nullptr ? light.position : light.position - eye;
     result.inverse_range = light.range > 0 ? 1 / light.range : 0;

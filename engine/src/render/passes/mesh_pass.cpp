@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/raster/raster_args.h"
+#include "scene/shadow_view.h"
 
 namespace heddle::render {
 namespace {
@@ -112,8 +113,10 @@ void MeshPass::draw_shadow(const scene::View& view, std::size_t index, const Sel
     for (const Call& call : calls_) {
         if (!call.kind.casts_shadow || selection.defers(call.kind)) continue;
         use("mesh_shadow.glsl", alpha_test_for(call.kind), &call);
-        gl_.UniformMatrix4fv(1, 1, GL_FALSE, &view.to_clip[0].x);
-        draw_selected(call, index, selection);
+        scene::set_shadow_view(context_, view);
+        Call sided = call;
+        if (view.projection.is_two_sided) sided.kind.facing = Facing::both;
+        draw_selected(sided, index, selection);
     }
 }
 

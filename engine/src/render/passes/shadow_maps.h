@@ -7,67 +7,67 @@
 
 namespace heddle::render {
 
-/// Shadow maps: a depth texture array with a layer for each shadow view. For cascaded shadow maps,
-/// visibility/cascades.h places the views.
+/// Shadow maps: a depth texture array with a layer for each shadow view. The sun's cascades have one
+/// (visibility/cascades.h), and point and spot lights share another (visibility/light_shadows.h).
 class ShadowMaps {
 public:
-    using Views = std::span<const scene::View>;
-
-    ShadowMaps(gl::PassContext& context, Views views)
+    /// `like` is one of the views. A light's is in perspective, and so needs more than 16 bits.
+    ShadowMaps(gl::PassContext& context, const scene::View& like, int layers)
         : context_(context),
-          side_(views[0].projection.size.x),
-          depth_(gl::make_texture(gl_, "the shadow maps", GL_DEPTH_COMPONENT16, {side_, side_}, 1,
-                                  static_cast<int>(views.size()))) {
-        for (GLint layer = 0; layer < std::ssize(views); ++layer) {
+          side_(like.projection.size.x),
+          layers_(layers),
+          is_local_(like.is_local()),
+          depth_(gl::make_texture(gl_, is_local_ ? "the lights' shadow maps" : "the shadow maps",
+                                  is_local_ ? GL_DEPTH_COMPONENT32F : GL_DEPTH_COMPONENT16, {side_, side_}, 1,
+                                  layers)) {
+        for (GLint layer = 0; layer < layers; ++layer) {
             const GLuint framebuffer = framebuffers_.emplace_back(gl::make_framebuffer(gl_)).get();
             gl_.NamedFramebufferTextureLayer(framebuffer, GL_DEPTH_ATTACHMENT, depth_.get(), 0, layer);
             gl_.NamedFramebufferDrawBuffer(framebuffer, GL_NONE);
         }
     }
 
-    [[nodiscard]] bool suits(Views views) const {
-        return views.size() == framebuffers_.size() && views[0].projection.size.x == side_;
+    [[nodiscard]] bool suits(const scene::View& like, int layers) const {
+        return layers == layers_ && like.projection.size.x == side_;
     }
 
-    /// Calls `draw_casters(index)` for each view. It first clears the maps, unless it `accumulates`.
-    void draw(Views views, bool accumulates, const std::function<void(std::size_t)>& draw_casters) {
+    /// Calls `draw_casters` with the view's layer bound. It first clears that, unless it `accumulates`.
+    void draw(const scene::View& view, bool accumulates, const std::function<void()>& draw_casters) {
         constexpr float farthest = 0;
+        const GLuint framebuffer = framebuffers_[static_cast<std::size_t>(view.target)].get();
+        gl_.BindFramebuffer(GL_FRAMEBUFFER, framebuffer);
         gl_.Viewport(0, 0, side_, side_);
         gl_.Enable(GL_DEPTH_TEST);
         gl_.DepthMask(GL_TRUE);
-        gl_.Enable(GL_DEPTH_CLAMP);
-        for (std::size_t i = 0; i < views.size(); ++i) {
-            const GLuint framebuffer = framebuffers_[static_cast<std::size_t>(views[i].target)].get();
-            gl_.BindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-            if (!accumulates) gl_.ClearNamedFramebufferfv(framebuffer, GL_DEPTH, 0, &farthest);
-            const int4 used = scissor_of(views[i]);
-            gl_.Enable(GL_SCISSOR_TEST);
-            gl_.Scissor(used.x, used.y, used.z, used.w);
-            draw_casters(i);
-            gl_.Disable(GL_SCISSOR_TEST);
-        }
+        if (!accumulates) gl_.ClearNamedFramebufferfv(framebuffer, GL_DEPTH, 0, &farthest);
+        const int4 used = scissor_of(view);
+        if (!is_local_) gl_.Enable(GL_DEPTH_CLAMP);
+        gl_.Enable(GL_SCISSOR_TEST);
+        gl_.Scissor(used.x, used.y, used.z, used.w);
+        draw_casters();
+        gl_.Disable(GL_SCISSOR_TEST);
         gl_.Disable(GL_DEPTH_CLAMP);
         is_merged_ = false;
     }
 
     /// Keeps the nearer of GL's depth and the compute rasteriser's, in a second texture. A compute shader cannot write
     /// depth, and a fragment shader over the maps would cost more than that rasteriser saves.
-    void merge(Views views, GLuint rasterised) {
-        if (!merged_)
-            merged_ = gl::make_texture(gl_, "the merged shadow maps", GL_R16, {side_, side_}, 1,
-                                       static_cast<int>(views.size()));
+    void merge(const scene::View& view, std::size_t first_texel, GLuint rasterised) {
+        const GLenum format = is_local_ ? GL_R32F : GL_R16;
+        if (!merged_) merged_ = gl::make_texture(gl_, "the merged shadow maps", format, {side_, side_}, 1, layers_);
         context_.use("merge_shadows.glsl");
-        bind();
+        context_.bind_texture(gl::slot::shadow_maps_unit, depth_);
         context_.bind_buffer(gl::slot::kernel_pixels_unit, GL_R32F, rasterised);
-        for (const scene::View& view : views) {
-            const int4 used = scissor_of(view);
-            gl_.Uniform3i(0, used.x, used.y, view.target);
-            context_.fill(merged_, GL_WRITE_ONLY, GL_R16, {used.z, used.w});
-        }
+        const int4 used = scissor_of(view);
+        gl_.Uniform4i(0, used.x, used.y, view.target, static_cast<GLint>(first_texel));
+        context_.fill(merged_, GL_WRITE_ONLY, format, {used.z, used.w});
         is_merged_ = true;
     }
 
-    void bind() const { context_.bind_texture(gl::slot::shadow_maps_unit, is_merged_ ? merged_ : depth_); }
+    void bind() const {
+        context_.bind_texture(is_local_ ? gl::slot::light_shadow_maps_unit : gl::slot::shadow_maps_unit,
+                              is_merged_ ? merged_ : depth_);
+    }
 
 private:
     /// The part of the view's layer that is read: left, bottom, width and height, in texels.
@@ -80,7 +80,8 @@ private:
 
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
-    int side_;
+    int side_, layers_;
+    bool is_local_;
     gl::Object depth_, merged_;
     bool is_merged_ = false;
     std::vector<gl::Object> framebuffers_;

@@ -6,6 +6,7 @@
 
 #include "interop/pool.h"
 #include "scene/drawable.h"
+#include "scene/shadow_view.h"
 
 namespace heddle::scene {
 
@@ -52,7 +53,7 @@ public:
         gl::Api& gl = context.gl;
         context.use("written_mesh.glsl", {}, stage == Stage::shadow_maps ? "#define FOR_SHADOW\n" : "");
         if (stage == Stage::shadow_maps) {
-            gl.UniformMatrix4fv(4, 1, GL_FALSE, &view.to_clip[0].x);
+            set_shadow_view(context, view);
         } else {
             gl.Uniform3f(0, look_->color.x, look_->color.y, look_->color.z);
             gl.Uniform2f(1, look_->metallic, look_->roughness);
