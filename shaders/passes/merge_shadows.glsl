@@ -1,9 +1,10 @@
-// Merges GL's and the software rasteriser's shadow maps for one shadow view, keeping the depth nearer to the light.
+// Merges GL's shadow map and those that kernels drew, for one shadow view, keeping the depth nearer to the light.
 #include "../include/bindings.glsl"
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(
     location = 0) uniform ivec4 first;  // The corner of the part that is used, the layer, and the view's first texel.
 layout(binding = kernel_pixels_unit) uniform samplerBuffer rasterised;
+layout(binding = source_unit) uniform samplerBuffer second;
 layout(binding = shadow_maps_unit) uniform sampler2DArray shadow_maps;
 layout(binding = target_image) writeonly uniform image2DArray merged;
 
@@ -11,6 +12,10 @@ void main() {
     ivec3 texel = first.xyz + ivec3(gl_GlobalInvocationID);
     int side = textureSize(shadow_maps, 0).x;
     if (max(texel.x, texel.y) >= side) return;
-    float by_kernels = texelFetch(rasterised, first.w + texel.y * side + texel.x).x;
+    int at = first.w + texel.y * side + texel.x;
+    float by_kernels = texelFetch(rasterised, at).x;
+#ifdef HAS_SECOND
+    by_kernels = max(by_kernels, texelFetch(second, at).x);
+#endif
     imageStore(merged, texel, vec4(max(texelFetch(shadow_maps, texel, 0).x, by_kernels)));
 }

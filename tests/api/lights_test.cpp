@@ -125,6 +125,31 @@ TEST_P(Lights, AnAttachedLightShadowsACharacterInTheFrameThatMovesIt) {
     }
 }
 
+TEST_P(Lights, SpheresCastTheShadowsThatMeshesOfThemDo) {
+    add_wall();
+    const Instances mesh = add({make_sphere(0.6F, 48)}, {make_transform({-6, 0, 3})});
+    const Points points = engine->add_points({.count = 1, .look = {.style = PointStyle::sphere, .sizes = {1.2F}}});
+    points.positions().write(std::vector<float4>{{-6, 0, 3, 0}});
+    for (const bool by_sun : {true, false}) {
+        // The lamp's shadow falls across an edge of its cube.
+        engine->lighting().lights.assign(by_sun ? 0 : 1, {{-11, 0, 8}, {600, 600, 600}});
+        engine->lighting().sun = by_sun ? Color{3, 3, 3} : Color{};
+        engine->lighting().towards_sun = {-2, 0, 1};
+        engine->lighting().shadow_distance = 15;
+        engine->set_lod(false);
+        points.look().casts_shadow = false;
+        mesh.set_visible(true);
+        const Image wanted = draw();
+        mesh.set_visible(false);
+        EXPECT_GT(support::count_differences(wanted, draw(), 60), 150);
+        points.look().casts_shadow = true;
+        for (const Raster path : {Raster::gl, Raster::compute}) {
+            engine->set_raster(path);
+            EXPECT_LE(support::count_differences(wanted, draw(), 60), 5) << by_sun;
+        }
+    }
+}
+
 TEST_P(Lights, TheBrightestGetTheShadowMaps) {
     add_wall();
     add(square(), {make_transform({0, 0, 2}, {0, 0, 0, 1}, {0.4F, 0.4F, 1})});

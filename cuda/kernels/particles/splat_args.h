@@ -3,7 +3,7 @@
 #include <heddle/particle_step.h>
 
 #include "../common/sort_args.h"
-#include "../visibility/cull_args.h"
+#include "../raster/raster_args.h"
 
 namespace heddle::kernels {
 
@@ -63,6 +63,14 @@ struct SphereArgs {
     Ramp ramp;
     PointBatchView batch;
     Span<unsigned long long> nearest;  ///< By pixel: see nearest.cu.
+};
+
+/// The arguments of `splat_sphere_shadows`.
+struct SphereShadowArgs {
+    Span<const RasterView> views;  ///< The first is the camera's, and is passed over.
+    Ramp ramp;
+    PointBatchView batch;
+    Span<unsigned> depths;  ///< By each view's `first_pixel`, and texel: a depth's bits.
 };
 
 /// The arguments of `splat_model_points`: the points of one part of a model, in each instance of one draw command.

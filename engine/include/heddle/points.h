@@ -32,6 +32,7 @@ struct PointLook {
     float streak_seconds = 0.05F;
     /// If not zero, each sprite starts at an angle of its own, and rotates this far as w goes from 0 to 1.
     float spin_radians = 0;
+    bool casts_shadow = true;  ///< Only spheres can.
 };
 
 enum class ColorMap {

@@ -74,6 +74,7 @@ void DrawSteps::shadow_maps(CullPass pass) {
             if (!plan_.draws(views[i])) continue;
             maps_for(views[i]).draw(views[i], pass == CullPass::late, [&] {
                 if (pass == CullPass::early) draw_drawables(Stage::shadow_maps, views[i]);
+                if (pass == CullPass::early) renderer_.points.draw_shadows(plan_.points.batches, views[i]);
                 if (plan_.world != nullptr) renderer_.meshes->draw_shadow(views[i], i, selection(pass));
                 if (plan_.rasteriser != nullptr) renderer_.visibility.draw_large(*plan_.rasteriser, views[i], i);
             });
@@ -82,12 +83,14 @@ void DrawSteps::shadow_maps(CullPass pass) {
 }
 
 void DrawSteps::merge_shadow_maps() {
-    if (plan_.rasteriser != nullptr && plan_.views.size() > 1) {
+    std::vector<GLuint> sources;
+    if (plan_.rasteriser != nullptr) sources.push_back(plan_.rasteriser->shadows.gl_name());
+    if (plan_.sphere_shadows != nullptr) sources.push_back(plan_.sphere_shadows->depths.gl_name());
+    if (!sources.empty() && plan_.views.size() > 1) {
         timer_.time("merge shadows", [&] {
             const std::vector<std::size_t> firsts = scene::first_texels(plan_.views);
             for (std::size_t i = 1; i < plan_.views.size(); ++i) {
-                if (plan_.draws(plan_.views[i]))
-                    maps_for(plan_.views[i]).merge(plan_.views[i], firsts[i], plan_.rasteriser->shadows.gl_name());
+                if (plan_.draws(plan_.views[i])) maps_for(plan_.views[i]).merge(plan_.views[i], firsts[i], sources);
             }
         });
     }

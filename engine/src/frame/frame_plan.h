@@ -1,6 +1,6 @@
 #pragma once
 
-#include "particles/splatter.h"
+#include "frame/sphere_shadows.h"
 #include "render/passes/host_pass.h"
 #include "scene/drawable.h"
 #include "scene/lights.h"
@@ -34,6 +34,7 @@ struct FramePlan {
 
     particles::PointWork points = {};
     particles::Splatter* splatter = nullptr;  ///< Null if there is no GL.
+    SphereShadows* sphere_shadows = nullptr;  ///< Null unless splatted spheres cast shadows.
     bool glow_needs_depth = false;  ///< Whether solids may hide splatted glow, which then waits for GL's depth.
     kernels::Shares shares = {};    ///< Of the objects' triangles and points. They are less than all only in a trial.
     bool is_trial = false;

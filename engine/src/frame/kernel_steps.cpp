@@ -15,10 +15,9 @@ void KernelSteps::animate() const {
 
 void KernelSteps::keep_shadow_maps(std::uint64_t settings) const {
     if (plan.light_shadows == nullptr) return;
-    plan.light_shadows->set_casters(std::nullopt);
     if (plan.world == nullptr || plan.world->objects.totals().characters > 0 || !scene.textures.all.empty() ||
-        plan.has(scene::Drawable::Stage::shadow_maps))
-        return;
+        plan.has(scene::Drawable::Stage::shadow_maps) || plan.find(&particles::PointBatch::casts_shadow) != nullptr)
+        return plan.light_shadows->set_casters(std::nullopt);
     plan.light_shadows->set_casters({{plan.world->revision, settings, plan.rasteriser != nullptr ? 1U : 0U}});
     for (std::size_t i = 0; i < plan.views.size(); ++i) {
         if (!plan.draws(plan.views[i])) plan.world->views.rows[i].frustum.planes[4] = {0, 0, 0, -3e38F};
@@ -45,6 +44,7 @@ void KernelSteps::splat_solids() const {
     if (plan.splatter == nullptr) return;
     const kernels::Projection projection = plan.camera.projection(scene.lighting.fog_per_metre);
     plan.splatter->draw_nearest(plan.points, projection);
+    if (plan.sphere_shadows != nullptr) plan.sphere_shadows->draw(plan.points.batches, plan.world);
     if (plan.world == nullptr || !plan.points.splats_models) return;
 
     // The points of models follow the commands that culling wrote for GL.

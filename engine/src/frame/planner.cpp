@@ -63,7 +63,8 @@ void Planner::plan_shadows(FramePlan& plan, std::span<scene::FrameLight> lights)
     const render::Settings& settings = display_.renderer->settings;
     const Lighting& lighting = scene_.lighting;
     const bool has_casters = (plan.world != nullptr && plan.world->draws.amounts().shadow_casters > 0) ||
-                             plan.has(scene::Drawable::Stage::shadow_maps);
+                             plan.has(scene::Drawable::Stage::shadow_maps) ||
+                             plan.find(&PointBatch::casts_shadow) != nullptr;
     const bool is_lit = settings.showing() != Showing::wireframe && settings.showing() != Showing::normals;
     const bool has_sun = length(lighting.sun) > 0 && length(lighting.towards_sun) > 0 && lighting.shadow_distance > 0 &&
                          lighting.shadow_distance < 1e18F;
@@ -79,6 +80,11 @@ void Planner::plan_shadows(FramePlan& plan, std::span<scene::FrameLight> lights)
     light_shadows_.plan(lights, plan.camera, scene_.camera.target,
                         {settings.shadowed_lights(), max_light_view_rows / rows, side / 4}, views_);
     if (views_.back().is_local()) plan.light_shadows = &light_shadows_;
+    if (views_.size() == 1 || !plan.points.splats(&PointBatch::casts_shadow)) return;
+    const auto owner = services_.own("renderer");
+    plan.sphere_shadows =
+        sphere_shadows_ ? &*sphere_shadows_ : &sphere_shadows_.emplace(*services_.buffers, *services_.kernels);
+    sphere_shadows_->prepare(views_);
 }
 
 void Planner::plan_culling(FramePlan& plan) {
@@ -191,13 +197,13 @@ FramePlan Planner::plan_trial(FramePlan plan, Primitive kind, bool by_kernels, f
     plan.points.batches = trial_batches_;
     plan.points.splats_models = by_kernels && kind == Primitive::solid_points && has_model_points(plan);
     plan.is_trial = true;
+    plan.sphere_shadows = nullptr;
     plan.drawables = {};
     plan.host = nullptr;
     plan.glow_needs_depth = false;
     splatter_.prepare(plan.points, plan.camera.size, false);
     if (kind == Primitive::triangles) {
         light_shadows_.set_casters(std::nullopt);
-        light_shadows_.forget();
         plan.shares = {share, 0};
         plan.rasteriser = by_kernels ? prepare_rasteriser(plan) : nullptr;
         return plan;

@@ -45,6 +45,7 @@ private:
     bool rasterises_ = false, rasteriser_lacks_room_ = false;
     std::optional<visibility::Outlines> outlines_;
     particles::Splatter splatter_;
+    std::optional<SphereShadows> sphere_shadows_;
     std::vector<particles::PointBatch> trial_batches_;
     std::uint64_t splatted_ = 0;
 };

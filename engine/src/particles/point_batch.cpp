@@ -39,9 +39,14 @@ void validate(const PointLook& look) {
 PointMaterial PointMaterial::of(const PointLook& look) {
     validate(look);
     const bool is_sprite = look.style == PointStyle::glow || look.style == PointStyle::blended;
-    PointMaterial material{
-        look.style,       {}, {}, is_sprite ? look.texture : nullptr, look.fade_distance, look.streak_seconds,
-        look.spin_radians};
+    PointMaterial material{look.style,
+                           {},
+                           {},
+                           is_sprite ? look.texture : nullptr,
+                           look.fade_distance,
+                           look.streak_seconds,
+                           look.spin_radians,
+                           look.casts_shadow};
     for (unsigned key = 0; key < key_count; ++key) {
         material.ramp.keys[key] =
             with_w(at_key<Color>(look.colors, key) * look.brightness, at_key<float>(look.sizes, key));

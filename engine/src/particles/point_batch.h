@@ -20,6 +20,7 @@ struct PointMaterial {
     std::array<float, kernels::Ramp::key_count> opacities{};
     std::shared_ptr<const Image> texture = {};
     float fade_distance = 0, streak_seconds = 0, spin_radians = 0;
+    bool casts_shadow = true;
 };
 
 /// One buffer of points or particles, as one frame draws it.
@@ -40,6 +41,7 @@ struct PointBatch {
     std::size_t page = 0;
 
     [[nodiscard]] bool is_solid() const { return material.style == PointStyle::sphere; }
+    [[nodiscard]] bool casts_shadow() const { return is_solid() && material.casts_shadow; }
     [[nodiscard]] bool is_liquid() const { return material.style == PointStyle::liquid; }
     [[nodiscard]] bool is_translucent() const { return !is_solid() && !is_liquid(); }
     [[nodiscard]] bool is_plain_glow() const { return material.style == PointStyle::glow && !material.texture; }

@@ -134,8 +134,7 @@ void LightShadows::plan(std::span<scene::FrameLight> lights, const scene::Camera
                                each.shadow_slope,
                                side,
                                each.anchor != nullptr ? static_cast<float>(each.anchor->index()) : -1};
-        if (std::exchange(slots_[s].shape, shape) != shape)
-            std::fill_n(drawn_.begin() + each.first_layer, 6, std::nullopt);
+        if (std::exchange(slots_[s].shape, shape) != shape) std::fill_n(drawn_.begin() + each.first_layer, 6, false);
         for (std::size_t face = 0; face < (each.has_cube ? 6U : 1U); ++face) {
             const scene::CameraView along = look_along(each.has_cube ? axes[face] : direction, each, budget.side);
             if (each.anchor != nullptr || may_be_seen(along, light, seen))
@@ -145,7 +144,7 @@ void LightShadows::plan(std::span<scene::FrameLight> lights, const scene::Camera
 }
 
 void LightShadows::note_drawn(std::span<const scene::View> views) {
-    for (const scene::View& view : views) drawn_[static_cast<std::size_t>(view.target)] = casters_;
+    for (const scene::View& view : views) drawn_[static_cast<std::size_t>(view.target)] = true;
 }
 
 }  // namespace heddle::visibility

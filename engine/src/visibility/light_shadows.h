@@ -24,15 +24,13 @@ public:
     /// It grows by doubling, and every map is then drawn again.
     [[nodiscard]] int layer_count() const { return static_cast<int>(6 * slots_.size()); }
 
-    /// Once the frame's objects have moved. None stands for casters that change in every frame.
-    void set_casters(const std::optional<Casters>& casters) { casters_ = casters; }
-    /// Whether the view's map need not be drawn.
-    [[nodiscard]] bool is_kept(const scene::View& view) const {
-        return casters_ && drawn_[static_cast<std::size_t>(view.target)] == casters_;
+    /// Once the frame's objects have moved. None stands for casters that change in every frame, or for a trial.
+    void set_casters(const std::optional<Casters>& casters) {
+        if (std::exchange(casters_, casters) != casters || !casters) forget();
     }
+    /// Whether the view's map need not be drawn.
+    [[nodiscard]] bool is_kept(const scene::View& view) const { return drawn_[static_cast<std::size_t>(view.target)]; }
     void note_drawn(std::span<const scene::View> views);
-    /// For when the maps have been overwritten.
-    void forget() { drawn_.assign(6 * slots_.size(), std::nullopt); }
 
 private:
     /// Six layers, and the light that last had them.
@@ -43,10 +41,11 @@ private:
 
     [[nodiscard]] std::vector<std::size_t> rank(std::span<const scene::FrameLight> lights,
                                                 const scene::CameraView& camera, float3 focus) const;
+    void forget() { drawn_.assign(6 * slots_.size(), false); }
     void assign_slots(const std::vector<std::size_t>& chosen);
 
     std::vector<Slot> slots_;
-    std::vector<std::optional<Casters>> drawn_;  ///< By layer.
+    std::vector<bool> drawn_;  ///< By layer: whether it holds the present casters.
     std::optional<Casters> casters_;
 };
 

@@ -1,5 +1,7 @@
 #include "render/passes/point_pass.h"
 
+#include "scene/shadow_view.h"
+
 namespace heddle::render {
 namespace {
 
@@ -45,7 +47,7 @@ void PointPass::bind_material(const PointBatch& batch) {
     gl_.BindBufferBase(GL_UNIFORM_BUFFER, gl::slot::point_material_block, material_.get());
 }
 
-void PointPass::draw(const PointBatch& batch) {
+void PointPass::bind(const PointBatch& batch) {
     const PointStyle style = batch.material.style;
     const bool is_round = batch.is_solid() || batch.is_liquid();
     variant_.clear();
@@ -64,7 +66,12 @@ void PointPass::draw(const PointBatch& batch) {
         context_.bind_buffer(gl::slot::velocities_unit, GL_RGBA32F, batch.velocities->gl_name());
     if (batch.order != nullptr) context_.bind_buffer(gl::slot::order_unit, GL_R32UI, batch.order->gl_name());
     if (batch.material.texture) context_.bind_texture(gl::slot::sprite_unit, textures.get(batch.material.texture));
+}
 
+void PointPass::draw(const PointBatch& batch) {
+    bind(batch);
+    const PointStyle style = batch.material.style;
+    const bool is_round = batch.is_solid() || batch.is_liquid();
     const auto count = static_cast<GLsizei>(batch.count);
     if (batch.is_plain_glow() || style == PointStyle::line) {
         context_.use(style == PointStyle::line ? "lines.glsl" : "points.glsl", {}, variant_);
@@ -78,6 +85,16 @@ void PointPass::draw(const PointBatch& batch) {
 void PointPass::draw_spheres(Batches batches) {
     for (const PointBatch& batch : batches) {
         if (batch.is_solid() && !batch.is_splatted) draw(batch);
+    }
+}
+
+void PointPass::draw_shadows(Batches batches, const scene::View& view) {
+    for (const PointBatch& batch : batches) {
+        if (!batch.casts_shadow() || batch.is_splatted) continue;
+        bind(batch);
+        context_.use("sphere_shadows.glsl", {}, variant_);
+        scene::set_shadow_view(context_, view);
+        context_.draw(GL_TRIANGLES, 6 * static_cast<GLsizei>(batch.count));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "gl/pass_context.h"
 #include "particles/point_batch.h"
 #include "render/image_cache.h"
+#include "scene/view.h"
 
 namespace heddle::render {
 
@@ -16,6 +17,8 @@ public:
 
     /// Draws the solid batches into the G-buffer, whose framebuffer is bound.
     void draw_spheres(Batches batches);
+    /// Draws them into a shadow view, whose framebuffer is bound.
+    void draw_shadows(Batches batches, const scene::View& view);
     /// Draws the liquid batches into a bound target of one float, which keeps the nearest.
     void draw_liquids(Batches batches);
     /// Draws over the HDR picture: first the alpha-blended batches, in the order given, and then the additive ones.
@@ -29,6 +32,8 @@ public:
     ImageCache textures;
 
 private:
+    /// Binds its buffers and its material, and sets `variant_`.
+    void bind(const particles::PointBatch& batch);
     void draw(const particles::PointBatch& batch);
 
     gl::PassContext& context_;

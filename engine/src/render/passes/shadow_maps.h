@@ -50,14 +50,15 @@ public:
         is_merged_ = false;
     }
 
-    /// Keeps the nearer of GL's depth and the compute rasteriser's, in a second texture. A compute shader cannot write
-    /// depth, and a fragment shader over the maps would cost more than that rasteriser saves.
-    void merge(const scene::View& view, std::size_t first_texel, GLuint rasterised) {
+    /// Keeps the nearest of GL's depth and those in one or two buffers that kernels drew, in a second texture. A
+    /// compute shader cannot write depth, and a fragment shader over the maps would cost more than the kernels save.
+    void merge(const scene::View& view, std::size_t first_texel, std::span<const GLuint> rasterised) {
         const GLenum format = is_local_ ? GL_R32F : GL_R16;
         if (!merged_) merged_ = gl::make_texture(gl_, "the merged shadow maps", format, {side_, side_}, 1, layers_);
-        context_.use("merge_shadows.glsl");
+        context_.use("merge_shadows.glsl", {}, rasterised.size() > 1 ? "#define HAS_SECOND\n" : "");
         context_.bind_texture(gl::slot::shadow_maps_unit, depth_);
-        context_.bind_buffer(gl::slot::kernel_pixels_unit, GL_R32F, rasterised);
+        context_.bind_buffer(gl::slot::kernel_pixels_unit, GL_R32F, rasterised.front());
+        if (rasterised.size() > 1) context_.bind_buffer(gl::slot::source_unit, GL_R32F, rasterised.back());
         const int4 used = scissor_of(view);
         gl_.Uniform4i(0, used.x, used.y, view.target, static_cast<GLint>(first_texel));
         context_.fill(merged_, GL_WRITE_ONLY, format, {used.z, used.w});
