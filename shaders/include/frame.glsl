@@ -59,3 +59,12 @@ vec3 ray_through(vec2 pixel, out vec3 start) {
     start = aside * frame.is_orthographic;
     return normalize(frame.forward + aside * (1.0 - frame.is_orthographic));
 }
+
+vec3 from_eye_at(vec2 pixel, float ahead) {
+    vec2 across = (pixel / frame.size * 2.0 - 1.0) * (frame.is_orthographic > 0.0 ? 1.0 : ahead);
+    return frame.right * (across.x * frame.slope_x) + frame.up * (across.y * frame.slope_y) + frame.forward * ahead;
+}
+
+float metres_per_pixel(float ahead) {
+    return 2.0 * frame.slope_y / frame.size.y * (frame.is_orthographic > 0.0 ? 1.0 : ahead);
+}

@@ -19,6 +19,31 @@ vec3 sky_along(vec3 ray) {
     return min(environment_light(ray, 0.0) + frame.sun.rgb * glare * smoothstep(-0.01, 0.01, ray.y), 6e4);
 }
 
+#ifdef AMBIENT_OCCLUSION
+layout(binding = source_unit) uniform usampler2D visibilities;
+
+// A bilateral upsample of ambient_occlusion.glsl's result: the mean of those of 4 x 4 texels that are on this surface.
+float sky_visibility(ivec2 pixel, vec3 from_eye, vec3 normal) {
+    float ahead = dot(from_eye, frame.forward);
+    float per_metre =
+        max(abs(dot(normal, towards_eye(from_eye))), 0.1) / (12.0 * metres_per_pixel(ahead) + 1e-4 * ahead);
+    vec2 sum = vec2(1e-4), size = vec2(textureSize(visibilities, 0));
+    for (int i = 0; i < 4; ++i) {
+        uvec4 words = textureGather(visibilities, (vec2((pixel + 1) / 2) + vec2(i & 1, i >> 1) * 2.0 - 1.0) / size);
+        vec4 weights = clamp(2.0 - 2.0 * abs(uintBitsToFloat(words) - ahead) * per_metre, 0.0, 1.0);
+        sum += vec2(dot(weights, vec4(words & 255u)) / 255.0, dot(weights, vec4(1.0)));
+    }
+    return sum.x / sum.y;
+}
+
+// What hides the sky also reflects it. This sums those bounces, as if it had the surface's own albedo, squared since it
+// is in shade itself.
+float with_bounces(float visibility, vec3 color) {
+    float albedo = dot(color, color) / 3.0;
+    return (visibility + 1e-4) / (1.0 + 1e-4 - albedo * (1.0 - visibility));
+}
+#endif
+
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
@@ -33,6 +58,10 @@ void main() {
 
     vec3 from_eye = start + ray * (is_mesh ? distance_ahead(depth) / dot(ray, frame.forward)
                                            : (frame.floor_above_eye - start.y) / ray.y);
+#ifdef AMBIENT_OCCLUSION
+    if (is_mesh)
+        a.occlusion = min(a.occlusion, with_bounces(sky_visibility(pixel, from_eye, a.smooth_normal), a.base_color));
+#endif
     float sun = is_mesh || is_floor ? sun_visibility(from_eye, is_mesh ? a.smooth_normal : vec3(0.0, 1.0, 0.0)) : 1.0;
     vec4 color = vec4(is_mesh ? shade(a, from_eye, sun) : sky_along(ray) * (1.0 - sun_fraction() * (1.0 - sun)), 1.0);
 #ifdef IN_HOST

@@ -150,6 +150,23 @@ TEST_P(Lights, SpheresCastTheShadowsThatMeshesOfThemDo) {
     }
 }
 
+TEST_P(Lights, AmbientOcclusionDarkensOnlyWhatIsNearSomethingElse) {
+    const Color sky{0.8F, 0.8F, 0.8F};
+    engine->lighting() = {.sun = {}, .zenith = sky, .horizon = sky, .ground = sky};
+    add_wall();
+    add({make_box({2, 2, 1.5F})}, {make_transform({0, 0, 0})});
+    // This one is too far from the wall to shade it.
+    add(square(), {make_transform({-2.5F, 0, 3}, {0, 0, 0, 1}, {0.3F, 0.3F, 1})});
+    const Image occluded = draw();
+    engine->tunables().set("picture.ambient_occlusion", 0);
+    const Image plain = draw();
+    const auto darkening = [&](float x, float y) { return color_at(plain, x, y).x - color_at(occluded, x, y).x; };
+    EXPECT_GT(darkening(1.3F, 0), 8);
+    EXPECT_GT(darkening(0, -1.25F), 8);
+    for (const float2 open : {float2{0, 0}, {5, 4}, {-4.2F, 0}, {-5, 0}, {7.9F, -5.9F}})
+        EXPECT_NEAR(darkening(open.x, open.y), 0, 1) << open.x;
+}
+
 TEST_P(Lights, TheBrightestGetTheShadowMaps) {
     add_wall();
     add(square(), {make_transform({0, 0, 2}, {0, 0, 0, 1}, {0.4F, 0.4F, 1})});

@@ -111,6 +111,7 @@ Lighting lighting_for(const Model& model, const Playback& playback, const Bounds
     const float reach =
         (length((bounds.low + bounds.high) / 2.0F - eye) + 1.6F * radius_of(bounds)) / radius_of(bounds);
     lighting.shadow_distance = radius_of(bounds) * std::pow(1.5F, std::ceil(std::log(reach) / std::log(1.5F)));
+    lighting.occlusion_distance = radius_of(model.core_bounds) / 5;
     lighting.shadow_floor = bounds.low.y;
     return lighting;
 }

@@ -68,6 +68,7 @@ struct Lighting {
     /// How bright a colour of 1 is in the lights' units, for colours that have no unit: the sky, fog, points, and
     /// emissive or unlit materials. With lights in candela and lux, set it and `render.exposure` to reciprocals.
     float white = 1;
+    float occlusion_distance = 1;  ///< How far ambient occlusion looks for what hides the sky from a surface.
 };
 
 }  // namespace heddle

@@ -152,8 +152,17 @@ void DrawSteps::cull_lights() {
     if (!plan_.lights.empty()) timer_.time("cull lights", [&] { renderer_.lights.cull(); });
 }
 
+void DrawSteps::ambient_occlusion() {
+    if (!plan_.has_ambient_occlusion) return;
+    if (!renderer_.ambient_occlusion) renderer_.ambient_occlusion.emplace(context_, targets_.size);
+    timer_.time("ambient occlusion", [&] {
+        renderer_.ambient_occlusion->run(targets_, scene_.lighting.occlusion_distance, settings_.ambient_occlusion());
+    });
+}
+
 void DrawSteps::deferred_lighting() {
-    timer_.time("light", [&] { render::light_gbuffer(context_, targets_, lighting()); });
+    const render::AmbientOcclusion* occlusion = plan_.has_ambient_occlusion ? &*renderer_.ambient_occlusion : nullptr;
+    timer_.time("light", [&] { render::light_gbuffer(context_, targets_, lighting(), occlusion); });
 }
 
 void DrawSteps::liquid_depth() {

@@ -29,6 +29,7 @@ public:
     void copy_depth_for_glow();
 
     void cull_lights();
+    void ambient_occlusion();
     void deferred_lighting();
     void liquid();
     /// The first half of `liquid`, which is all that depends on the raster path.

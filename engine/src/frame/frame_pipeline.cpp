@@ -51,6 +51,7 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
     if (plan.glow_needs_depth) phase(Phase::glow, plan, [&] { kernels.splat_glow(); });
     in_gl([&] {
         draw.cull_lights();
+        draw.ambient_occlusion();
         draw.deferred_lighting();
         draw.liquid();
         draw.transparency();

@@ -24,7 +24,8 @@ struct FramePlan {
     std::span<const scene::FrameLight> lights = {};     ///< Directional ones first.
     visibility::LightShadows* light_shadows = nullptr;  ///< Null if no point or spot light casts a shadow.
     const render::HostTarget* host = nullptr;  ///< Null unless the picture goes into a host program's framebuffer.
-    bool simulates = false;                    ///< False while the scene is paused.
+    bool has_ambient_occlusion = false;
+    bool simulates = false;  ///< False while the scene is paused.
 
     bool occlusion = false;                        ///< Whether there is a late pass.
     visibility::DepthPyramid* pyramid = nullptr;   ///< Set with `occlusion`, and while culling is frozen.

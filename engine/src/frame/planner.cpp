@@ -27,6 +27,10 @@ bool is_of_kind(const PointBatch& batch, Primitive kind) {
            kind == (batch.is_plain_glow() ? Primitive::glowing_points : Primitive::solid_points);
 }
 
+bool has_sky(const Lighting& lighting) {
+    return lighting.environment || length(lighting.zenith + lighting.horizon + lighting.ground) > 0;
+}
+
 bool has_model_points(const FramePlan& plan) {
     return plan.world != nullptr && plan.world->draws.amounts().plain_points > 0;
 }
@@ -51,6 +55,8 @@ FramePlan Planner::plan(bool simulates) {
     plan_points(plan);
     const std::span lights = scene_.list_lights();
     if (display_.renderer) plan_shadows(plan, lights);
+    plan.has_ambient_occlusion = display_.renderer && display_.renderer->settings.ambient_occlusion() > 0 &&
+                                 plan.has_solids() && has_sky(scene_.lighting);
     plan.lights = lights;
     plan.views = views_;
     plan_culling(plan);

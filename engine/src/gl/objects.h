@@ -31,6 +31,11 @@ Object import_memory(Api& gl, int descriptor, std::size_t size_bytes);
 Object make_buffer_in(Api& gl, const Object& memory, const std::string& label, std::size_t size_bytes);
 /// A 2D texture, or with `layers` an array, with linear filtering and clamping. Throws if out of memory.
 Object make_texture(Api& gl, const std::string& label, GLenum format, Size size, int levels = 1, int layers = 0);
+/// A texture of integers cannot be read until its filters are nearest.
+inline void use_nearest(Api& gl, const Object& texture) {
+    gl.TextureParameteri(texture.get(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl.TextureParameteri(texture.get(), GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+}
 /// Fills a texture of the image's size with its pixels, or with those in `buffer` if that is not zero.
 void write_pixels(Api& gl, const Object& texture, const Image& image, GLuint buffer = 0);
 /// An array of cube maps.

@@ -32,6 +32,7 @@ struct Renderer : core::NonCopyable {
         // These are made again when needed, and a small card may need their room now.
         liquid.reset();
         oit.reset();
+        ambient_occlusion.reset();
         Targets made(context.gl, size);
         post = PostPasses(context, size);
         targets = std::move(made);
@@ -84,6 +85,7 @@ struct Renderer : core::NonCopyable {
     std::optional<MeshPass> meshes;
     VisibilityPass visibility{context};
     PointPass points{context};
+    std::optional<AmbientOcclusion> ambient_occlusion;
     std::optional<LiquidPass> liquid;
     std::optional<OitLists> oit;
     EffectPass effects{context};

@@ -32,6 +32,10 @@ public:
                                              .type = TunableType::integer,
                                              .initial = {16},
                                              .high = 64})),
+          ambient_occlusion_(tunables.declare({.name = "picture.ambient_occlusion",
+                                               .help = "How much corners and creases hide the sky",
+                                               .initial = {1},
+                                               .high = 2})),
           anti_aliasing_(tunables.declare({.name = "picture.anti_aliasing",
                                            .help = "Smooths edges",
                                            .type = TunableType::boolean,
@@ -58,6 +62,7 @@ public:
     [[nodiscard]] std::size_t shadowed_lights() const {
         return static_cast<std::size_t>(std::clamp(shadowed_lights_.value[0], 0.0, 64.0));
     }
+    [[nodiscard]] float ambient_occlusion() const { return static_cast<float>(ambient_occlusion_.value[0]); }
     [[nodiscard]] bool anti_aliasing() const { return anti_aliasing_.value[0] != 0; }
     [[nodiscard]] float bloom() const { return static_cast<float>(bloom_.value[0]); }
     [[nodiscard]] float point_size() const { return static_cast<float>(point_size_.value[0]); }
@@ -66,8 +71,8 @@ public:
     [[nodiscard]] Raster raster() const { return static_cast<Raster>(raster_.value[0]); }
 
 private:
-    const Tunable &exposure_, &show_, &shadows_, &shadowed_lights_, &anti_aliasing_, &bloom_, &point_size_, &raster_,
-        &skin_in_shader_;
+    const Tunable &exposure_, &show_, &shadows_, &shadowed_lights_, &ambient_occlusion_, &anti_aliasing_, &bloom_,
+        &point_size_, &raster_, &skin_in_shader_;
 };
 
 }  // namespace heddle::render

@@ -17,8 +17,7 @@ struct Targets {
           gbuffer_framebuffer(gl::make_framebuffer(gl, gbuffer, depth)),
           hdr_framebuffer(gl::make_framebuffer(gl, hdr, depth)),
           shown_framebuffer(gl::make_framebuffer(gl, shown)) {
-        gl.TextureParameteri(gbuffer.get(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-        gl.TextureParameteri(gbuffer.get(), GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+        gl::use_nearest(gl, gbuffer);
         gl.ClearTexImage(shown.get(), 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/passes/ambient_occlusion.h"
 #include "render/passes/ibl.h"
 #include "render/passes/light_list.h"
 #include "render/passes/shadow_maps.h"
@@ -23,8 +24,11 @@ struct LightingInputs {
 };
 
 /// Deferred lighting: reads the G-buffer, the depth, the shadow maps and the IBL, and writes the whole HDR picture.
-inline void light_gbuffer(gl::PassContext& context, const Targets& targets, const LightingInputs& lighting) {
-    context.use("deferred_lighting.glsl", lighting.defines);
+/// `occlusion` may be null.
+inline void light_gbuffer(gl::PassContext& context, const Targets& targets, const LightingInputs& lighting,
+                          const AmbientOcclusion* occlusion) {
+    context.use("deferred_lighting.glsl", lighting.defines, occlusion != nullptr ? "#define AMBIENT_OCCLUSION\n" : "");
+    if (occlusion != nullptr) occlusion->bind();
     lighting.bind();
     context.bind_texture(gl::slot::gbuffer_unit, targets.gbuffer);
     context.bind_texture(gl::slot::depth_unit, targets.depth);
