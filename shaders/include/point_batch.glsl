@@ -1,5 +1,6 @@
 // Vertex pulling for points and particles, from the buffers that kernels wrote. PACKED is defined for packed particles,
 // MOVING if there are velocities to read, and FADES for soft particles, which fade out near opaque surfaces.
+// BEHIND_LAYERS is for additive points in a frame with transparent surfaces or sprites, which may dim them.
 #include "point_material.glsl"
 #include "frame.glsl"
 
@@ -36,7 +37,19 @@ Point fetch_point(int index) {
 float pixels_per_metre(vec4 clip) { return 0.5 * frame.size.y / (frame.slope_y * clip.w); }
 
 float through_fog(vec3 from_eye) { return exp(-dot(from_eye, frame.forward) * frame.fog_per_metre); }
-#elif defined(FADES)
+#else
+#ifdef BEHIND_LAYERS
+#include "transmittance.glsl"
+layout(binding = transmittance_unit) uniform usampler2D transmittances;
+
+vec3 through_layers() {
+    return transmittance_to(texelFetch(transmittances, ivec2(gl_FragCoord.xy), 0), distance_ahead(gl_FragCoord.z));
+}
+#else
+vec3 through_layers() { return vec3(1.0); }
+#endif
+
+#ifdef FADES
 layout(binding = depth_unit) uniform sampler2D depths;
 
 float soft_fade() {
@@ -46,6 +59,7 @@ float soft_fade() {
 }
 #else
 float soft_fade() { return 1.0; }
+#endif
 #endif
 
 // A radial falloff. It is 1 in the middle of the square from -1 to 1, and averages pi / 12 over it.

@@ -13,5 +13,5 @@ void main() {
 in vec3 glow;
 layout(location = 0) out vec4 result;
 
-void main() { result = vec4(glow * soft_fade(), 0.0); }
+void main() { result = vec4(glow * through_layers() * soft_fade(), 0.0); }
 #endif

@@ -63,7 +63,6 @@ void main() {
 #include "../include/oit_lists.glsl"
 #include "../include/lighting.glsl"
 layout(early_fragment_tests) in;
-layout(location = 0) out vec4 result;
 #else
 layout(location = 0) out uvec4 result;
 #endif
@@ -102,9 +101,8 @@ void main() {
 #endif
     Appearance a = appearance_of(s, base_color.rgb);
 #ifdef BLENDS
-    // If the OIT lists are full, the fragment is blended now, unsorted.
-    result = vec4(shade(a, s.from_eye, sun_visibility(s.from_eye, a.smooth_normal)), 1.0) * base_color.a;
-    if (add_layer(ivec2(gl_FragCoord.xy), result, gl_FragCoord.z)) discard;
+    vec4 color = vec4(shade(a, s.from_eye, sun_visibility(s.from_eye, a.smooth_normal)), 1.0) * base_color.a;
+    add_layer(ivec2(gl_FragCoord.xy), color, gl_FragCoord.z);
 #elif defined(PICKS)
     result = pack_id(uint(varyings.object), false);
 #else

@@ -18,6 +18,8 @@ flat in vec4 glow;
 layout(location = 0) out vec4 result;
 
 void main() {
-    result = vec4(glow.rgb * (mix(1.0, soft_disc(gl_PointCoord * 2.0 - 1.0) * 3.82, glow.a) * soft_fade()), 0.0);
+    result = vec4(
+        glow.rgb * through_layers() * (mix(1.0, soft_disc(gl_PointCoord * 2.0 - 1.0) * 3.82, glow.a) * soft_fade()),
+        0.0);
 }
 #endif

@@ -1,5 +1,6 @@
 // Draws particles as billboards. They blend additively or, with SORTED, by alpha from back to front. TEXTURED shows an
-// image in place of a soft disc, and STREAKS stretches them along their velocities.
+// image in place of a soft disc, and STREAKS stretches them along their velocities. LISTED adds their fragments to the
+// OIT lists instead.
 #include "../include/atmosphere.glsl"
 #include "../include/point_batch.glsl"
 
@@ -51,7 +52,12 @@ layout(binding = sprite_unit) uniform sampler2D image;
 in vec2 offset;
 in float behind;
 flat in vec4 color;
+#ifdef LISTED
+#include "../include/oit_lists.glsl"
+layout(early_fragment_tests) in;
+#else
 layout(location = 0) out vec4 result;
+#endif
 
 void main() {
 #if defined(TEXTURED)
@@ -62,6 +68,10 @@ void main() {
     vec4 shown = vec4(color.rgb, color.a * soft_disc(offset));
 #endif
     shown.a *= soft_fade();
-    result = vec4(shown.rgb * shown.a, shown.a);
+#ifdef LISTED
+    if (shown.a > 1e-6) add_layer(ivec2(gl_FragCoord.xy), vec4(min(shown.rgb * shown.a, 6e4), shown.a), gl_FragCoord.z);
+#else
+    result = vec4(shown.rgb * shown.a * through_layers(), shown.a);
+#endif
 }
 #endif

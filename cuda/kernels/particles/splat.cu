@@ -25,6 +25,18 @@ __device__ void add_light(const LightPlanes& planes, unsigned pixel, uint3 units
     if (blue != 0) atomicAdd(&planes.carries[pixel].z, blue);
 }
 
+// Returns what the transparent layers in front of a point let through, as shaders/include/transmittance.glsl does.
+__device__ Color transmittance_to(uint4 steps, float ahead) {
+    const auto is_before = [&](unsigned step) { return step != 0 && __uint_as_float(step) < ahead; };
+    if (!is_before(steps.x)) return {1, 1, 1};
+    const unsigned last = is_before(steps.z) ? 2 : is_before(steps.y) ? 1 : 0;
+    const auto unorm = [](unsigned bits) { return static_cast<float>(bits & 255U) / 255; };
+    const float root = unorm(last == 2 ? steps.z : last == 1 ? steps.y : steps.x);
+    return (last >= steps.w >> 24U ? Color{unorm(steps.w), unorm(steps.w >> 8U), unorm(steps.w >> 16U)}
+                                   : Color{1, 1, 1}) *
+           (root * root);
+}
+
 // Calls `add(x, y, units)` for each pixel that point `i` lights.
 template <class Add>
 __device__ void splat_point(const GlowArgs& a, const float4* keys, float4 point, unsigned i, Add add) {
@@ -41,7 +53,10 @@ __device__ void splat_point(const GlowArgs& a, const float4* keys, float4 point,
     const auto add_weighted = [&](int x, int y, float weight) {
         if (a.solid_distances.size > 0)
             weight *= __saturatef((a.solid_distances[y * a.projection.size.x + x] - splat.ahead) * a.fade_per_metre);
-        const uint3 units{to_units(light.x * weight), to_units(light.y * weight), to_units(light.z * weight)};
+        Color added = light * weight;
+        if (a.transmittances.size > 0)
+            added *= transmittance_to(a.transmittances[y * a.projection.size.x + x], splat.ahead);
+        const uint3 units{to_units(added.x), to_units(added.y), to_units(added.z)};
         if ((units.x | units.y | units.z) != 0) add(x, y, units);
     };
     const auto [low, high] = pixels_under(a.projection, splat.pixel, side);

@@ -42,6 +42,8 @@ struct GlowArgs {
     PointBatchView batch;
     float fade_per_metre;
     Span<const float> solid_distances;  ///< By pixel, for soft particles. Empty if nothing is opaque.
+    Span<const uint4>
+        transmittances;  ///< By pixel: see shaders/include/transmittance.glsl. Empty if nothing is transparent.
     LightPlanes planes;
 };
 

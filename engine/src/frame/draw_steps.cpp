@@ -145,7 +145,11 @@ void DrawSteps::solid_points() {
 }
 
 void DrawSteps::copy_depth_for_glow() {
-    timer_.time("depth for kernels", [&] { render::copy_depth_for_splatter(context_, targets_, *plan_.splatter); });
+    timer_.time("depth for kernels", [&] {
+        render::copy_depth_for_splatter(context_, targets_, *plan_.splatter);
+        if (plan_.glow_has_layers)
+            render::copy_transmittances_for_splatter(gl_, renderer_.oit->transmittances(), *plan_.splatter);
+    });
 }
 
 void DrawSteps::cull_lights() {
@@ -180,22 +184,36 @@ void DrawSteps::liquid() {
     });
 }
 
+// One batch of sprites is sorted already, so with nothing else to blend with, it needs no lists.
+bool DrawSteps::uses_lists() const {
+    const auto sprites = std::ranges::count_if(plan_.points.batches, &PointBatch::is_blended);
+    return plan_.glow_has_layers || (plan_.world != nullptr && renderer_.meshes->has_blended()) ||
+           sprites > (plan_.find(&PointBatch::is_additive) != nullptr ? 0 : 1);
+}
+
 void DrawSteps::transparency() {
-    if (plan_.world == nullptr || !renderer_.meshes->has_blended()) return;
-    if (!renderer_.oit) renderer_.oit.emplace(context_, targets_.size);
+    const bool has_lists = uses_lists();
+    if (!has_lists && plan_.find(&PointBatch::is_blended) == nullptr) return;
+    if (has_lists && !renderer_.oit) renderer_.oit.emplace(context_, targets_.size);
+    const auto draw_fragments = [&] {
+        if (settings_.showing() == Showing::wireframe) gl_.PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
+        if (plan_.world != nullptr) renderer_.meshes->draw_blended(lighting());
+        gl_.PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
+        renderer_.points.draw_sprites(plan_.points.batches, targets_.depth, true);
+    };
     timer_.time("transparency", [&] {
         bind_target(targets_.hdr_framebuffer, true);
-        if (settings_.showing() == Showing::wireframe) gl_.PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
-        renderer_.oit->draw(targets_.hdr, [this] { renderer_.meshes->draw_blended(lighting()); });
-        gl_.PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
+        if (!has_lists) return renderer_.points.draw_sprites(plan_.points.batches, targets_.depth, false);
+        renderer_.oit->draw(targets_.hdr, std::cref(draw_fragments), plan_.find(&PointBatch::is_additive) != nullptr);
     });
 }
 
-void DrawSteps::translucent_points() {
-    if (plan_.find(&PointBatch::is_translucent) == nullptr) return;
+void DrawSteps::additive_points() {
+    if (plan_.find(&PointBatch::is_additive) == nullptr) return;
     timer_.time("points", [&] {
         bind_target(targets_.hdr_framebuffer, true);
-        renderer_.points.draw_translucent(plan_.points.batches, targets_.depth);
+        renderer_.points.draw_additive(plan_.points.batches, targets_.depth,
+                                       !plan_.is_trial && uses_lists() ? &renderer_.oit->transmittances() : nullptr);
         if (plan_.points.splats_glow()) render::add_splatted_glow(context_, targets_, *plan_.splatter);
     });
 }

@@ -26,7 +26,6 @@ public:
     /// Merges the compute rasteriser's pixels with GL's, and turns their triangle ids into G-buffer values.
     void resolve_visibility_buffer();
     void solid_points();
-    void copy_depth_for_glow();
 
     void cull_lights();
     void ambient_occlusion();
@@ -34,8 +33,10 @@ public:
     void liquid();
     /// The first half of `liquid`, which is all that depends on the raster path.
     void liquid_depth();
+    /// Blended surfaces and sprites, sorted together.
     void transparency();
-    void translucent_points();
+    void copy_depth_for_glow();
+    void additive_points();
     void outlines();
 
     void effects();
@@ -56,6 +57,7 @@ private:
     render::ShadowMaps& maps_for(const scene::View& view);
     void draw_drawables(scene::Drawable::Stage stage, const scene::View& view);
     [[nodiscard]] render::MeshPass::Selection selection(CullPass pass) const;
+    [[nodiscard]] bool uses_lists() const;
     [[nodiscard]] render::LightingInputs lighting() const;
 
     render::Renderer& renderer_;

@@ -46,16 +46,16 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         draw.merge_shadow_maps();
         draw.resolve_visibility_buffer();
         draw.solid_points();
-        if (plan.glow_needs_depth) draw.copy_depth_for_glow();
-    });
-    if (plan.glow_needs_depth) phase(Phase::glow, plan, [&] { kernels.splat_glow(); });
-    in_gl([&] {
         draw.cull_lights();
         draw.ambient_occlusion();
         draw.deferred_lighting();
         draw.liquid();
         draw.transparency();
-        draw.translucent_points();
+        if (plan.glow_needs_depth) draw.copy_depth_for_glow();
+    });
+    if (plan.glow_needs_depth) phase(Phase::glow, plan, [&] { kernels.splat_glow(); });
+    in_gl([&] {
+        draw.additive_points();
         draw.outlines();
         draw.effects();
         draw.bloom();
@@ -110,7 +110,7 @@ void FramePipeline::redraw(Scene& scene, const FramePlan& trial) {
     draw.resolve_visibility_buffer();
     draw.solid_points();
     draw.liquid_depth();
-    draw.translucent_points();
+    draw.additive_points();
 }
 
 }  // namespace heddle::frame

@@ -36,7 +36,8 @@ struct FramePlan {
     particles::PointWork points = {};
     particles::Splatter* splatter = nullptr;  ///< Null if there is no GL.
     SphereShadows* sphere_shadows = nullptr;  ///< Null unless splatted spheres cast shadows.
-    bool glow_needs_depth = false;  ///< Whether solids may hide splatted glow, which then waits for GL's depth.
+    bool glow_needs_depth = false;  ///< Whether solids or layers may hide splatted glow, which then waits for GL.
+    bool glow_has_layers = false;   ///< Whether splatted glow reads the transmittance of the layers.
     kernels::Shares shares = {};    ///< Of the objects' triangles and points. They are less than all only in a trial.
     bool is_trial = false;
 

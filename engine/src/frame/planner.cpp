@@ -145,8 +145,10 @@ void Planner::plan_points(FramePlan& plan) {
         splatted_ += choosable_count(plan, kind);
     }
     for (const PointBatch& batch : plan.points.batches) batch.offer_to_gl();
-    plan.glow_needs_depth = plan.points.splats_glow() && plan.has_solids();
-    splatter_.prepare(plan.points, plan.camera.size, plan.glow_needs_depth);
+    plan.glow_has_layers = plan.points.splats_glow() && (plan.find(&PointBatch::is_blended) != nullptr ||
+                                                         (plan.world != nullptr && plan.world->may_blend()));
+    plan.glow_needs_depth = plan.points.splats_glow() && (plan.has_solids() || plan.glow_has_layers);
+    splatter_.prepare(plan.points, plan.camera.size, plan.glow_needs_depth, plan.glow_has_layers);
 }
 
 std::uint64_t Planner::choosable_count(const FramePlan& plan, Primitive kind) const {
@@ -206,8 +208,8 @@ FramePlan Planner::plan_trial(FramePlan plan, Primitive kind, bool by_kernels, f
     plan.sphere_shadows = nullptr;
     plan.drawables = {};
     plan.host = nullptr;
-    plan.glow_needs_depth = false;
-    splatter_.prepare(plan.points, plan.camera.size, false);
+    plan.glow_needs_depth = plan.glow_has_layers = false;
+    splatter_.prepare(plan.points, plan.camera.size, false, false);
     if (kind == Primitive::triangles) {
         light_shadows_.set_casters(std::nullopt);
         plan.shares = {share, 0};

@@ -43,7 +43,8 @@ struct PointBatch {
     [[nodiscard]] bool is_solid() const { return material.style == PointStyle::sphere; }
     [[nodiscard]] bool casts_shadow() const { return is_solid() && material.casts_shadow; }
     [[nodiscard]] bool is_liquid() const { return material.style == PointStyle::liquid; }
-    [[nodiscard]] bool is_translucent() const { return !is_solid() && !is_liquid(); }
+    [[nodiscard]] bool is_blended() const { return material.style == PointStyle::blended; }
+    [[nodiscard]] bool is_additive() const { return !is_solid() && !is_liquid() && !is_blended(); }
     [[nodiscard]] bool is_plain_glow() const { return material.style == PointStyle::glow && !material.texture; }
     [[nodiscard]] bool can_be_splatted() const { return is_solid() || is_liquid() || is_plain_glow(); }
     [[nodiscard]] bool reads_velocities() const {

@@ -17,16 +17,17 @@ compute::Work glow_work(unsigned count) {
 
 }  // namespace
 
-void Splatter::prepare(const PointWork& work, Size size, bool tests_depth) {
+void Splatter::prepare(const PointWork& work, Size size, bool tests_depth, bool has_layers) {
     if (std::exchange(size_, size) != size)
         std::apply([](auto&... plane) { (plane.reset(), ...); },
-                   std::tie(solids, liquid, glow, solid_distances, light_, overflow_));
+                   std::tie(solids, liquid, glow, solid_distances, transmittances, light_, overflow_));
     const std::size_t pixels = static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height);
     const auto provide = [&](auto& plane, bool is_needed, const char* name, interop::Role role) {
         if (is_needed && !plane) plane.emplace(buffers_, name, role, pixels);
     };
     const bool has_glow = work.splats_glow();
     tests_depth_ = has_glow && tests_depth;
+    has_layers_ = has_glow && has_layers;
     provide(solids, work.splats_solids(), "nearest points", interop::Role::to_gl);
     provide(liquid, work.splats_liquid(), "nearest liquid", interop::Role::to_gl);
     provide(light_, has_glow, "light in fixed point", interop::Role::compute);
@@ -34,6 +35,8 @@ void Splatter::prepare(const PointWork& work, Size size, bool tests_depth) {
     provide(glow, has_glow, "splatted light", interop::Role::to_gl);
     provide(solid_distances, tests_depth_, "solid distances", interop::Role::from_gl);
     if (solid_distances) interop::BufferManager::limit_copies(solid_distances->storage(), 0);
+    provide(transmittances, has_layers_, "transmittances for kernels", interop::Role::from_gl);
+    if (transmittances) interop::BufferManager::limit_copies(transmittances->storage(), 0);
 
     if ((solids || liquid) && model_points_ == nullptr) {
         spheres_ = &kernels_.load_own("particles/nearest.cu", "splat_spheres");
@@ -67,7 +70,10 @@ void Splatter::draw_glow(const PointWork& work, const kernels::Projection& proje
         if (!batch.is_splatted || !batch.is_plain_glow() || batch.count == 0) continue;
         const float fade_per_metre = 1 / std::max(batch.material.fade_distance, 1e-20F);
         const Span<const float> distances = tests_depth_ ? solid_distances->in() : Span<const float>{};
-        kernels::GlowArgs args{projection, batch.material.ramp, batch.view(), fade_per_metre, distances, planes};
+        kernels::GlowArgs args{projection,   batch.material.ramp,
+                               batch.view(), fade_per_metre,
+                               distances,    has_layers_ ? transmittances->in() : Span<const uint4>{},
+                               planes};
         if (batch.mover == nullptr) {
             kernels_.run(*splat_, glow_work(batch.count), args);
             continue;

@@ -30,8 +30,9 @@ public:
 
     Splatter(interop::BufferManager& buffers, compute::Kernels& kernels) : buffers_(buffers), kernels_(kernels) {}
 
-    /// Before a phase. With `tests_depth`, GL is to fill `solid_distances` before glow is drawn.
-    void prepare(const PointWork& work, Size size, bool tests_depth);
+    /// Before a phase. With `tests_depth`, GL is to fill `solid_distances` before glow is drawn, and with
+    /// `has_layers`, `transmittances`.
+    void prepare(const PointWork& work, Size size, bool tests_depth, bool has_layers);
     /// Within a phase: draws the solid and the liquid batches.
     void draw_nearest(const PointWork& work, const kernels::Projection& projection);
     /// Draws a model's points. Call it after `draw_nearest`, which clears `solids`.
@@ -42,12 +43,13 @@ public:
     std::optional<interop::Pool<unsigned long long>> solids, liquid;
     std::optional<interop::Pool<float3>> glow;
     std::optional<interop::Pool<float>> solid_distances;
+    std::optional<interop::Pool<uint4>> transmittances;
 
 private:
     interop::BufferManager& buffers_;
     compute::Kernels& kernels_;
     Size size_;
-    bool tests_depth_ = false;
+    bool tests_depth_ = false, has_layers_ = false;
     std::optional<interop::Pool<unsigned long long>> light_;
     std::optional<interop::Pool<uint3>> overflow_;
     compute::KernelState *spheres_ = nullptr, *model_points_ = nullptr;

@@ -116,6 +116,13 @@ void World::cull(const kernels::CullViews& pass_views, bool is_last, bool tests_
     skinned.skin(objects, culler, pass_views, is_last, views.rows[0].error_pixels < 0);
 }
 
+bool World::may_blend() const {
+    return fades.is_any_faded() || !objects.tinted().empty() ||
+           std::ranges::any_of(draws.buckets(), [](const auto& entry) {
+               return !entry.first.is_faded && entry.first.alpha == Alpha::blend && !entry.second.draws.empty();
+           });
+}
+
 void World::add_to(Counts& counts) {
     counts.objects += objects.totals().objects;
     counts.characters += objects.totals().characters;

@@ -30,6 +30,9 @@ public:
     /// Within a phase: runs one pass of the Culler, and skins the characters that it keeps.
     void cull(const kernels::CullViews& pass_views, bool is_last, bool tests_districts);
 
+    /// Before a frame: whether it is likely to have blended surfaces. Kernels may yet fade an object.
+    [[nodiscard]] bool may_blend() const;
+
     void add_to(Counts& counts);
 
     scene::Objects objects;

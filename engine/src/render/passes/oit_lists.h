@@ -1,52 +1,36 @@
 #pragma once
 
+#include <functional>
+
 #include "gl/pass_context.h"
 
 namespace heddle::render {
 
-/// Order-independent transparency (OIT) with per-pixel linked lists. Blended surfaces append their fragments
-/// (shaders/include/oit_lists.glsl), and a compute pass sorts each list and blends it over the HDR picture.
+/// Order-independent transparency (OIT) with per-pixel linked lists. Blended surfaces and sprites append their
+/// fragments (shaders/include/oit_lists.glsl), and a compute pass sorts each list and blends it over the HDR picture.
+///
+/// The lists have a fixed amount of room. The host waits for their count, and if they overflowed, draws the picture in
+/// bands.
 class OitLists {
 public:
-    OitLists(gl::PassContext& context, Size size)
-        : context_(context),
-          size_(size),
-          heads_(gl::make_texture(gl_, "each pixel's last layer", GL_R32UI, size)),
-          nodes_(gl::make_buffer(gl_, "transparent layers", bytes_for(size))) {
-        gl_.TextureParameteri(heads_.get(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-        gl_.TextureParameteri(heads_.get(), GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-        gl_.ClearTexImage(heads_.get(), 0, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
-    }
+    OitLists(gl::PassContext& context, Size size);
 
-    /// Calls `draw_surfaces()`, and then blends what it added over `picture`, which the bound framebuffer holds.
-    void draw(const gl::Object& picture, const std::function<void()>& draw_surfaces) {
-        gl_.ClearNamedBufferSubData(nodes_.get(), GL_R32UI, 0, sizeof(unsigned), GL_RED_INTEGER, GL_UNSIGNED_INT,
-                                    nullptr);
-        gl_.BindImageTexture(gl::slot::oit_heads_image, heads_.get(), 0, GL_FALSE, 0, GL_READ_WRITE, GL_R32UI);
-        context_.bind_storage(gl::slot::oit_layers_block, nodes_.get());
-        gl_.DepthMask(GL_FALSE);
-        gl_.Enable(GL_BLEND);
-        gl_.BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-        draw_surfaces();
-        gl_.Disable(GL_BLEND);
-        gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
-                          GL_BUFFER_UPDATE_BARRIER_BIT);
+    /// `draw_fragments` may be called many times. `picture` is what the bound framebuffer holds.
+    void draw(const gl::Object& picture, const std::function<void()>& draw_fragments, bool writes_transmittance);
 
-        context_.use("oit_resolve.glsl");
-        context_.fill(picture, GL_READ_WRITE, GL_RGBA16F, size_);
-    }
+    /// See shaders/include/transmittance.glsl. It is from the last `draw` that was asked to write it.
+    [[nodiscard]] const gl::Object& transmittances() const { return transmittances_; }
 
 private:
-    /// Four layers for each pixel on average, within the 128 MiB that any driver can bind.
-    static std::size_t bytes_for(Size size) {
-        const std::size_t pixels = static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height);
-        return std::clamp<std::size_t>(64 * pixels, 16U << 20U, 128U << 20U);
-    }
+    /// Returns how many nodes those rows' fragments need.
+    std::size_t fill_lists(int2 rows, const std::function<void()>& draw_fragments);
+    void resolve(int2 rows, const gl::Object& picture, bool writes_transmittance);
 
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
     Size size_;
-    gl::Object heads_, nodes_;
+    std::size_t capacity_, last_count_ = 0;  ///< In nodes.
+    gl::Object heads_, nodes_, transmittances_;
 };
 
 }  // namespace heddle::render

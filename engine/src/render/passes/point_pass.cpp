@@ -68,8 +68,9 @@ void PointPass::bind(const PointBatch& batch) {
     if (batch.material.texture) context_.bind_texture(gl::slot::sprite_unit, textures.get(batch.material.texture));
 }
 
-void PointPass::draw(const PointBatch& batch) {
+void PointPass::draw(const PointBatch& batch, const char* variant) {
     bind(batch);
+    variant_ += variant;
     const PointStyle style = batch.material.style;
     const bool is_round = batch.is_solid() || batch.is_liquid();
     const auto count = static_cast<GLsizei>(batch.count);
@@ -109,17 +110,30 @@ void PointPass::draw_liquids(Batches batches) {
 }
 
 // These shaders may sample the depth buffer that they are tested against, since none writes it.
-void PointPass::draw_translucent(Batches batches, const gl::Object& depth) {
+void PointPass::read_depth(const gl::Object& depth) {
     gl_.DepthMask(GL_FALSE);
     gl_.TextureBarrier();
     context_.bind_texture(gl::slot::depth_unit, depth);
+}
+
+void PointPass::draw_sprites(Batches batches, const gl::Object& depth, bool into_lists) {
+    read_depth(depth);
+    if (!into_lists) gl_.Enable(GL_BLEND);
+    gl_.BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    for (const PointBatch& batch : batches) {
+        if (batch.is_blended()) draw(batch, into_lists ? "#define LISTED\n" : "");
+    }
+    gl_.Disable(GL_BLEND);
+}
+
+void PointPass::draw_additive(Batches batches, const gl::Object& depth, const gl::Object* transmittances) {
+    read_depth(depth);
+    if (transmittances != nullptr) context_.bind_texture(gl::slot::transmittance_unit, *transmittances);
     gl_.Enable(GL_BLEND);
-    for (const bool covers : {true, false}) {
-        const GLenum kept = covers ? GL_ONE_MINUS_SRC_ALPHA : GL_ONE;
-        gl_.BlendFuncSeparate(GL_ONE, kept, covers ? GL_ONE : GL_ZERO, kept);
-        for (const PointBatch& batch : batches) {
-            if (batch.is_translucent() && !batch.is_splatted && covers == (batch.order != nullptr)) draw(batch);
-        }
+    gl_.BlendFuncSeparate(GL_ONE, GL_ONE, GL_ZERO, GL_ONE);
+    for (const PointBatch& batch : batches) {
+        if (batch.is_additive() && !batch.is_splatted)
+            draw(batch, transmittances != nullptr ? "#define BEHIND_LAYERS\n" : "");
     }
     gl_.Disable(GL_BLEND);
 }

@@ -21,9 +21,11 @@ public:
     void draw_shadows(Batches batches, const scene::View& view);
     /// Draws the liquid batches into a bound target of one float, which keeps the nearest.
     void draw_liquids(Batches batches);
-    /// Draws over the HDR picture: first the alpha-blended batches, in the order given, and then the additive ones.
+    /// Draws the alpha-blended batches into the OIT lists, or else over the HDR picture, which is right only for one.
     /// `depth` is the picture's, for soft particles.
-    void draw_translucent(Batches batches, const gl::Object& depth);
+    void draw_sprites(Batches batches, const gl::Object& depth, bool into_lists);
+    /// Adds the additive batches to the HDR picture. `transmittances` is from OitLists, or null.
+    void draw_additive(Batches batches, const gl::Object& depth, const gl::Object* transmittances);
     /// Binds the batch's `point_material` for the next shader.
     void bind_material(const particles::PointBatch& batch);
     /// Draws debug lines. Each two of `ends` make one.
@@ -34,7 +36,8 @@ public:
 private:
     /// Binds its buffers and its material, and sets `variant_`.
     void bind(const particles::PointBatch& batch);
-    void draw(const particles::PointBatch& batch);
+    void draw(const particles::PointBatch& batch, const char* variant = "");
+    void read_depth(const gl::Object& depth);
 
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;

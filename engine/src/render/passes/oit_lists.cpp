@@ -1,0 +1,89 @@
+#include "render/passes/oit_lists.h"
+
+#include <vector>
+
+namespace heddle::render {
+namespace {
+
+constexpr std::size_t node_bytes = 16;
+
+/// Four layers for each pixel on average, within the 128 MiB that any driver can bind. The count takes a node's room.
+std::size_t capacity_for(Size size) {
+    const std::size_t pixels = static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height);
+    return std::clamp<std::size_t>(4 * pixels, 1U << 20U, 1U << 23U) - 1;
+}
+
+}  // namespace
+
+OitLists::OitLists(gl::PassContext& context, Size size)
+    : context_(context),
+      size_(size),
+      capacity_(capacity_for(size)),
+      heads_(gl::make_texture(gl_, "each pixel's last layer", GL_R32UI, size)),
+      nodes_(gl::make_buffer(gl_, "transparent layers", (capacity_ + 1) * node_bytes)) {
+    gl::use_nearest(gl_, heads_);
+    gl_.ClearTexImage(heads_.get(), 0, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+}
+
+std::size_t OitLists::fill_lists(int2 rows, const std::function<void()>& draw_fragments) {
+    gl_.ClearNamedBufferSubData(nodes_.get(), GL_R32UI, 0, sizeof(unsigned), GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+    gl_.BindImageTexture(gl::slot::oit_heads_image, heads_.get(), 0, GL_FALSE, 0, GL_READ_WRITE, GL_R32UI);
+    context_.bind_storage(gl::slot::oit_layers_block, nodes_.get());
+    gl_.DepthMask(GL_FALSE);
+    gl_.ColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+    gl_.Enable(GL_SCISSOR_TEST);
+    gl_.Scissor(0, rows.x, size_.width, rows.y - rows.x);
+    {
+        const core::Handle<gl::Api, bool> restore(gl_, true, [](gl::Api& gl, bool /*held*/) {
+            gl.Disable(GL_SCISSOR_TEST);
+            gl.ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+        });
+        draw_fragments();
+    }
+    gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
+                      GL_BUFFER_UPDATE_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT);
+    unsigned count = 0;
+    gl_.GetNamedBufferSubData(nodes_.get(), 0, sizeof(count), &count);
+    return count;
+}
+
+void OitLists::resolve(int2 rows, const gl::Object& picture, bool writes_transmittance) {
+    context_.use("oit_resolve.glsl", {}, writes_transmittance ? "#define WRITES_TRANSMITTANCE\n" : "");
+    gl_.Uniform2i(0, rows.x, rows.y);
+    if (writes_transmittance)
+        gl_.BindImageTexture(gl::slot::transmittance_image, transmittances_.get(), 0, GL_FALSE, 0, GL_WRITE_ONLY,
+                             GL_RGBA32UI);
+    context_.fill(picture, GL_READ_WRITE, GL_RGBA16F, {size_.width, rows.y - rows.x});
+}
+
+void OitLists::draw(const gl::Object& picture, const std::function<void()>& draw_fragments, bool writes_transmittance) {
+    if (writes_transmittance && !transmittances_) {
+        transmittances_ = gl::make_texture(gl_, "the transmittance of layers", GL_RGBA32UI, size_);
+        gl::use_nearest(gl_, transmittances_);
+    }
+    std::vector<int2> bands;
+    const auto split = [&](int2 rows, std::size_t count) {
+        const int height = rows.y - rows.x;
+        const int parts =
+            count <= capacity_
+                ? 1
+                : static_cast<int>(std::min(count * 3 / 2 / capacity_ + 1, static_cast<std::size_t>(height)));
+        for (int i = 0; i < parts; ++i)
+            bands.push_back({rows.x + height * i / parts, rows.x + height * (i + 1) / parts});
+    };
+    split({0, size_.height}, std::exchange(last_count_, 0));
+    while (!bands.empty()) {
+        const int2 rows = bands.back();
+        bands.pop_back();
+        const std::size_t count = fill_lists(rows, draw_fragments);
+        if (count > capacity_ && rows.y - rows.x > 1) {
+            gl_.ClearTexImage(heads_.get(), 0, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+            split(rows, count);
+            continue;
+        }
+        resolve(rows, picture, writes_transmittance);
+        last_count_ += count;
+    }
+}
+
+}  // namespace heddle::render
