@@ -4,7 +4,8 @@
 //     x    | base_color r 10, g 10, b 10 | is_unlit 1 | 1 that marks a triangle's id instead (triangle_id.glsl)
 //     y    | normal x 12, y 12           | occlusion 8
 //     z    | smooth_normal x 8, y 8      | metallic 8 | roughness 8
-//     w    | glow r 9, g 9, b 9          | their shared exponent 5, biased by 16, so that this word is never 0
+//     w    | glow r 9, g 9, b 9          | their shared exponent 4, biased by 7, so that this word is never 0
+//          | 1 that says that the pixel has more in a second G-buffer (lobes.glsl)
 struct Appearance {
     vec3 base_color;
     float metallic, roughness, occlusion;
@@ -37,12 +38,12 @@ uvec4 pack_gbuffer(Appearance a) {
     return uvec4(color.r | color.g << 10 | color.b << 20 | uint(a.is_unlit) << 30,
                  normal.x | normal.y << 12 | normal.z << 24,
                  packUnorm4x8(vec4(oct_encode(a.smooth_normal), a.metallic, a.roughness)),
-                 glow.r | glow.g << 9 | glow.b << 18 | uint(exponent + 16.0) << 27);
+                 glow.r | glow.g << 9 | glow.b << 18 | uint(exponent + 7.0) << 27);
 }
 
 Appearance unpack_gbuffer(uvec4 bits) {
     vec3 color = vec3(bits.xxx >> uvec3(0, 10, 20) & 1023u) / 1023.0;
-    vec3 glow = vec3(bits.www >> uvec3(0, 9, 18) & 511u) * (exp2(float(bits.w >> 27) - 16.0) / 511.0);
+    vec3 glow = vec3(bits.www >> uvec3(0, 9, 18) & 511u) * (exp2(float(bits.w >> 27 & 15u) - 7.0) / 511.0);
     vec4 small = unpackUnorm4x8(bits.z);
     return Appearance(color * color, small.z, small.w, float(bits.y >> 24) / 255.0,
                       oct_decode(vec2(bits.yy >> uvec2(0, 12) & 4095u) / 4094.0), oct_decode(small.xy), glow * glow,

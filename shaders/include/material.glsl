@@ -1,10 +1,12 @@
 // Material evaluation: from a Surface and its textures to an Appearance. engine/src/render/materials.cpp asserts the
 // layouts. Software GL pays for every branch, so macros say which features the scene's materials use.
-#include "gbuffer.glsl"
+#include "lobes.glsl"
 #include "draw_flags.glsl"
 #include "frame.glsl"
 
-const int base_color_map = 0, emissive_map = 1, metallic_roughness_map = 2, normal_map = 3, occlusion_map = 4;
+const int base_color_map = 0, emissive_map = 1, metallic_roughness_map = 2, normal_map = 3, occlusion_map = 4,
+          specular_map = 5, specular_color_map = 6, coat_map = 7, coat_roughness_map = 8, coat_normal_map = 9,
+          sheen_map = 10, sheen_roughness_map = 11, transmission_map = 12, thickness_map = 13;
 
 struct Map {
     vec4 u, v;   // Each has a row of the uv transform, and in w the image's size.
@@ -19,8 +21,17 @@ struct Material {
     vec3 emissive;
     float metallic;
     float roughness, normal_scale, occlusion_strength, alpha_cutoff;
-    Map maps[5];
-    int shader;  // The index of the user's material shader, or -1.
+    int shader;      // The index of the user's material shader, or -1.
+    bool has_lobes;  // The rest, but for the maps, is zero without it.
+    float ior, transmission;
+    vec3 f0;
+    float specular;
+    vec3 sheen;
+    float sheen_roughness;
+    vec3 absorption;  // For each metre.
+    float thickness;
+    float coat, coat_roughness, coat_normal_scale;
+    Map maps[14];
 };
 
 // A point's interpolated attributes. Gradients are explicit, so they work in divergent branches and compute shaders.
@@ -113,13 +124,13 @@ float opacity_of(Surface s, float alpha) {
 }
 
 // Tangent-space normal mapping. Returns the shading normal of the side that is seen.
-vec3 normal_of(Surface s) {
+vec3 normal_of(Surface s, int map, const int arrays, float strength) {
     vec3 n = s.normal;
-    if (ARRAYS_OF_MAP_3 != 0 && materials[s.material].maps[normal_map].place >= 0) {
+    if (arrays != 0 && materials[s.material].maps[map].place >= 0) {
         vec3 t = s.tangent.xyz;
         float handedness = sign(s.tangent.w);
         if (s.tangent.w == 0.0) {
-            mat3x2 uv = coordinates_of(s, normal_map);
+            mat3x2 uv = coordinates_of(s, map);
             float uv_area = uv[1].x * uv[2].y - uv[1].y * uv[2].x,
                   scale = 1.0 / (length(s.from_eye_dx) * length(uv[1] + uv[2] * 1.3) + 1e-30);
             t = (s.from_eye_dx * uv[2].y - s.from_eye_dy * uv[1].y) * (sign(uv_area) * scale);
@@ -127,11 +138,27 @@ vec3 normal_of(Surface s) {
             handedness = sign(dot(cross(n, t), s.from_eye_dx * uv[2].x - s.from_eye_dy * uv[1].x) * sign(uv_area));
         }
         t -= n * dot(n, t);
-        vec3 bump = sample_map(s, normal_map, ARRAYS_OF_MAP_3, vec4(0.5, 0.5, 1.0, 1.0)).xyz * 2.0 - 1.0;
-        bump.xy *= materials[s.material].normal_scale * inversesqrt(dot(t, t) + 1e-20);
+        vec3 bump = sample_map(s, map, arrays, vec4(0.5, 0.5, 1.0, 1.0)).xyz * 2.0 - 1.0;
+        bump.xy *= strength * inversesqrt(dot(t, t) + 1e-20);
         n = normalize(t * bump.x + cross(n, t) * (handedness * bump.y) + n * max(bump.z, 1e-3));
     }
     return s.is_back ? -n : n;
+}
+
+float transmission_of(Surface s) {
+    return materials[s.material].transmission * sample_map(s, transmission_map, ARRAYS_OF_MAP_12, vec4(1.0)).r;
+}
+
+Lobes lobes_of(Surface s) {
+    const vec4 white = vec4(1.0);
+    uint m = s.material;
+    return Lobes(min(materials[m].f0 * sample_map(s, specular_color_map, ARRAYS_OF_MAP_6, white).rgb, 1.0),
+                 materials[m].specular * sample_map(s, specular_map, ARRAYS_OF_MAP_5, white).a,
+                 materials[m].sheen * sample_map(s, sheen_map, ARRAYS_OF_MAP_10, white).rgb,
+                 materials[m].sheen_roughness * sample_map(s, sheen_roughness_map, ARRAYS_OF_MAP_11, white).a,
+                 materials[m].coat * sample_map(s, coat_map, ARRAYS_OF_MAP_7, white).r,
+                 materials[m].coat_roughness * sample_map(s, coat_roughness_map, ARRAYS_OF_MAP_8, white).g,
+                 normal_of(s, coat_normal_map, ARRAYS_OF_MAP_9, materials[m].coat_normal_scale), transmission_of(s));
 }
 
 // The input of a user's material shader, which defines `void surface(inout Appearance look, Place place)`.
@@ -149,7 +176,8 @@ Appearance appearance_of(Surface s, vec3 base_color) {
     vec3 glow = materials[s.material].emissive * sample_map(s, emissive_map, ARRAYS_OF_MAP_1, vec4(1.0)).rgb;
     Appearance a =
         Appearance(base_color, materials[s.material].metallic * factors.b, materials[s.material].roughness * factors.g,
-                   occlusion, normal_of(s), s.is_back ? -s.normal : s.normal, glow, s.is_unlit);
+                   occlusion, normal_of(s, normal_map, ARRAYS_OF_MAP_3, materials[s.material].normal_scale),
+                   s.is_back ? -s.normal : s.normal, glow, s.is_unlit);
 #define CUSTOMISE(i, function)             \
     if (materials[s.material].shader == i) \
         function(a, Place(s.from_eye + frame.eye, towards_eye(s.from_eye), s.uvs.xy));

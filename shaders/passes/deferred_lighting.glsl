@@ -5,6 +5,7 @@
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(binding = depth_unit) uniform sampler2D depths;
 layout(binding = gbuffer_unit) uniform usampler2D gbuffer;
+layout(binding = second_source_unit) uniform usampler2D second_gbuffer;
 layout(binding = target_image, rgba16f) writeonly uniform image2D picture;
 
 // Returns the fraction of a horizontal floor's light that comes from the sun.
@@ -54,7 +55,12 @@ void main() {
     float depth = texelFetch(depths, pixel, 0).x;
 #endif
     bool is_mesh = depth > 0.0, is_floor = frame.floor_opacity > 0.0 && ray.y < 0.0 && frame.floor_above_eye < start.y;
-    Appearance a = unpack_gbuffer(texelFetch(gbuffer, pixel, 0));
+    uvec4 texel = texelFetch(gbuffer, pixel, 0);
+    Appearance a = unpack_gbuffer(texel);
+    Lobes lobes = no_lobes;
+#ifdef LOBES
+    if ((texel.w & lobes_bit) != 0u) lobes = unpack_lobes(texelFetch(second_gbuffer, pixel, 0));
+#endif
 
     vec3 from_eye = start + ray * (is_mesh ? distance_ahead(depth) / dot(ray, frame.forward)
                                            : (frame.floor_above_eye - start.y) / ray.y);
@@ -63,10 +69,11 @@ void main() {
         a.occlusion = min(a.occlusion, with_bounces(sky_visibility(pixel, from_eye, a.smooth_normal), a.base_color));
 #endif
     float sun = is_mesh || is_floor ? sun_visibility(from_eye, is_mesh ? a.smooth_normal : vec3(0.0, 1.0, 0.0)) : 1.0;
-    vec4 color = vec4(is_mesh ? shade(a, from_eye, sun) : sky_along(ray) * (1.0 - sun_fraction() * (1.0 - sun)), 1.0);
+    vec4 color =
+        vec4(is_mesh ? shade(a, lobes, from_eye, sun) : sky_along(ray) * (1.0 - sun_fraction() * (1.0 - sun)), 1.0);
 #ifdef IN_HOST
     // Alpha is how much of the host's own picture is covered. The host's surfaces are zero in the G-buffer.
-    if (is_mesh && texelFetch(gbuffer, pixel, 0).w == 0u) color = vec4(0.0);
+    if (is_mesh && texel.w == 0u) color = vec4(0.0);
 #ifndef DRAWS_SKY
     if (!is_mesh) color = vec4(0.0, 0.0, 0.0, sun_fraction() * (1.0 - sun));
 #endif

@@ -47,6 +47,6 @@ void main() {
         texelFetch(behind, seen, 0).rgb * pow(max(hue, 1e-3), vec3(optical_depth)) * clearness * (1.0 - fresnel);
     Appearance a = Appearance(color * (1.0 - clearness), 0.0, mix(0.12, 0.6, opacity_at(liquid.y)), 1.0, normal, normal,
                               transmitted, false);
-    vec3 light = shade(a, from_eye, sun_visibility(from_eye, normal));
+    vec3 light = shade(a, no_lobes, from_eye, sun_visibility(from_eye, normal));
     imageStore(picture, pixel, vec4(light, mix(1.0, texelFetch(behind, pixel, 0).a, clearness)));
 }

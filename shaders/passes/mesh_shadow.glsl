@@ -1,5 +1,6 @@
 // The shadow pass: draws objects' depth into one shadow view's map. CUTS_OUT adds the alpha test.
 // With it, FADES leaves out a dithered share of a faded object's texels, which filtering turns into a lighter shadow.
+// GLASS leaves out what mostly transmits.
 #extension GL_ARB_shader_draw_parameters : require
 
 #ifdef VERTEX_SHADER
@@ -43,6 +44,12 @@ void main() {
                  passed_uvs, dFdx(passed_uvs), dFdy(passed_uvs), vec4(opacity), false,     false};
     float cutoff = materials[material].alpha_cutoff;
     if (base_color_of(s).a < (cutoff < 0.0 ? 0.5 : cutoff)) discard;
+#ifdef GLASS
+    if (transmission_of(s) *
+            (1.0 - materials[material].metallic * sample_map(s, metallic_roughness_map, ARRAYS_OF_MAP_2, vec4(1.0)).b) >
+        0.5)
+        discard;
+#endif
 #ifdef FADES
     if (fade < fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)))) discard;
 #endif

@@ -8,6 +8,7 @@
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(binding = depth_unit) uniform sampler2D depths;
 layout(binding = target_image, rgba32ui) uniform uimage2D gbuffer;
+layout(binding = lobes_image, rgba32ui) writeonly uniform uimage2D lobes;
 layout(binding = cluster_entries_unit) uniform usamplerBuffer entries;  // See cuda/kernels/raster/raster_args.h.
 layout(binding = indices_unit) uniform usamplerBuffer indices;
 layout(binding = vertices_unit) uniform usamplerBuffer vertices;
@@ -24,7 +25,7 @@ Corner fetch_corner(Placed p, int at) {
     uvec4 vertex = p.draw.first_rest_vertex >= 0 ? fetch_skinned(p, index) : texelFetch(vertices, index);
     uvec2 color = texelFetch(details, 3 * index + 2).xy;
     return Corner(from_eye_of(p, vertex), normal_at(p, vertex),
-                  ARRAYS_OF_MAP_3 != 0 ? tangent_at(p, vertex) : vec4(0.0),
+                  (ARRAYS_OF_MAP_3 | ARRAYS_OF_MAP_9) != 0 ? tangent_at(p, vertex) : vec4(0.0),
                   uintBitsToFloat(uvec4(texelFetch(details, 3 * index).xy, texelFetch(details, 3 * index + 1).xy)),
                   vec4(unpackUnorm2x16(color.x), unpackUnorm2x16(color.y)));
 }
@@ -72,5 +73,12 @@ void main() {
     // Snapping may have flipped a nearly edge-on triangle, so a single-sided one always counts as front-facing.
     uint flags = p.draw.material_and_flags;
     finish_surface(s, flags, (flags & is_double_sided) != 0u ? slant < 0.0 : (flags & is_mirrored) == 0u);
-    imageStore(gbuffer, pixel, pack_gbuffer(appearance_of(s, base_color_of(s).rgb)));
+    texel = pack_gbuffer(appearance_of(s, base_color_of(s).rgb));
+#ifdef LOBES
+    if (materials[s.material].has_lobes) {
+        texel.w |= lobes_bit;
+        imageStore(lobes, pixel, pack_lobes(lobes_of(s)));
+    }
+#endif
+    imageStore(gbuffer, pixel, texel);
 }

@@ -79,6 +79,51 @@ TEST_P(Shading, WhiteThingsVanishInAWhiteFurnace) {
     EXPECT_GT(farthest(), 10);
 }
 
+TEST_P(Shading, WhiteCoatsClothAndGlassVanishInAWhiteFurnaceToo) {
+    const Color glow{0.5F, 0.5F, 0.5F};
+    engine->lighting() = {.sun = {}, .zenith = glow, .horizon = glow, .ground = glow};
+    const std::vector<Material> materials{{.ior = 2.4F, .specular = 0.6F},
+                                          {.metallic = 0.5F, .clearcoat = 1, .clearcoat_roughness = 0.3F},
+                                          {.sheen_color = {1, 1, 1}, .sheen_roughness = 0.5F},
+                                          {.transmission = 1, .thickness = 1},
+                                          {.clearcoat = 0.5F, .sheen_color = {0.4F, 0.4F, 0.4F}, .transmission = 0.5F}};
+    for (int column = 0; column < 5; ++column) {
+        for (int row = 0; row < 3; ++row) {
+            Material material = materials[column];
+            material.roughness = row / 2.F;
+            add(ball(material), {make_transform({2.5F * column - 5, 2.5F * row - 2.5F, 0})});
+        }
+    }
+    for (const Raster path : {Raster::gl, Raster::compute}) {
+        engine->set_raster(path);
+        for (const uchar4 pixel : draw().pixels) ASSERT_NEAR(pixel.y, 188, 2);
+    }
+}
+
+TEST_P(Shading, SpecularCoatAndSheenReflectWhatTheyShouldOnBothPaths) {
+    const Color glow{1, 1, 1};
+    engine->lighting() = {.sun = {}, .zenith = glow, .horizon = glow, .ground = glow};
+    engine->camera().orthographic_height = 12;
+    const float4 black{0, 0, 0, 1};
+    const std::vector<Material> materials{
+        {black, 0, 0},
+        {.base_color = black, .roughness = 0, .ior = 3, .specular_color = {1, 0, 0.16F}},
+        {.base_color = black, .specular = 0, .clearcoat = 1},
+        {.base_color = black, .specular = 0, .sheen_color = {0, 1, 0}, .sheen_roughness = 0.4F}};
+    for (int i = 0; i < 4; ++i)
+        add(ball(materials[i]), {make_transform({4.0F * i - 6, 0, 0}, {0, 0, 0, 1}, {1.8F, 1.8F, 1.8F})});
+    for (const Raster path : {Raster::gl, Raster::compute}) {
+        engine->set_raster(path);
+        const Image image = draw();
+        // Face on, an index of 1.5 reflects 4%, which is 56 in sRGB. One of 3 reflects 25%, which is 137.
+        EXPECT_TRUE(near(color_at(image, -6, 0), {56, 56, 56}, 4));
+        EXPECT_TRUE(near(color_at(image, -2, 0), {137, 0, 56}, 4));
+        EXPECT_TRUE(near(color_at(image, 2, 0), {56, 56, 56}, 4));
+        EXPECT_GT(color_at(image, 7.6F, 0).y, color_at(image, 6, 0).y + 50);
+        EXPECT_LT(color_at(image, 7.6F, 0).x, 3);
+    }
+}
+
 TEST_P(Shading, GlassIsSortedEvenWhereItCrosses) {
     add(square(painted({0.6F, 0, 0, 0.5F}, Alpha::blend)),
         {make_transform({0, 0, 0}, rotation_about({0, 1, 0}, 0.4F), {4, 4, 1})});

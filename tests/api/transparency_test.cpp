@@ -74,6 +74,40 @@ TEST_P(Transparency, ManyLayersGiveTheSameColourInAnyOrder) {
     }
 }
 
+TEST_P(Transparency, GlassTintsAbsorbsRefractsAndBlursWhatIsBehindIt) {
+    // White to the left of x = 0, and black to the right.
+    add(square(glowing({0.5F, 0.5F, 0.5F})), {make_transform({-8, 0, -6}, {0, 0, 0, 1}, {8, 8, 1})});
+    const auto through = [&](const Material& glass, float turn, float x) {
+        const Model model = engine->make_model({square(glass)});
+        engine->add_instances(model, 1).transforms().write(
+            std::vector{make_transform({}, rotation_about({0, 1, 0}, turn), {4, 4, 4})});
+        const float3 color = color_at(draw(), x, 0);
+        engine->remove(model);
+        return color;
+    };
+    EXPECT_TRUE(near(through({.base_color = {1, 0.5F, 0, 1}, .roughness = 0, .transmission = 1}, 0, -1),
+                     encoded({0.48F, 0.24F, 0}), 3));
+    // Its thickness is scaled with it, to 2 metres.
+    const Material thick{.roughness = 0, .transmission = 1, .thickness = 0.5F, .attenuation_color = {1, 0.5F, 0.1F}};
+    EXPECT_TRUE(near(through(thick, 0, -1), encoded({0.48F, 0.12F, 0.0048F}), 3));
+    // By Snell's law, at 45 degrees a ray turns by 16.9, and 2 metres take it 0.58 aside.
+    EXPECT_GT(through(thick, pi / 4, 0.4F).x, 170);
+    EXPECT_LT(through(thick, pi / 4, 0.7F).x, 5);
+    EXPECT_LT(through({.roughness = 0, .transmission = 1}, pi / 4, 0.2F).x, 5);
+    EXPECT_NEAR(through({.roughness = 0.6F, .transmission = 1}, 0, 0.3F).x, 110, 40);
+}
+
+TEST_P(Transparency, ColouredGlassTintsTheGlowBehindIt) {
+    add(square({.base_color = {1, 0.25F, 0, 1}, .roughness = 0, .transmission = 1}));
+    engine->add_points({.count = 1, .look = {.colors = {{0.15F, 0.15F, 0.15F}}, .sizes = {2}}})
+        .positions()
+        .write(std::vector<float4>{{0, 0, -1, 0}});
+    for (const Raster path : {Raster::gl, Raster::compute}) {
+        engine->set_raster(path);
+        EXPECT_TRUE(near(color_at(draw(), 0, 0), encoded(Color{1, 0.25F, 0} * (0.96F * 0.15F * 3.82F)), 5));
+    }
+}
+
 TEST_P(Transparency, GlowIsDimmedByWhatIsInFrontOfItAndNothingElse) {
     add(pane({0, 0, 0, 0.5F}, 0, 5));
     add_sprites({}, 0.8F, {{-3, 0, -2, 0}, {0, 0, -2, 0}, {3, 0, -2, 0}});

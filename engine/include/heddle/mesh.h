@@ -74,13 +74,45 @@ struct Material {
     /// A custom surface shader in GLSL, which is reloaded on edits. See docs/api.md.
     std::filesystem::path shader = {};
 
-    [[nodiscard]] std::array<const Texture*, 5> textures() const {
-        return {&base_color_texture, &emissive_texture, &metallic_roughness_texture, &normal_texture,
-                &occlusion_texture};
+    // The rest are those of glTF's KHR_materials extensions. A material that leaves them alone costs nothing more.
+
+    float ior =
+        1.5F;  ///< The index of refraction, which also sets how much a non-metal reflects. 0 stands for infinity.
+    float specular = 1;  ///< This and the next multiply that reflection.
+    Color specular_color = {1, 1, 1};
+    float clearcoat = 0;  ///< A coat of varnish over the rest.
+    float clearcoat_roughness = 0;
+    float clearcoat_normal_scale = 1;
+    Color sheen_color = {0, 0, 0};  ///< The soft rim of cloth.
+    float sheen_roughness = 0;
+    float transmission = 0;  ///< Glass: the share of the base colour that is seen through, and not lit.
+    float thickness = 0;     ///< Of glass, in the mesh's units. At 0 it is a thin sheet, which does not refract.
+    Color attenuation_color = {1, 1, 1};  ///< What white becomes after `attenuation_distance` metres of the glass.
+    float attenuation_distance = 1;
+    Texture specular_texture = {};             ///< In alpha.
+    Texture specular_color_texture = {};       ///< sRGB, like `sheen_color_texture`.
+    Texture clearcoat_texture = {};            ///< In red.
+    Texture clearcoat_roughness_texture = {};  ///< In green.
+    Texture clearcoat_normal_texture = {};
+    Texture sheen_color_texture = {};
+    Texture sheen_roughness_texture = {};  ///< In alpha.
+    Texture transmission_texture = {};     ///< In red.
+    Texture thickness_texture = {};        ///< In green.
+
+    static constexpr std::size_t texture_count = 14;
+    [[nodiscard]] std::array<const Texture*, texture_count> textures() const {
+        return textures_of<const Texture>(*this);
     }
-    [[nodiscard]] std::array<Texture*, 5> textures() {
-        return {&base_color_texture, &emissive_texture, &metallic_roughness_texture, &normal_texture,
-                &occlusion_texture};
+    [[nodiscard]] std::array<Texture*, texture_count> textures() { return textures_of<Texture>(*this); }
+
+private:
+    template <class T, class Self>
+    static std::array<T*, texture_count> textures_of(Self& m) {
+        return {&m.base_color_texture,       &m.emissive_texture,    &m.metallic_roughness_texture,
+                &m.normal_texture,           &m.occlusion_texture,   &m.specular_texture,
+                &m.specular_color_texture,   &m.clearcoat_texture,   &m.clearcoat_roughness_texture,
+                &m.clearcoat_normal_texture, &m.sheen_color_texture, &m.sheen_roughness_texture,
+                &m.transmission_texture,     &m.thickness_texture};
     }
 };
 

@@ -51,6 +51,7 @@ void DrawSteps::prepare() {
     if (settings_.showing() == Showing::levels) defines += "#define SHOW_LEVELS\n";
     if (settings_.showing() == Showing::rasteriser) defines += "#define SHOW_RASTERISER\n";
     if (plan_.world != nullptr) renderer_.meshes->prepare(*plan_.world, defines, settings_.point_size());
+    if (has(scene::Shading::lobes)) renderer_.targets.add_lobes(gl_);
     if (!plan_.has_solids() && plan_.find(&PointBatch::is_liquid) == nullptr)
         defines += "#define ONLY_SKY\n";
     else if (renderer_.ibl.is_stale(scene_.lighting))
@@ -166,7 +167,8 @@ void DrawSteps::ambient_occlusion() {
 
 void DrawSteps::deferred_lighting() {
     const render::AmbientOcclusion* occlusion = plan_.has_ambient_occlusion ? &*renderer_.ambient_occlusion : nullptr;
-    timer_.time("light", [&] { render::light_gbuffer(context_, targets_, lighting(), occlusion); });
+    timer_.time("light",
+                [&] { render::light_gbuffer(context_, targets_, lighting(), occlusion, has(scene::Shading::lobes)); });
 }
 
 void DrawSteps::liquid_depth() {
@@ -204,7 +206,8 @@ void DrawSteps::transparency() {
     timer_.time("transparency", [&] {
         bind_target(targets_.hdr_framebuffer, true);
         if (!has_lists) return renderer_.points.draw_sprites(plan_.points.batches, targets_.depth, false);
-        renderer_.oit->draw(targets_.hdr, std::cref(draw_fragments), plan_.find(&PointBatch::is_additive) != nullptr);
+        renderer_.oit->draw(targets_.hdr, std::cref(draw_fragments),
+                            {has(scene::Shading::glass), plan_.find(&PointBatch::is_additive) != nullptr});
     });
 }
 

@@ -57,6 +57,9 @@ private:
     render::ShadowMaps& maps_for(const scene::View& view);
     void draw_drawables(scene::Drawable::Stage stage, const scene::View& view);
     [[nodiscard]] render::MeshPass::Selection selection(CullPass pass) const;
+    [[nodiscard]] bool has(scene::Shading shading) const {
+        return plan_.world != nullptr && renderer_.meshes->has(shading);
+    }
     [[nodiscard]] bool uses_lists() const;
     [[nodiscard]] render::LightingInputs lighting() const;
 

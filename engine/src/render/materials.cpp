@@ -20,13 +20,34 @@ struct ShaderMaterial {
     float3 emissive;
     float metallic;
     float roughness, normal_scale, occlusion_strength, alpha_cutoff;
-    std::array<ShaderMap, 5> maps = {};
     int shader = -1;
+    unsigned has_lobes = 0;
+    float ior = 0, transmission = 0;
+    float4 f0_and_specular{}, sheen{}, absorption_and_thickness{}, clearcoat{};
+    std::array<ShaderMap, Material::texture_count> maps = {};
 };
-static_assert(sizeof(ShaderMap) == 48 && offsetof(ShaderMaterial, maps) == 48 && sizeof(ShaderMaterial) == 304);
+static_assert(sizeof(ShaderMap) == 48 && offsetof(ShaderMaterial, maps) == 128 && sizeof(ShaderMaterial) == 800);
+
+void add_lobes(ShaderMaterial& row, const Material& m) {
+    const auto unit = [](float value) { return clamp(value, 0.0F, 1.0F); };
+    const auto absorption = [&](float left) {
+        return -std::log(clamp(left, 1e-6F, 1.0F)) / std::max(m.attenuation_distance, 1e-20F);
+    };
+    row.has_lobes = 1;
+    row.ior = m.ior == 0 ? 1e9F : clamp(m.ior, 1.0F, 1e9F);
+    row.transmission = unit(m.transmission);
+    row.f0_and_specular =
+        with_w(upper(m.specular_color, Color{}) * std::pow((row.ior - 1) / (row.ior + 1), 2.0F), unit(m.specular));
+    row.sheen = {unit(m.sheen_color.x), unit(m.sheen_color.y), unit(m.sheen_color.z), unit(m.sheen_roughness)};
+    row.absorption_and_thickness = {absorption(m.attenuation_color.x), absorption(m.attenuation_color.y),
+                                    absorption(m.attenuation_color.z), std::max(m.thickness, 0.0F)};
+    row.clearcoat = {unit(m.clearcoat), unit(m.clearcoat_roughness), m.clearcoat_normal_scale, 0};
+}
 
 Textures::Use use_of(const Material& material, const Texture* texture) {
-    return {texture->image, texture == &material.base_color_texture || texture == &material.emissive_texture};
+    return {texture->image, texture == &material.base_color_texture || texture == &material.emissive_texture ||
+                                texture == &material.specular_color_texture ||
+                                texture == &material.sheen_color_texture};
 }
 
 ShaderMap to_shader(const Texture& t, const Textures::Place& place) {
@@ -45,7 +66,8 @@ bool is_plain(const ShaderMap& map) {
            length(xyz(map.u) - float3{1, 0, 0}) + length(xyz(map.v) - float3{0, 1, 0}) == 0;
 }
 
-std::string defines_for(std::size_t array_count, const std::array<unsigned, 5>& arrays_by_map, bool are_plain) {
+std::string defines_for(std::size_t array_count, const std::array<unsigned, Material::texture_count>& arrays_by_map,
+                        bool are_plain) {
     std::string defines = fmt::format("#define TEXTURE_ARRAY_COUNT {}\n{}", std::max<std::size_t>(array_count, 1),
                                       are_plain ? "" : "#define HAS_SAMPLERS\n");
     defines += "#define FOR_EACH_ARRAY(f)";
@@ -107,8 +129,9 @@ void Materials::add(std::span<scene::SceneMaterial* const> materials) {
                            m.normal_scale,
                            m.occlusion_strength,
                            cutoff};
+        if (scene::shading_of(m) != scene::Shading::plain) add_lobes(row, m);
         if (!m.shader.empty()) row.shader = add_shader(m.shader);
-        const auto held = std::make_shared<std::array<Textures::Location, 5>>();
+        const auto held = std::make_shared<std::array<Textures::Location, Material::texture_count>>();
         for (std::size_t i = 0; i < held->size(); ++i) {
             const Texture* texture = m.textures()[i];
             if (!texture->image) continue;

@@ -30,7 +30,7 @@ private:
     std::vector<os::Path> shader_files_;
     gl::Object table_;
     std::size_t capacity_ = 0;
-    std::array<unsigned, 5> arrays_by_map_ = {};
+    std::array<unsigned, Material::texture_count> arrays_by_map_ = {};
     bool are_plain_ = true;
     std::string defines_;
 };

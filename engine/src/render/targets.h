@@ -21,6 +21,13 @@ struct Targets {
         gl.ClearTexImage(shown.get(), 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
     }
 
+    void add_lobes(gl::Api& gl) {
+        if (lobes) return;
+        lobes = gl::make_texture(gl, "the second G-buffer", GL_RGBA32UI, size);
+        gl::use_nearest(gl, lobes);
+        gl.NamedFramebufferTexture(gbuffer_framebuffer.get(), GL_COLOR_ATTACHMENT1, lobes.get(), 0);
+    }
+
     /// Reads `shown` back, which waits for GL.
     [[nodiscard]] Image read_pixels(gl::Api& gl) const {
         const std::ptrdiff_t width = size.width, height = size.height;
@@ -38,6 +45,7 @@ struct Targets {
     gl::Object depth;    ///< Reversed Z: 1 at the near plane, and 0 where there is no surface.
     gl::Object shown;    ///< The finished picture, in sRGB.
     gl::Object gbuffer_framebuffer, hdr_framebuffer, shown_framebuffer;  ///< The first two have `depth` too.
+    gl::Object lobes;  ///< A second G-buffer, once a material has needed it. See shaders/include/lobes.glsl.
 };
 
 }  // namespace heddle::render

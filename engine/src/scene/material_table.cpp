@@ -22,6 +22,8 @@ std::string key_of(const Material& m) {
     };
     add(m.base_color, m.metallic, m.roughness, m.emissive, m.normal_scale, m.occlusion_strength, m.alpha,
         m.alpha_cutoff, m.double_sided, m.unlit, m.casts_shadow);
+    add(m.ior, m.specular, m.specular_color, m.clearcoat, m.clearcoat_roughness, m.clearcoat_normal_scale,
+        m.sheen_color, m.sheen_roughness, m.transmission, m.thickness, m.attenuation_color, m.attenuation_distance);
     for (const Texture* t : m.textures())
         add(reinterpret_cast<std::uintptr_t>(t->image.get()), t->wrap_u, t->wrap_v, t->nearest, t->uses_second_uvs,
             t->scale, t->rotation_radians, t->offset, t->minify);
@@ -29,6 +31,14 @@ std::string key_of(const Material& m) {
 }
 
 }  // namespace
+
+Shading shading_of(const Material& m) {
+    if (m.unlit) return Shading::plain;
+    if (m.transmission > 0) return Shading::glass;
+    const bool has_own_specular = m.ior != 1.5F || m.specular != 1 || length(m.specular_color - 1.0F) > 0 ||
+                                  m.specular_texture.image || m.specular_color_texture.image;
+    return has_own_specular || m.clearcoat > 0 || length(m.sheen_color) > 0 ? Shading::lobes : Shading::plain;
+}
 
 std::shared_ptr<MaterialTable::KnownImage> MaterialTable::intern(const std::shared_ptr<const Image>& image) {
     if (auto known = images_by_address_.find(image.get())) return known;

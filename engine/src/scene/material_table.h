@@ -10,6 +10,10 @@
 
 namespace heddle::scene {
 
+/// Which shaders a material needs. Glass has the extra lobes too, and is drawn with what is transparent.
+enum class Shading { plain, lobes, glass };
+Shading shading_of(const Material& material);
+
 /// A material that the scene uses. It never changes: a change makes another.
 struct SceneMaterial {
     Material material;

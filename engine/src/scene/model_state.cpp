@@ -17,7 +17,7 @@ bool is_plain_points(const assets::BakedPart& part, const Material& material) {
     const bool is_matt =
         material.metallic == 0 && std::abs(material.roughness - 0.65F) < 0.1F && length(material.emissive) == 0;
     return part.topology == Topology::points && part.is_in_order && !part.deforms && material.alpha == Alpha::opaque &&
-           (is_matt || material.unlit || !part.has_normals) &&
+           scene::shading_of(material) == scene::Shading::plain && (is_matt || material.unlit || !part.has_normals) &&
            std::ranges::none_of(textures, [](const Texture* texture) { return texture->image != nullptr; });
 }
 

@@ -39,10 +39,11 @@ Draw make_draw(const Batch& batch, const Batch::Run& run, unsigned shape_index, 
     const assets::BakedPart& part = *run.part;
     const assets::Shape& shape = part.shapes[shape_index];
     const Material& material = batch.material_of(part)->material;
+    const scene::Shading shading = scene::shading_of(material);
     // What winds either way has its back faces discarded, along with those that fail the alpha test.
-    const Alpha alpha = is_faded                ? Alpha::blend
-                        : part.winds_either_way ? std::max(material.alpha, Alpha::mask)
-                                                : material.alpha;
+    const Alpha alpha = is_faded || shading == scene::Shading::glass ? Alpha::blend
+                        : part.winds_either_way                      ? std::max(material.alpha, Alpha::mask)
+                                                                     : material.alpha;
     const bool mirrored = object_is_mirrored != part.mirrored, casts = casts_shadow(batch, part);
     const bool in_shader = part.deforms && batch.characters->is_skinned_in_shader;
     const bool splats = !is_faded && is_plain_points(batch, part);
@@ -57,7 +58,7 @@ Draw make_draw(const Batch& batch, const Batch::Run& run, unsigned shape_index, 
             &run,
             shape_index,
             mirrored,
-            {is_faded, alpha, part.topology, facing, casts, splats, clusters > 0,
+            {is_faded, alpha, shading, part.topology, facing, casts, splats, clusters > 0,
              in_shader ? batch.characters.get() : nullptr},
             {.index_count = shape.index_count,
              .first_index = shape.first_index,

@@ -10,6 +10,7 @@ struct Draw {
     struct Kind {
         bool is_faded;
         Alpha alpha;
+        scene::Shading shading;
         Topology topology;
         kernels::Facing facing;
         bool casts_shadow;

@@ -26,8 +26,11 @@ struct LightingInputs {
 /// Deferred lighting: reads the G-buffer, the depth, the shadow maps and the IBL, and writes the whole HDR picture.
 /// `occlusion` may be null.
 inline void light_gbuffer(gl::PassContext& context, const Targets& targets, const LightingInputs& lighting,
-                          const AmbientOcclusion* occlusion) {
-    context.use("deferred_lighting.glsl", lighting.defines, occlusion != nullptr ? "#define AMBIENT_OCCLUSION\n" : "");
+                          const AmbientOcclusion* occlusion, bool has_lobes) {
+    context.use(
+        "deferred_lighting.glsl", lighting.defines,
+        std::string(occlusion != nullptr ? "#define AMBIENT_OCCLUSION\n" : "") + (has_lobes ? "#define LOBES\n" : ""));
+    if (has_lobes) context.bind_texture(gl::slot::second_source_unit, targets.lobes);
     if (occlusion != nullptr) occlusion->bind();
     lighting.bind();
     context.bind_texture(gl::slot::gbuffer_unit, targets.gbuffer);

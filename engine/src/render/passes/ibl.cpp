@@ -29,16 +29,33 @@ float2 integrate_brdf(float nv, float roughness) {
     return sum / std::max(sum.x + sum.y, 1.0F);
 }
 
+/// The albedo of white sheen. The lobe is `sheen_lobe` of shaders/include/lighting.glsl.
+float integrate_sheen(float nv, float roughness) {
+    constexpr int count = 512;
+    const float power = 1 / std::max(roughness * roughness, 0.01F);
+    float sum = 0;
+    for (int i = 0; i < count; ++i) {
+        const float nl = (static_cast<float>(i) + 0.5F) / count;
+        const float vl =
+            std::sqrt((1 - nv * nv) * (1 - nl * nl)) * std::cos(2.3999632F * static_cast<float>(i)) + nv * nl;
+        const float nh2 = (nv + nl) * (nv + nl) / (2 + 2 * vl);
+        sum += (2 + power) * std::pow(std::max(1 - nh2, 0.0F), power / 2) / (4 * (nl + nv - nl * nv)) * nl / count;
+    }
+    return std::min(sum, 1.0F);
+}
+
 gl::Object make_brdf_lut(gl::Api& gl) {
     constexpr int side = 32;
-    std::vector<float2> table;
+    std::vector<float3> table;
     for (int y = 0; y < side; ++y) {
-        for (int x = 0; x < side; ++x)
-            table.push_back(
-                integrate_brdf((static_cast<float>(x) + 0.5F) / side, (static_cast<float>(y) + 0.5F) / side));
+        for (int x = 0; x < side; ++x) {
+            const float nv = (static_cast<float>(x) + 0.5F) / side, roughness = (static_cast<float>(y) + 0.5F) / side;
+            const float2 ggx = integrate_brdf(nv, roughness);
+            table.push_back({ggx.x, ggx.y, integrate_sheen(nv, roughness)});
+        }
     }
-    gl::Object texture = gl::make_texture(gl, "the table of reflectance", GL_RG16F, {side, side});
-    gl.TextureSubImage2D(texture.get(), 0, 0, 0, side, side, GL_RG, GL_FLOAT, table.data());
+    gl::Object texture = gl::make_texture(gl, "the table of reflectance", GL_RGBA16F, {side, side});
+    gl.TextureSubImage2D(texture.get(), 0, 0, 0, side, side, GL_RGB, GL_FLOAT, table.data());
     return texture;
 }
 

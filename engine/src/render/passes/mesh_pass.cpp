@@ -8,7 +8,7 @@
 namespace heddle::render {
 namespace {
 
-using kernels::Facing, visibility::CullPass;
+using kernels::Facing, scene::Shading, visibility::CullPass;
 
 enum Binding : GLuint { vertices, details };
 
@@ -35,6 +35,10 @@ void MeshPass::prepare(const visibility::World& world, std::string_view defines,
     defines_.assign(materials.defines()).append(world.draws.has_had_copies ? "#define HAS_COPIES\n" : "");
     defines_.append(world.draws.has_had_points ? "#define HAS_POINTS\n" : "").append(defines);
     point_scale_ = point_scale;
+}
+
+bool MeshPass::has(scene::Shading shading) const {
+    return std::ranges::any_of(calls_, [&](const Call& call) { return call.kind.shading == shading; });
 }
 
 bool MeshPass::has_blended() const {
@@ -68,6 +72,8 @@ void MeshPass::bind() const {
 void MeshPass::use(const char* file, const char* variant, const Call* call) {
     const scene::Characters* skinned = call != nullptr ? call->kind.skinned_in_shader : nullptr;
     variant_.assign(variant).append(call != nullptr && call->kind.is_faded ? "#define FADES\n" : "");
+    if (call != nullptr && call->kind.shading != Shading::plain) variant_ += "#define LOBES\n";
+    if (call != nullptr && call->kind.shading == Shading::glass) variant_ += "#define GLASS\n";
     context_.use(file, defines_, variant_.append(skinned != nullptr ? "#define SKINS\n" : ""),
                  materials.shader_files());
     if (skinned == nullptr) return;
@@ -123,10 +129,14 @@ void MeshPass::draw_shadow(const scene::View& view, std::size_t index, const Sel
 void MeshPass::draw_solid(bool with_plain_points, const Selection& selection) {
     bind();
     for (const Call& call : calls_) {
-        if (call.kind.is_faded || (call.kind.is_plain_points && !with_plain_points) || selection.defers(call.kind))
+        if (call.kind.is_faded || call.kind.shading == Shading::glass ||
+            (call.kind.is_plain_points && !with_plain_points) || selection.defers(call.kind))
             continue;
         use("mesh.glsl", alpha_test_for(call.kind), &call);
+        constexpr std::array<GLenum, 2> both{GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
+        if (call.kind.shading == Shading::lobes) gl_.DrawBuffers(2, both.data());
         draw_selected(call, 0, selection);
+        if (call.kind.shading == Shading::lobes) gl_.DrawBuffers(1, both.data());
     }
 }
 
@@ -152,7 +162,7 @@ void MeshPass::draw_ids() {
 
 void MeshPass::use_with_objects(const char* file) {
     bind();
-    use(file, "");
+    use(file, has(Shading::lobes) ? "#define LOBES\n" : "");
 }
 
 }  // namespace heddle::render

@@ -35,6 +35,7 @@ public:
     void draw_ids();
     /// Binds the objects and materials for another pass, which includes objects.glsl and material.glsl.
     void use_with_objects(const char* file);
+    [[nodiscard]] bool has(scene::Shading shading) const;
     [[nodiscard]] bool has_blended() const;
     void release_buffers() const;
 

@@ -20,13 +20,15 @@ OitLists::OitLists(gl::PassContext& context, Size size)
       size_(size),
       capacity_(capacity_for(size)),
       heads_(gl::make_texture(gl_, "each pixel's last layer", GL_R32UI, size)),
-      nodes_(gl::make_buffer(gl_, "transparent layers", (capacity_ + 1) * node_bytes)) {
+      nodes_(gl::make_buffer(gl_, "transparent layers", (capacity_ + 1) * node_bytes)),
+      count_(gl::make_buffer(gl_, "the count of transparent layers", sizeof(unsigned))) {
     gl::use_nearest(gl_, heads_);
-    gl_.ClearTexImage(heads_.get(), 0, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
 }
 
 std::size_t OitLists::fill_lists(int2 rows, const std::function<void()>& draw_fragments) {
     gl_.ClearNamedBufferSubData(nodes_.get(), GL_R32UI, 0, sizeof(unsigned), GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+    gl_.ClearTexSubImage(heads_.get(), 0, 0, rows.x, 0, size_.width, rows.y - rows.x, 1, GL_RED_INTEGER,
+                         GL_UNSIGNED_INT, nullptr);
     gl_.BindImageTexture(gl::slot::oit_heads_image, heads_.get(), 0, GL_FALSE, 0, GL_READ_WRITE, GL_R32UI);
     context_.bind_storage(gl::slot::oit_layers_block, nodes_.get());
     gl_.DepthMask(GL_FALSE);
@@ -43,23 +45,35 @@ std::size_t OitLists::fill_lists(int2 rows, const std::function<void()>& draw_fr
     gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
                       GL_BUFFER_UPDATE_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT);
     unsigned count = 0;
-    gl_.GetNamedBufferSubData(nodes_.get(), 0, sizeof(count), &count);
+    // A driver may move a buffer that is often read into host memory, so the count is read from a copy.
+    gl_.CopyNamedBufferSubData(nodes_.get(), count_.get(), 0, 0, sizeof(count));
+    gl_.GetNamedBufferSubData(count_.get(), 0, sizeof(count), &count);
     return count;
 }
 
-void OitLists::resolve(int2 rows, const gl::Object& picture, bool writes_transmittance) {
-    context_.use("oit_resolve.glsl", {}, writes_transmittance ? "#define WRITES_TRANSMITTANCE\n" : "");
+void OitLists::resolve(int2 rows, const gl::Object& picture, Features features) {
+    context_.use("oit_resolve.glsl", {},
+                 std::string(features.writes_transmittance ? "#define WRITES_TRANSMITTANCE\n" : "") +
+                     (features.has_glass ? "#define GLASS\n" : ""));
+    context_.bind_texture(gl::slot::source_unit, opaque_);
     gl_.Uniform2i(0, rows.x, rows.y);
-    if (writes_transmittance)
+    if (features.writes_transmittance)
         gl_.BindImageTexture(gl::slot::transmittance_image, transmittances_.get(), 0, GL_FALSE, 0, GL_WRITE_ONLY,
                              GL_RGBA32UI);
     context_.fill(picture, GL_READ_WRITE, GL_RGBA16F, {size_.width, rows.y - rows.x});
 }
 
-void OitLists::draw(const gl::Object& picture, const std::function<void()>& draw_fragments, bool writes_transmittance) {
-    if (writes_transmittance && !transmittances_) {
+void OitLists::draw(const gl::Object& picture, const std::function<void()>& draw_fragments, Features features) {
+    if (features.writes_transmittance && !transmittances_) {
         transmittances_ = gl::make_texture(gl_, "the transmittance of layers", GL_RGBA32UI, size_);
         gl::use_nearest(gl_, transmittances_);
+    }
+    if (features.has_glass) {
+        if (!opaque_)
+            opaque_ = gl::make_texture(gl_, "the picture behind glass", GL_RGBA16F, size_, gl::levels_for(size_));
+        gl_.CopyImageSubData(picture.get(), GL_TEXTURE_2D, 0, 0, 0, 0, opaque_.get(), GL_TEXTURE_2D, 0, 0, 0, 0,
+                             size_.width, size_.height, 1);
+        gl_.GenerateTextureMipmap(opaque_.get());
     }
     std::vector<int2> bands;
     const auto split = [&](int2 rows, std::size_t count) {
@@ -77,11 +91,10 @@ void OitLists::draw(const gl::Object& picture, const std::function<void()>& draw
         bands.pop_back();
         const std::size_t count = fill_lists(rows, draw_fragments);
         if (count > capacity_ && rows.y - rows.x > 1) {
-            gl_.ClearTexImage(heads_.get(), 0, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
             split(rows, count);
             continue;
         }
-        resolve(rows, picture, writes_transmittance);
+        resolve(rows, picture, features);
         last_count_ += count;
     }
 }

@@ -15,8 +15,11 @@ class OitLists {
 public:
     OitLists(gl::PassContext& context, Size size);
 
+    struct Features {
+        bool has_glass, writes_transmittance;
+    };
     /// `draw_fragments` may be called many times. `picture` is what the bound framebuffer holds.
-    void draw(const gl::Object& picture, const std::function<void()>& draw_fragments, bool writes_transmittance);
+    void draw(const gl::Object& picture, const std::function<void()>& draw_fragments, Features features);
 
     /// See shaders/include/transmittance.glsl. It is from the last `draw` that was asked to write it.
     [[nodiscard]] const gl::Object& transmittances() const { return transmittances_; }
@@ -24,13 +27,13 @@ public:
 private:
     /// Returns how many nodes those rows' fragments need.
     std::size_t fill_lists(int2 rows, const std::function<void()>& draw_fragments);
-    void resolve(int2 rows, const gl::Object& picture, bool writes_transmittance);
+    void resolve(int2 rows, const gl::Object& picture, Features features);
 
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
     Size size_;
     std::size_t capacity_, last_count_ = 0;  ///< In nodes.
-    gl::Object heads_, nodes_, transmittances_;
+    gl::Object heads_, nodes_, count_, transmittances_, opaque_;
 };
 
 }  // namespace heddle::render

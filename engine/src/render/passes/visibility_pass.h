@@ -52,6 +52,9 @@ public:
         context_.bind_buffer(gl::slot::vertex_details_unit, GL_RG32UI, geometry.details.gl_name());
         context_.bind_storage(gl::slot::clusters_block, geometry.clusters.gl_name());
         context_.bind_texture(gl::slot::depth_unit, targets.depth);
+        if (targets.lobes)
+            gl_.BindImageTexture(gl::slot::lobes_image, targets.lobes.get(), 0, GL_FALSE, 0, GL_WRITE_ONLY,
+                                 GL_RGBA32UI);
         context_.fill(targets.gbuffer, GL_READ_WRITE, GL_RGBA32UI, targets.size);
     }
 
