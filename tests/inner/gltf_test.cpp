@@ -340,6 +340,38 @@ TEST_F(Gltf, ReadsCamerasLightsAndMaterialExtensions) {
     EXPECT_TRUE(baked.materials[0].unlit);
 }
 
+TEST_F(Gltf, ReadsGlassCoatsAndSheenAndShowsWhatRequiresAnotherMaterial) {
+    GltfFile file;
+    file.primitive()["material"] = 0;
+    file.json.update(
+        nlohmann::json::parse(R"({"extensionsRequired": ["KHR_materials_volume", "KHR_materials_iridescence"],
+        "materials": [{"doubleSided": true, "extensions": {"KHR_materials_ior": {"ior": 2}, "KHR_materials_transmission": {"transmissionFactor": 0.5},
+            "KHR_materials_volume": {"thicknessFactor": 3, "attenuationDistance": 4, "attenuationColor": [1, 0, 0]},
+            "KHR_materials_specular": {"specularFactor": 0.25, "specularColorFactor": [2, 1, 0]},
+            "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.75},
+            "KHR_materials_sheen": {"sheenColorFactor": [0, 1, 0], "sheenRoughnessFactor": 0.125}}}]})"));
+    const ModelData model = load(file.glb());
+    const Material& m = model.primitives.at(0).material;
+    EXPECT_EQ((std::array{m.ior, m.transmission, m.thickness, m.attenuation_distance, m.attenuation_color.y, m.specular,
+                          m.specular_color.x, m.clearcoat, m.clearcoat_roughness, m.sheen_color.y, m.sheen_roughness}),
+              (std::array<float, 11>{2, 0.5F, 3, 4, 0, 0.25F, 2, 1, 0.75F, 1, 0.125F}));
+    EXPECT_FALSE(m.double_sided);
+    EXPECT_EQ(model.warnings, std::vector<std::string>{"the extension KHR_materials_iridescence is ignored"});
+}
+
+TEST_F(Gltf, ConvertsSpecularGlossiness) {
+    GltfFile file;
+    file.primitive()["material"] = 0;
+    save_png({{1, 1}, {{10, 20, 30, 200}}}, scratch / "a.png");
+    file.json.update(nlohmann::json::parse(R"({"images": [{"uri": "a.png"}], "textures": [{"source": 0}],
+        "materials": [{"extensions": {"KHR_materials_pbrSpecularGlossiness": {
+            "diffuseFactor": [1, 0, 0, 1], "glossinessFactor": 0.5, "specularGlossinessTexture": {"index": 0}}}}]})"));
+    const Material m = load(file.glb()).primitives.at(0).material;
+    EXPECT_EQ((std::array{m.base_color.y, m.metallic, m.ior, m.roughness}), (std::array<float, 4>{0, 0, 0, 1}));
+    EXPECT_EQ(m.specular_color_texture.image->at(0, 0).z, 30);
+    EXPECT_EQ(m.metallic_roughness_texture.image->at(0, 0).y, 155);
+}
+
 TEST_F(Gltf, FetchesNothingAndRefusesWhatIsPastALimit) {
     expect_refused("/buffers/0/uri", "https://example.invalid/a.bin", "fetches nothing");
     expect_refused("/accessors/0", {{"componentType", 5126}, {"count", 4000000000U}, {"type", "VEC3"}}, "limit");

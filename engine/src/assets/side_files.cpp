@@ -5,6 +5,7 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <cmath>
 #include <new>
 
 #include "assets/images.h"
@@ -139,6 +140,10 @@ std::shared_ptr<const Image> ImageBatch::with_mask(const std::shared_ptr<const I
     return masked_.try_emplace({color, mask}, std::make_shared<Image>()).first->second;
 }
 
+std::shared_ptr<const Image> ImageBatch::roughness_from(const std::shared_ptr<const Image>& glossiness, float factor) {
+    return roughnesses_.try_emplace({glossiness, factor}, std::make_shared<Image>()).first->second;
+}
+
 std::shared_ptr<const Image> ImageBatch::add(const std::string& name, Use use,
                                              const std::function<std::string()>& read) {
     const auto [found, is_new] = entries_.try_emplace(name, Entry{use, {}, {}});
@@ -184,6 +189,13 @@ void ImageBatch::decode(ModelData& model, Progress& progress) {
         require_within(texels_ += (parts.first ? parts.first : parts.second)->pixels.size(), max_texels,
                        "texels in its images");
         *image = apply_mask(parts.first.get(), *parts.second);
+    }
+    for (auto& [source, image] : roughnesses_) {
+        require_within(texels_ += source.first->pixels.size(), max_texels, "texels in its images");
+        *image = *source.first;
+        for (uchar4& texel : image->pixels)
+            texel = {255, static_cast<unsigned char>(255 - std::lrint(source.second * static_cast<float>(texel.w))),
+                     255, 255};
     }
 }
 

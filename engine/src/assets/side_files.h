@@ -34,6 +34,8 @@ public:
     /// `color`, or white if that is null, with `mask` as its alpha. Both come from `add`.
     std::shared_ptr<const Image> with_mask(const std::shared_ptr<const Image>& color,
                                            const std::shared_ptr<const Image>& mask);
+    /// Roughness in green, from a glossiness of `factor` times the alpha of an image from `add`.
+    std::shared_ptr<const Image> roughness_from(const std::shared_ptr<const Image>& glossiness, float factor);
     void decode(ModelData& model, Progress& progress);
 
 private:
@@ -45,6 +47,7 @@ private:
 
     std::map<std::string, Entry> entries_;
     std::map<std::pair<std::shared_ptr<const Image>, std::shared_ptr<const Image>>, std::shared_ptr<Image>> masked_;
+    std::map<std::pair<std::shared_ptr<const Image>, float>, std::shared_ptr<Image>> roughnesses_;
     std::size_t texels_ = 0;
 };
 

@@ -16,10 +16,15 @@ namespace {
 
 constexpr int max_depth = 200;
 constexpr std::size_t max_unpacked_bytes = std::size_t{16} << 30U;
-constexpr std::array supported_extensions{
-    "KHR_draco_mesh_compression", "EXT_meshopt_compression",         "KHR_meshopt_compression", "KHR_mesh_quantization",
-    "EXT_mesh_gpu_instancing",    "KHR_texture_transform",           "EXT_texture_webp",        "KHR_lights_punctual",
-    "KHR_materials_unlit",        "KHR_materials_emissive_strength", "KHR_materials_variants"};
+constexpr std::array supported_extensions{"KHR_draco_mesh_compression", "EXT_meshopt_compression",
+                                          "KHR_meshopt_compression",    "KHR_mesh_quantization",
+                                          "EXT_mesh_gpu_instancing",    "KHR_texture_transform",
+                                          "EXT_texture_webp",           "KHR_lights_punctual",
+                                          "KHR_materials_unlit",        "KHR_materials_emissive_strength",
+                                          "KHR_materials_variants",     "KHR_materials_ior",
+                                          "KHR_materials_specular",     "KHR_materials_clearcoat",
+                                          "KHR_materials_sheen",        "KHR_materials_transmission",
+                                          "KHR_materials_volume",       "KHR_materials_pbrSpecularGlossiness"};
 
 /// Checks a .glb's chunks against its size. Returns the JSON one, and finds any binary one.
 std::string_view split_chunks(std::string_view bytes, std::optional<std::string_view>& binary) {
@@ -123,7 +128,10 @@ void Document::check_header(ModelData& model) const {
         if (name.text() == "KHR_texture_basisu")
             throw Invalid(std::string("it requires KTX2 textures (KHR_texture_basisu), which Heddle does not read. ") +
                           ktx_remedy);
-        if (!is_supported(name))
+        // Without one of these, a model still has its shape and its main colours.
+        if (!is_supported(name) && core::contains(name.text(), "_materials_"))
+            model.warn("the extension " + name.text().substr(0, 100) + " is ignored");
+        else if (!is_supported(name))
             throw Invalid("it requires the extension " + name.text().substr(0, 100) + ", which Heddle does not have");
     }
     for (const Value& name : root_["extensionsUsed"].elements()) {

@@ -46,24 +46,23 @@ Texture read_texture(Document& document, const Value& link, ImageBatch::Use use,
 }
 
 /// A mesh has room for two sets. Sets 0 and 1 keep their own places, and a later one takes a place that is not used.
-UvSets assign_uv_sets(Material& material, const std::vector<std::size_t>& sets, ModelData& model) {
-    const auto textures = material.textures();
+UvSets assign_uv_sets(Material& material, const std::map<const Texture*, std::size_t>& sets, ModelData& model) {
     UvSets chosen{0, 1};
     std::array<bool, 2> is_taken{};
     for (const bool is_later : {false, true}) {
-        for (std::size_t i = 0; i < textures.size(); ++i) {
-            if (!textures[i]->image || (sets[i] > 1) != is_later) continue;
-            auto place = static_cast<std::size_t>(std::ranges::find(chosen, sets[i]) - chosen.begin());
+        for (Texture* texture : material.textures()) {
+            if (!texture->image || (sets.at(texture) > 1) != is_later) continue;
+            auto place = static_cast<std::size_t>(std::ranges::find(chosen, sets.at(texture)) - chosen.begin());
             if (place == 2) place = static_cast<std::size_t>(std::ranges::find(is_taken, false) - is_taken.begin());
             if (place == 2) {
                 model.warn(
                     "a material uses more than two sets of texture coordinates, so some of its textures are left out");
-                textures[i]->image = nullptr;
+                texture->image = nullptr;
                 continue;
             }
-            chosen[place] = sets[i];
+            chosen[place] = sets.at(texture);
             is_taken[place] = true;
-            textures[i]->uses_second_uvs = place == 1;
+            texture->uses_second_uvs = place == 1;
         }
     }
     return chosen;
@@ -80,35 +79,114 @@ float4 within_unit(float4 color) {
             clamp(color.w, 0.0F, 1.0F)};
 }
 
+Color unit_color(const Value& value, double fallback) {
+    return xyz(within_unit(value.lanes({fallback, fallback, fallback})));
+}
+
+class MaterialReader {
+public:
+    MaterialReader(Document& document, ImageBatch& images, ModelData& model)
+        : document_(document), images_(images), model_(model) {}
+
+    std::pair<Material, UvSets> read(const Value& source) {
+        const Value extensions = source["extensions"];
+        m_.emissive = unit_color(source["emissiveFactor"], 0) *
+                      extensions["KHR_materials_emissive_strength"]["emissiveStrength"].clamped(1, 0, 6e4);
+        link(m_.emissive_texture, source["emissiveTexture"], Use::color);
+        link(m_.normal_texture, source["normalTexture"], Use::normals);
+        link(m_.occlusion_texture, source["occlusionTexture"], Use::factors);
+        m_.normal_scale = source["normalTexture"]["scale"].clamped(1, -1e4, 1e4);
+        m_.occlusion_strength = source["occlusionTexture"]["strength"].clamped(1, 0, 1);
+        m_.alpha = read_alpha(source["alphaMode"]);
+        m_.alpha_cutoff = source["alphaCutoff"].clamped(0.5, 0, 2);
+        m_.double_sided = source["doubleSided"].flag();
+        m_.unlit = static_cast<bool>(extensions["KHR_materials_unlit"]);
+        if (const Value older = extensions["KHR_materials_pbrSpecularGlossiness"]) {
+            read_specular_glossiness(older);
+        } else {
+            read_metallic_roughness(source["pbrMetallicRoughness"]);
+            read_specular(extensions["KHR_materials_specular"], extensions["KHR_materials_ior"]);
+        }
+        read_layers(extensions["KHR_materials_clearcoat"], extensions["KHR_materials_sheen"]);
+        read_glass(extensions["KHR_materials_transmission"], extensions["KHR_materials_volume"]);
+        const UvSets uv_sets = assign_uv_sets(m_, sets_, model_);
+        return {std::move(m_), uv_sets};
+    }
+
+private:
+    using Use = ImageBatch::Use;
+
+    void link(Texture& texture, const Value& source, Use use) {
+        texture = read_texture(document_, source, use, images_, model_, sets_[&texture]);
+    }
+
+    void read_metallic_roughness(const Value& pbr) {
+        m_.base_color = within_unit(pbr["baseColorFactor"].lanes({1, 1, 1, 1}));
+        m_.metallic = pbr["metallicFactor"].clamped(1, 0, 1);
+        m_.roughness = pbr["roughnessFactor"].clamped(1, 0, 1);
+        link(m_.base_color_texture, pbr["baseColorTexture"], Use::color);
+        link(m_.metallic_roughness_texture, pbr["metallicRoughnessTexture"], Use::factors);
+    }
+
+    /// With an infinite index of refraction, a non-metal reflects exactly its specular colour.
+    void read_specular_glossiness(const Value& source) {
+        const float glossiness = source["glossinessFactor"].clamped(1, 0, 1);
+        m_.base_color = within_unit(source["diffuseFactor"].lanes({1, 1, 1, 1}));
+        m_.ior = 0;
+        m_.specular_color = unit_color(source["specularFactor"], 1);
+        link(m_.base_color_texture, source["diffuseTexture"], Use::color);
+        link(m_.specular_color_texture, source["specularGlossinessTexture"], Use::factors);
+        link(m_.metallic_roughness_texture, source["specularGlossinessTexture"], Use::factors);
+        std::shared_ptr<const Image>& image = m_.metallic_roughness_texture.image;
+        m_.roughness = image ? 1 : 1 - glossiness;
+        if (image) image = images_.roughness_from(image, glossiness);
+    }
+
+    void read_specular(const Value& specular, const Value& ior) {
+        m_.ior = ior["ior"].clamped(1.5, 0, 1e9);
+        m_.specular = specular["specularFactor"].clamped(1, 0, 1);
+        m_.specular_color =
+            lower(upper(xyz(specular["specularColorFactor"].lanes({1, 1, 1})), Color{}), Color{1e9F, 1e9F, 1e9F});
+        link(m_.specular_texture, specular["specularTexture"], Use::factors);
+        link(m_.specular_color_texture, specular["specularColorTexture"], Use::factors);
+    }
+
+    void read_layers(const Value& coat, const Value& sheen) {
+        m_.clearcoat = coat["clearcoatFactor"].clamped(0, 0, 1);
+        m_.clearcoat_roughness = coat["clearcoatRoughnessFactor"].clamped(0, 0, 1);
+        m_.clearcoat_normal_scale = coat["clearcoatNormalTexture"]["scale"].clamped(1, -1e4, 1e4);
+        link(m_.clearcoat_texture, coat["clearcoatTexture"], Use::factors);
+        link(m_.clearcoat_roughness_texture, coat["clearcoatRoughnessTexture"], Use::factors);
+        link(m_.clearcoat_normal_texture, coat["clearcoatNormalTexture"], Use::normals);
+        m_.sheen_color = unit_color(sheen["sheenColorFactor"], 0);
+        m_.sheen_roughness = sheen["sheenRoughnessFactor"].clamped(0, 0, 1);
+        link(m_.sheen_color_texture, sheen["sheenColorTexture"], Use::factors);
+        link(m_.sheen_roughness_texture, sheen["sheenRoughnessTexture"], Use::factors);
+    }
+
+    void read_glass(const Value& transmission, const Value& volume) {
+        m_.transmission = transmission["transmissionFactor"].clamped(0, 0, 1);
+        link(m_.transmission_texture, transmission["transmissionTexture"], Use::factors);
+        m_.thickness = volume["thicknessFactor"].clamped(0, 0, 1e18);
+        link(m_.thickness_texture, volume["thicknessTexture"], Use::factors);
+        m_.attenuation_distance = volume["attenuationDistance"].clamped(1e18, 1e-18, 1e18);
+        m_.attenuation_color = unit_color(volume["attenuationColor"], 1);
+        // The front of a volume stands for all of it.
+        if (m_.transmission > 0 && m_.thickness > 0) m_.double_sided = false;
+    }
+
+    Document& document_;
+    ImageBatch& images_;
+    ModelData& model_;
+    Material m_;
+    std::map<const Texture*, std::size_t> sets_;
+};
+
 }  // namespace
 
 std::pair<Material, UvSets> read_material(Document& document, const Value& reference, ImageBatch& images,
                                           ModelData& model) {
-    using Use = ImageBatch::Use;
-    const Value source = reference ? document.follow(reference, "materials") : Value(),
-                pbr = source["pbrMetallicRoughness"], extensions = source["extensions"];
-    std::vector<std::size_t> sets;  // One for each of `Material::textures`, which are read in that order.
-    const auto texture = [&](const Value& link, Use use) {
-        return read_texture(document, link, use, images, model, sets.emplace_back());
-    };
-    Material material{.base_color = within_unit(pbr["baseColorFactor"].lanes({1, 1, 1, 1})),
-                      .metallic = pbr["metallicFactor"].clamped(1, 0, 1),
-                      .roughness = pbr["roughnessFactor"].clamped(1, 0, 1),
-                      .emissive = xyz(within_unit(source["emissiveFactor"].lanes({0, 0, 0}))) *
-                                  extensions["KHR_materials_emissive_strength"]["emissiveStrength"].clamped(1, 0, 6e4),
-                      .base_color_texture = texture(pbr["baseColorTexture"], Use::color),
-                      .emissive_texture = texture(source["emissiveTexture"], Use::color),
-                      .metallic_roughness_texture = texture(pbr["metallicRoughnessTexture"], Use::factors),
-                      .normal_texture = texture(source["normalTexture"], Use::normals),
-                      .occlusion_texture = texture(source["occlusionTexture"], Use::factors),
-                      .normal_scale = source["normalTexture"]["scale"].clamped(1, -1e4, 1e4),
-                      .occlusion_strength = source["occlusionTexture"]["strength"].clamped(1, 0, 1),
-                      .alpha = read_alpha(source["alphaMode"]),
-                      .alpha_cutoff = source["alphaCutoff"].clamped(0.5, 0, 2),
-                      .double_sided = source["doubleSided"].flag(),
-                      .unlit = static_cast<bool>(extensions["KHR_materials_unlit"])};
-    const UvSets uv_sets = assign_uv_sets(material, sets, model);
-    return {std::move(material), uv_sets};
+    return MaterialReader(document, images, model).read(reference ? document.follow(reference, "materials") : Value());
 }
 
 }  // namespace heddle::assets::gltf
