@@ -166,6 +166,8 @@ void add_scene_flags(CLI::App& command, Request& request) {
         "--no-overlay", [&] { request.overlay = false; }, "Show the scene alone");
     add_file(command, "--screenshot", "F.png", "Save the last frame", request.screenshot);
     add_file(command, "--record", "F.mp4", "Save a video, through ffmpeg", request.record);
+    add(command, "--supersample", "N", "Draw the screenshot or the video with N x N samples in each pixel",
+        [&](const FlagValue& given) { request.supersample = read_count(given, 1, 16); });
     add_file(command, "--env", "F.hdr", "Light the scene with a panorama", request.environment);
     add_folders(command, "--allow", "A model's buffers may be in this folder too",
                 request.scene.loading.allowed_folders);

@@ -37,6 +37,7 @@ struct Request {
     std::optional<heddle::Culling> culling;
     std::optional<bool> lod;
     std::optional<heddle::Raster> raster;
+    std::optional<std::uint64_t> supersample;
     bool overlay = true;
     heddle::OverlayOptions overlay_options;
     Profiling profiling;

@@ -82,7 +82,14 @@ void run_frames(Engine& engine, const Request& request, const Engine::UpdateCall
         dt = frame.dt();
         callback(frame);
     };
-    for (std::uint64_t frame = 0; !interrupted && !is_over(frame); ++frame) {
+    const TunableValue usual_samples =
+        request.supersample ? engine.tunables().get("picture.supersample").value : TunableValue{};
+    bool is_last = is_over(0);
+    for (std::uint64_t frame = 0; !interrupted && !is_last; ++frame) {
+        is_last = is_over(frame + 1);
+        // A screenshot is of the last frame. At a window, any may turn out to be that.
+        if (request.supersample && (is_last || video || !is_scripted))
+            engine.tunables().set("picture.supersample", static_cast<double>(*request.supersample));
         request_studies(engine, request, frame);
         if (!engine.step(update, each_frame)) break;
         // The simulator must not share the cores with the frames that are timed.
@@ -95,6 +102,7 @@ void run_frames(Engine& engine, const Request& request, const Engine::UpdateCall
         camera.eye = transform_point(make_transform(camera.target, turn), camera.eye - camera.target);
     }
     engine.finish();
+    if (request.supersample) engine.tunables().set("picture.supersample", usual_samples);
 }
 
 void open_model(Engine& engine, const Request& request, Viewer& viewer) {

@@ -24,14 +24,16 @@ layout(std140, binding = frame_block) uniform FrameUniforms {
     vec4 values[4];                      // These and `seconds` are for users' shaders.
     float seconds;
     float near_distance;
+    vec2 jitter;  // In pixels: how far this sample of a supersampled frame is moved.
 }
 frame;
 
 // Projects with reversed Z: perspective depth is near / distance, and 0 at infinity, where a float is most precise.
 vec4 to_clip(vec3 from_eye) {
     float ahead = dot(from_eye, frame.forward);
-    return vec4(dot(from_eye, frame.right) / frame.slope_x, dot(from_eye, frame.up) / frame.slope_y,
-                ahead * frame.depth.x + frame.depth.y, frame.is_orthographic > 0.0 ? 1.0 : ahead);
+    float w = frame.is_orthographic > 0.0 ? 1.0 : ahead;
+    vec2 across = vec2(dot(from_eye, frame.right) / frame.slope_x, dot(from_eye, frame.up) / frame.slope_y);
+    return vec4(across + frame.jitter * (2.0 * w) / frame.size, ahead * frame.depth.x + frame.depth.y, w);
 }
 
 // Returns the output's alpha, given the HDR picture's. It matters only over a host program's own picture.
@@ -54,14 +56,14 @@ vec3 towards_eye(vec3 from_eye) { return frame.is_orthographic > 0.0 ? -frame.fo
 
 // Returns the direction of the camera ray through a pixel, and sets `start` to its origin, relative to the eye.
 vec3 ray_through(vec2 pixel, out vec3 start) {
-    vec2 across = pixel / frame.size * 2.0 - 1.0;
+    vec2 across = (pixel - frame.jitter) / frame.size * 2.0 - 1.0;
     vec3 aside = frame.right * (across.x * frame.slope_x) + frame.up * (across.y * frame.slope_y);
     start = aside * frame.is_orthographic;
     return normalize(frame.forward + aside * (1.0 - frame.is_orthographic));
 }
 
 vec3 from_eye_at(vec2 pixel, float ahead) {
-    vec2 across = (pixel / frame.size * 2.0 - 1.0) * (frame.is_orthographic > 0.0 ? 1.0 : ahead);
+    vec2 across = ((pixel - frame.jitter) / frame.size * 2.0 - 1.0) * (frame.is_orthographic > 0.0 ? 1.0 : ahead);
     return frame.right * (across.x * frame.slope_x) + frame.up * (across.y * frame.slope_y) + frame.forward * ahead;
 }
 

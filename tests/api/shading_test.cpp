@@ -278,6 +278,39 @@ TEST_P(Shading, OnlyWhatIsTooBrightBlooms) {
     EXPECT_GT(color_at(image, 4, 1.4F).y, 40);
 }
 
+TEST_P(Shading, SupersamplingJoinsUpThinThingsAndLeavesNoGhost) {
+    // A wire a quarter of a pixel wide.
+    const Instances wire =
+        add(square(glowing({0.6F, 0, 0})), {make_transform({}, rotation_about({0, 0, 1}, 0.1F), {7, 0.0125F, 1})});
+    const auto gaps = [](const Image& image) {
+        int count = 0;
+        for (int x = 20; x < 140; ++x) {
+            int brightest = 0;
+            for (int y = 50; y < 70; ++y) brightest = std::max<int>(brightest, image.at(x, y).x);
+            count += brightest < 40 || brightest > 140 ? 1 : 0;
+        }
+        return count;
+    };
+    EXPECT_GT(gaps(draw()), 60);
+    int calls = 0;
+    engine->tunables().set("picture.supersample", 4);
+    for (const Raster path : {Raster::gl, Raster::compute}) {
+        engine->set_raster(path);
+        EXPECT_EQ(gaps(draw([&](Frame&) { ++calls; })), 0);
+    }
+    EXPECT_EQ(calls, 2);
+
+    engine->tunables().set("picture.supersample", 1);
+    engine->tunables().set("picture.refine", 1);
+    for (int frame = 0; frame < 20; ++frame) engine->step();
+    EXPECT_EQ(gaps(draw()), 0);
+    wire.set_visible(false);
+    add(square(glowing({0, 0.5F, 0})), {make_transform({}, {0, 0, 0, 1}, {1, 3, 1})});
+    const Image after = draw();
+    EXPECT_TRUE(near(color_at(after, 0, 0), {0, 188, 0}, 2));
+    EXPECT_TRUE(std::ranges::none_of(after.pixels, [](uchar4 p) { return p.x > 2; }));
+}
+
 TEST_P(Shading, EdgesAreSmoothed) {
     add(square(glowing({0.6F, 0.6F, 0.6F})), {make_transform({0, 0, 0}, rotation_about({0, 0, 1}, 0.2F), {3, 3, 1})});
     const auto count_greys = [&] {

@@ -238,12 +238,16 @@ void DrawSteps::bloom() {
 
 void DrawSteps::tone_map() {
     const bool is_light = settings_.showing() != Showing::normals;
-    timer_.time("tone map",
-                [&] { renderer_.post.tone_map(targets_, settings_.bloom(), settings_.anti_aliasing(), is_light); });
+    timer_.time("tone map", [&] { renderer_.post.tone_map(targets_, settings_.bloom(), uses_fxaa(), is_light); });
 }
 
 void DrawSteps::anti_alias() {
-    if (settings_.anti_aliasing()) timer_.time("anti-aliasing", [&] { renderer_.post.anti_alias(targets_); });
+    if (uses_fxaa()) timer_.time("anti-aliasing", [&] { renderer_.post.anti_alias(targets_); });
+}
+
+void DrawSteps::supersample() {
+    if (!plan_.sample.is_accumulated) return;
+    timer_.time("supersample", [&] { renderer_.supersampler->accumulate(targets_, plan_.sample); });
 }
 
 void DrawSteps::images() {

@@ -43,6 +43,8 @@ public:
     void bloom();
     void tone_map();
     void anti_alias();
+    /// Adds this picture to the frame's samples.
+    void supersample();
     void images();
     void ui(const Canvas& canvas);
     /// Copies the finished picture to the window, or blends it into the host's framebuffer.
@@ -60,6 +62,7 @@ private:
     [[nodiscard]] bool has(scene::Shading shading) const {
         return plan_.world != nullptr && renderer_.meshes->has(shading);
     }
+    [[nodiscard]] bool uses_fxaa() const { return settings_.anti_aliasing() && !plan_.sample.jitter; }
     [[nodiscard]] bool uses_lists() const;
     [[nodiscard]] render::LightingInputs lighting() const;
 

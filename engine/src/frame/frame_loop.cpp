@@ -21,9 +21,7 @@ bool FrameLoop::step(Engine& engine, const Engine::UpdateCallback& on_update, co
     profile::trace(profiler_, "update", [&] { update(engine, on_update, elapsed_seconds); });
 
     const bool simulates = scene_.clock.begin_frame(elapsed_seconds);
-    const FramePlan plan = planner_->plan(simulates);
-    if (services_.buffers->take_gl_deletions()) display_.renderer->release_buffers();
-    pipeline_.run(scene_, plan, callback);
+    const FramePlan plan = draw_samples(simulates, callback);
     if (std::optional<platform::GlContext>& context = services_.context) {
         if (services_.info.display != Display::headless)
             profile::trace(profiler_, "swap", [&] { context->surface().swap(); });
@@ -37,6 +35,37 @@ bool FrameLoop::step(Engine& engine, const Engine::UpdateCallback& on_update, co
     const core::Clock::time_point now = core::Clock::now();
     frame_timing_.add(profiler_.frame++, core::elapsed_ms(std::exchange(last_frame_end_, now), now));
     return true;
+}
+
+// Only the first sample simulates. The others draw the same moment again, as a paused frame would.
+FramePlan FrameLoop::draw_samples(bool simulates, const std::function<void()>& callback) {
+    const std::vector<render::Sample> samples = [&] {
+        const auto owner = services_.own("renderer");
+        return display_.renderer ? display_.renderer->next_samples() : std::vector<render::Sample>(1);
+    }();
+    const auto draw = [&](const render::Sample& sample, bool is_first) {
+        const FramePlan plan = planner_->plan(simulates && is_first, sample);
+        if (services_.buffers->take_gl_deletions()) display_.renderer->release_buffers();
+        pipeline_.run(scene_, plan, callback);
+        return plan;
+    };
+    const Camera camera = scene_.camera;
+    FramePlan plan = draw(samples[0], true);
+    if (samples.size() == 1) return plan;
+
+    // The frame's callback may have moved the camera, for the next frame.
+    const Camera next_camera = std::exchange(scene_.camera, camera);
+    const SceneClock clock = scene_.clock;
+    const auto restore = [&](void* /*unused*/) {
+        scene_.clock = clock;
+        scene_.camera = next_camera;
+    };
+    const std::unique_ptr<void, decltype(restore)> restorer(this, restore);
+    scene_.clock.dt = 0;
+    ++scene_.clock.index;
+    const profile::Profiler::Pause pause(profiler_);
+    for (const render::Sample& sample : std::span(samples).subspan(1)) plan = draw(sample, false);
+    return plan;
 }
 
 bool FrameLoop::await_turn() {

@@ -32,6 +32,8 @@ public:
 private:
     bool await_turn();
     void update(Engine& engine, const Engine::UpdateCallback& on_update, float elapsed_seconds);
+    /// Returns the last plan.
+    FramePlan draw_samples(bool simulates, const std::function<void()>& callback);
     void try_raster_paths(const FramePlan& plan);
     void collect(std::uint64_t oldest_in_flight);
     void align_clocks();

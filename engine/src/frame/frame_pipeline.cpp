@@ -61,6 +61,8 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         draw.bloom();
         draw.tone_map();
         draw.anti_alias();
+        draw.supersample();
+        if (!plan.sample.is_last) return;
         draw.images();
         display_.hud.draw(display_.canvas, plan.camera);
         draw.ui(display_.canvas);
@@ -79,7 +81,7 @@ void FramePipeline::phase(Phase which, const FramePlan& plan, const Work& work) 
     profile::trace(services_.profiler, "launch kernels", [&] {
         services_.buffers->phase([&] {
             work();
-            if (which == last) services_.kernels->launcher.end_frame();
+            if (which == last && !plan.sample.jitter) services_.kernels->launcher.end_frame();
         });
     });
 }

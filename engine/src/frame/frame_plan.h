@@ -2,6 +2,7 @@
 
 #include "frame/sphere_shadows.h"
 #include "render/passes/host_pass.h"
+#include "render/passes/supersampler.h"
 #include "scene/drawable.h"
 #include "scene/lights.h"
 #include "visibility/cascades.h"
@@ -40,6 +41,7 @@ struct FramePlan {
     bool glow_has_layers = false;   ///< Whether splatted glow reads the transmittance of the layers.
     kernels::Shares shares = {};    ///< Of the objects' triangles and points. They are less than all only in a trial.
     bool is_trial = false;
+    render::Sample sample = {};
 
     [[nodiscard]] bool is_last(CullPass pass) const { return pass == CullPass::late || !occlusion; }
     /// The camera's and the sun's. They come first, and only they have occlusion culling.

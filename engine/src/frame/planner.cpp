@@ -44,13 +44,15 @@ Planner::Planner(Services& services, Scene& scene, DisplayState& display)
       choices_{new_triangle_choice(display), RasterChoice(point_limits), RasterChoice(point_limits)},
       splatter_(*services.buffers, *services.kernels) {}
 
-FramePlan Planner::plan(bool simulates) {
+FramePlan Planner::plan(bool simulates, const render::Sample& sample) {
     FramePlan plan{.camera = {scene_.camera, display_.size},
                    .views = {},
                    .drawables = scene_.list_drawables(),
                    .world = scene_.drawn_world(),
                    .host = display_.host_target ? &*display_.host_target : nullptr,
-                   .simulates = simulates};
+                   .simulates = simulates,
+                   .sample = sample};
+    plan.camera.jitter = sample.jitter.value_or(float2{});
     views_.assign(1, plan.camera.view());
     plan_points(plan);
     const std::span lights = scene_.list_lights();

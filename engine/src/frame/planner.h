@@ -17,7 +17,7 @@ public:
     Planner(Services& services, Scene& scene, DisplayState& display);
 
     /// The result is good until the next call.
-    FramePlan plan(bool simulates);
+    FramePlan plan(bool simulates, const render::Sample& sample);
     /// A plan for FramePipeline::redraw, with just a share of one kind of the frame's primitives, by one path.
     FramePlan plan_trial(FramePlan plan, Primitive kind, bool by_kernels, float share);
 

@@ -28,7 +28,7 @@ struct Block {
     std::array<float4, 4> values = {};
     float seconds = 0;
     float near_distance = 0;
-    float2 padding = {};
+    float2 jitter = {};
 };
 static_assert(offsetof(Block, sun) == 80 && offsetof(Block, to_cascades) == 160 && sizeof(Block) == 432);
 
@@ -65,6 +65,7 @@ void upload_frame_uniforms(gl::PassContext& context, const scene::CameraView& vi
     // A float soon loses precision, so the time wraps. At a multiple of 2 pi, sin(n * seconds) has no jump for whole n.
     block.seconds = static_cast<float>(std::fmod(custom.seconds, 2000 * std::numbers::pi));
     block.floor_opacity = lighting.shadow_floor ? 1 : 0;
+    block.jitter = view.jitter;
     block.near_distance = view.near_distance;
     block.light_count = static_cast<unsigned>(lights.size());
     block.directional_count = static_cast<unsigned>(std::ranges::count(

@@ -8,6 +8,7 @@
 #include "render/passes/oit_lists.h"
 #include "render/passes/pick_target.h"
 #include "render/passes/post_passes.h"
+#include "render/passes/supersampler.h"
 #include "render/passes/visibility_pass.h"
 #include "render/settings.h"
 
@@ -33,9 +34,20 @@ struct Renderer : core::NonCopyable {
         liquid.reset();
         oit.reset();
         ambient_occlusion.reset();
+        supersampler.reset();
         Targets made(context.gl, size);
         post = PostPasses(context, size);
         targets = std::move(made);
+    }
+
+    /// The pictures that the next frame is drawn as.
+    std::vector<Sample> next_samples() {
+        if (settings.supersample() == 1 && !settings.refines()) {
+            supersampler.reset();
+            return {Sample{}};
+        }
+        if (!supersampler) supersampler.emplace(context, targets.size);
+        return supersampler->next_samples(settings.supersample());
     }
 
     /// See Materials::add.
@@ -90,6 +102,7 @@ struct Renderer : core::NonCopyable {
     std::optional<OitLists> oit;
     EffectPass effects{context};
     PostPasses post{context, targets.size};
+    std::optional<Supersampler> supersampler;
     CanvasPass canvas{context};
     HostPass host{context};
     std::optional<PickTarget> pick_target;

@@ -40,6 +40,15 @@ public:
                                            .help = "Smooths edges",
                                            .type = TunableType::boolean,
                                            .initial = {1}})),
+          supersample_(tunables.declare({.name = "picture.supersample",
+                                         .help = "Draws each frame as this many samples across and down each pixel",
+                                         .type = TunableType::integer,
+                                         .initial = {1},
+                                         .low = 1,
+                                         .high = 8})),
+          refine_(tunables.declare({.name = "picture.refine",
+                                    .help = "Supersamples over some frames, while the picture is still",
+                                    .type = TunableType::boolean})),
           bloom_(tunables.declare({.name = "picture.bloom",
                                    .help = "How much light that is too bright to show glows",
                                    .initial = {0.3},
@@ -64,6 +73,8 @@ public:
     }
     [[nodiscard]] float ambient_occlusion() const { return static_cast<float>(ambient_occlusion_.value[0]); }
     [[nodiscard]] bool anti_aliasing() const { return anti_aliasing_.value[0] != 0; }
+    [[nodiscard]] int supersample() const { return static_cast<int>(std::clamp(supersample_.value[0], 1.0, 16.0)); }
+    [[nodiscard]] bool refines() const { return refine_.value[0] != 0; }
     [[nodiscard]] float bloom() const { return static_cast<float>(bloom_.value[0]); }
     [[nodiscard]] float point_size() const { return static_cast<float>(point_size_.value[0]); }
 
@@ -71,8 +82,8 @@ public:
     [[nodiscard]] Raster raster() const { return static_cast<Raster>(raster_.value[0]); }
 
 private:
-    const Tunable &exposure_, &show_, &shadows_, &shadowed_lights_, &ambient_occlusion_, &anti_aliasing_, &bloom_,
-        &point_size_, &raster_, &skin_in_shader_;
+    const Tunable &exposure_, &show_, &shadows_, &shadowed_lights_, &ambient_occlusion_, &anti_aliasing_, &supersample_,
+        &refine_, &bloom_, &point_size_, &raster_, &skin_in_shader_;
 };
 
 }  // namespace heddle::render

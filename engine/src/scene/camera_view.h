@@ -102,7 +102,7 @@ struct CameraView {
                 up * pixels_per_metre,
                 pixels_per_metre,
                 depth_scales(),
-                pixels / 2,
+                pixels / 2 + jitter,
                 near_distance,
                 far_distance,
                 fog_per_metre,
@@ -114,7 +114,8 @@ struct CameraView {
     [[nodiscard]] View view() const { return {frustum(), projection()}; }
 
     float3 eye, right{}, up{}, forward{};
-    float2 slope{};  ///< The tangents of half the fields of view, or if it is orthographic, half its size.
+    float2 slope{};   ///< The tangents of half the fields of view, or if it is orthographic, half its size.
+    float2 jitter{};  ///< How far the picture is moved, in pixels, for one sample of a supersampled frame.
     float near_distance;
     float far_distance = 0;
     Size size;
