@@ -19,7 +19,7 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 24> benchmarks{{
+constexpr std::array<Benchmark, 25> benchmarks{{
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
@@ -44,6 +44,7 @@ constexpr std::array<Benchmark, 24> benchmarks{{
     {"raster", raster},
     {"crowd-frame", crowd_frame},
     {"churn", churn},
+    {"lights", lights},
 }};
 
 std::vector<Benchmark> choose(const std::vector<std::string>& names) {

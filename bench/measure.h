@@ -60,6 +60,7 @@ Result city(const Setup& setup);
 Result raster(const Setup& setup);
 Result crowd_frame(const Setup& setup);
 Result churn(const Setup& setup);
+Result lights(const Setup& setup);
 Result reload(const Setup& setup);
 Result live_times(const Setup& setup);
 Result live_frame(const Setup& setup);
