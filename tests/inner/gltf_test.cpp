@@ -1,4 +1,5 @@
 #include <heddle/random.h>
+#include <heddle/shapes.h>
 #include <meshoptimizer.h>
 #include <webp/encode.h>
 
@@ -235,6 +236,19 @@ TEST_F(Gltf, ChoosesAVariantByNameOrIndex) {
     for (const char* variant : {"", "light"}) EXPECT_EQ(load_variant(variant).material_names.at(0), "oak");
     for (const char* variant : {"1", "dark"}) EXPECT_EQ(load_variant(variant).material_names.at(0), "ebony");
     EXPECT_REFUSED(load_variant("pink"), "0 (light), 1 (dark)");
+}
+
+TEST_F(Gltf, LodErrorsAreInTheModelsUnitsHoweverItsJointsScaleIt) {
+    const auto first_error = [&](float at_rest, float in_clip) {
+        ModelData model =
+            from_parts({{make_sphere(1, 32), {}, make_transform({}, {0, 0, 0, 1}, {at_rest, at_rest, at_rest})}});
+        model.clips.push_back(
+            {"", 0, {{0, Property::scale, kernels::Interpolation::step, {0}, {{in_clip, in_clip, in_clip, 0}}}}});
+        return bake(std::move(model), progress).description.level_errors.at(1);
+    };
+    EXPECT_NEAR(first_error(100, 100) / first_error(1, 1), 100, 0.1);
+    EXPECT_NEAR(first_error(0.01F, 0.01F) / first_error(1, 1), 0.01, 1e-5);
+    EXPECT_NEAR(first_error(0.001F, 2) / first_error(1, 1), 2, 0.01);
 }
 
 TEST_F(Gltf, ReadsEveryMode) {

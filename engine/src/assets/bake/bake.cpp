@@ -183,6 +183,7 @@ private:
             part.transform_count = 1;
             part.deforms = true;
             part.rest = rig.last_rest_matrix();
+            part.stretch = rig.last_stretch(model_.primitives[placement.primitive].mesh.positions.size());
             part.winds_either_way = flips && part.topology == Topology::triangles;
             baked_.transforms.push_back(identity_transform());
             baked_.transform_nodes.push_back(placement.node);

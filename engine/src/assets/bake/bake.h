@@ -37,6 +37,7 @@ struct BakedPart {
     bool is_in_order = false;               ///< Its indices count up from zero.
     bool deforms = false;                   ///< It is drawn from the output of the `skin` kernel.
     Transform rest = identity_transform();  ///< If it deforms: roughly what its joints do to it at rest.
+    float stretch = 1;                      ///< If it deforms: about the most that they ever scale it by.
     bool winds_either_way = false;          ///< A clip may mirror it, so its normals say which side is the front.
 };
 

@@ -34,7 +34,7 @@ public:
             for (const Transform& copy :
                  std::span(model.transforms).subspan(part.first_transform, part.transform_count))
                 stretch = std::max(stretch, largest_stretch(copy));
-            stretches_.push_back(stretch);
+            stretches_.push_back(stretch * part.stretch);
         }
         chains_.resize(sizes.size());
         for_each_mesh(sizes, progress, [&](std::size_t p) {

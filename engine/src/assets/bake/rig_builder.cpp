@@ -26,7 +26,7 @@ bool has_stretch(const Rig& rig, const std::vector<Clip>& clips) {
 }  // namespace
 
 RestPose::RestPose(const ModelData& model)
-    : world(model.nodes.size()), moves(model.nodes.size()), flips(model.nodes.size()) {
+    : world(model.nodes.size()), moves(model.nodes.size()), flips(model.nodes.size()), stretches(model.nodes.size()) {
     for (const Clip& clip : model.clips) {
         for (const Channel& channel : clip.channels) {
             if (channel.property != Property::weights) moves[channel.target] = true;
@@ -36,6 +36,9 @@ RestPose::RestPose(const ModelData& model)
             for (std::size_t i = step / 2; i < channel.values.size(); i += step) {
                 const float volume = channel.values[i].x * channel.values[i].y * channel.values[i].z;
                 if (at_rest < 0 ? volume > 0 : volume < 0) flips[channel.target] = true;
+                stretches[channel.target] =
+                    std::max(stretches[channel.target],
+                             largest_stretch(make_transform({}, {0, 0, 0, 1}, xyz(channel.values[i]))));
             }
         }
     }
@@ -45,6 +48,7 @@ RestPose::RestPose(const ModelData& model)
         world[n] = node.parent < 0 ? node.rest : combine(world[parent], node.rest);
         moves[n] = moves[n] || (node.parent >= 0 && moves[parent]);
         flips[n] = flips[n] || (node.parent >= 0 && flips[parent]);
+        stretches[n] = std::max(stretches[n], largest_stretch(node.rest)) * (node.parent >= 0 ? stretches[parent] : 1);
     }
 }
 
@@ -141,6 +145,15 @@ bool RigBuilder::bind(const Placement& placement, const Transform& instance, Bou
         mirror_votes += determinant(matrix) < 0 ? 1 : -1;
     }
     return mirror_votes > 0;
+}
+
+float RigBuilder::last_stretch(std::size_t count) const {
+    float stretch = 0;
+    for (const ushort4 joints : std::span(rig_.vertex_joints).last(count)) {
+        const kernels::Joint& joint = rig_.joints[joints.x];
+        stretch = std::max(stretch, pose_.stretches[joint.node] * largest_stretch(joint.inverse_bind));
+    }
+    return stretch;
 }
 
 Transform RigBuilder::last_rest_matrix() const {

@@ -11,6 +11,7 @@ struct RestPose {
     std::vector<Transform> world;  ///< From the node's coordinates to the model's.
     std::vector<bool> moves;       ///< A clip moves it or an ancestor.
     std::vector<bool> flips;       ///< A clip mirrors it or an ancestor, or undoes a mirroring.
+    std::vector<float> stretches;  ///< About the most that it scales a length by, at rest or in any clip.
 };
 
 /// Builds a Rig for linear blend skinning. All skins' joints and rigid parts' nodes form one matrix palette.
@@ -22,6 +23,8 @@ public:
     bool bind(const Placement& placement, const Transform& instance, Bounds& bounds);
     /// The rest matrix of the strongest joint of the last vertex that was bound.
     [[nodiscard]] Transform last_rest_matrix() const;
+    /// About the most that their strongest joints ever scale the last `count` vertices that were bound.
+    [[nodiscard]] float last_stretch(std::size_t count) const;
     /// Returns the palette entry whose matrix is the node's own, and adds it if necessary.
     int joint_at(unsigned node);
     /// `static_bounds` encloses the parts that were not bound.
