@@ -197,8 +197,14 @@ TEST_F(Gltf, TakesClipsFromOtherFilesByTheNamesOfNodes) {
     EXPECT_EQ(model.clips.at(0).name, "Walk");
     EXPECT_GT(model.clips[0].bounds.high.x, 50);
     EXPECT_EQ(model.side_files, std::vector{scratch / "Walk.glb"});
+    // This character is in centimetres, under a root that turns x into y.
+    walk.json["nodes"][1]["translation"] = {1, 0, 0};
+    character.json["nodes"] = nlohmann::json::parse(
+        R"([{"name": "Armature", "children": [1], "rotation": [0, 0, 1, 1], "scale": [0.01, 0.01, 0.01]},
+        {"name": "Hips", "mesh": 0, "translation": [0, -100, 0], "rotation": [0, 0, -1, 1]}])");
+    EXPECT_NEAR(load_both().clips.at(0).bounds.high.x, 50, 0.1);
     EXPECT_REFUSED(load(walk.glb()), "--clips");
-    character.json["nodes"][0]["name"] = "Pelvis";
+    character.json["nodes"][1]["name"] = "Pelvis";
     EXPECT_REFUSED(load_both(), "Walk.glb: none of the nodes");
 }
 

@@ -11,6 +11,9 @@ namespace heddle::assets {
 /// A node's transform relative to its parent, given the channels that a clip has for it.
 Transform local_at(const kernels::Node& node, std::span<const Channel> channels, float seconds);
 
+/// Splits a matrix into a translation, a rotation and a scale. Any shear stays only in `rest`.
+kernels::Node decompose(const Transform& t, int parent);
+
 /// The channels of a clip that move each node.
 std::map<unsigned, std::vector<Channel>> channels_by_node(const Clip& clip);
 

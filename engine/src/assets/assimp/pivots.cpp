@@ -1,30 +1,11 @@
 // An FBX node has pivots and a pre-rotation, for which assimp puts helper nodes above it. Which helpers there are
 // varies between files of one skeleton. And assimp 5.2 animates the node by its whole transform, so that they count
 // twice: that pulls every Mixamo character apart.
-#include <cmath>
-
 #include "assets/assimp/assimp.h"
 #include "assets/poses.h"
 
 namespace heddle::assets {
 namespace {
-
-/// Splits a matrix into a translation, a rotation and a scale. Any shear stays only in `rest`.
-kernels::Node decompose(const Transform& t, int parent) {
-    const float3 x{t.x.x, t.y.x, t.z.x}, y{t.x.y, t.y.y, t.z.y}, z{t.x.z, t.y.z, t.z.z};
-    const float sign = determinant(t) < 0 ? -1 : 1;
-    const float3 a = normalize(x) * sign, b = normalize(y), c = normalize(z);
-    // Each is the quaternion times one of its own components. The longest is the most precise.
-    const std::array<float4, 4> multiples{{{1 + a.x - b.y - c.z, a.y + b.x, a.z + c.x, b.z - c.y},
-                                           {a.y + b.x, 1 - a.x + b.y - c.z, b.z + c.y, c.x - a.z},
-                                           {a.z + c.x, b.z + c.y, 1 - a.x - b.y + c.z, a.y - b.x},
-                                           {b.z - c.y, c.x - a.z, a.y - b.x, 1 + a.x + b.y + c.z}}};
-    return {t,
-            with_w(position_of(t), 0),
-            normalize(std::ranges::max(multiples, {}, [](float4 q) { return dot(q, q); })),
-            {length(x) * sign, length(y), length(z), 0},
-            parent};
-}
 
 /// The node, and then its helpers, going up.
 std::vector<unsigned> chain_of(const ModelData& model, unsigned node) {
