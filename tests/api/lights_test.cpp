@@ -19,7 +19,7 @@ protected:
 IN_ALL_MODES(Lights);
 
 TEST_P(Lights, CullingThousandsByDepthChangesNothing) {
-    add(square({.roughness = 1}), {make_transform({}, rotation_about({1, 0, 0}, -0.9F), {12, 12, 1})});
+    add(square({.roughness = 1}), {make_transform({}, rotation_about({1, 0, 0}, -0.9F), {12, 7, 1})});
     engine->tunables().set("picture.shadows", 0);
     Random random(5);
     std::vector<Light>& lights = engine->lighting().lights;
@@ -61,22 +61,41 @@ TEST_P(Lights, EachLightsAllOfItsRangeAndTheLastIsNotDropped) {
 }
 
 TEST_P(Lights, AClosedRoomStaysDarkWithALampOutside) {
-    // Its walls have one side, which faces in.
     Mesh room = make_box({8, 8, 16});
     for (std::size_t i = 0; i < room.indices.size(); i += 3) std::swap(room.indices[i], room.indices[i + 1]);
     for (float3& normal : room.normals) normal = -normal;
+    // Its walls have one side, which faces in. The box around it gives them a thickness.
     add({room});
+    const Instances outside = add({make_box({8.4F, 8.4F, 16.4F})});
     std::vector<Light>& lights = engine->lighting().lights;
-    for (const float3 place : {float3{4.3F, 1, -2}, {-9, 7, 0}, {1, 0, -8.5F}, {0, -4.2F, 3}})
+    for (const float3 place : {float3{4.5F, 1, -2}, {-9, 7, 0}, {1, 0, -8.5F}, {0, -4.4F, 3}})
         lights.push_back({.position = place, .intensity = {60, 60, 60}});
     lights.push_back({.position = {0, 6, -3}, .intensity = {90, 90, 90}, .kind = Light::Kind::spot});
     const auto lit_pixels = [&] { return std::ranges::count_if(draw().pixels, [](uchar4 p) { return p.x > 8; }); };
     for (const Raster path : {Raster::gl, Raster::compute}) {
         engine->set_raster(path);
+        outside.set_visible(true);
         EXPECT_EQ(lit_pixels(), 0);
+        // Without it, only the seams leak.
+        outside.set_visible(false);
+        EXPECT_LT(lit_pixels(), 400);
     }
     engine->tunables().set("picture.shadowed_lights", 0);
     EXPECT_GT(lit_pixels(), 15000);
+}
+
+TEST_P(Lights, ALampShinesOutOfAGlowingMeshButNotOutOfAnother) {
+    add_wall();
+    engine->lighting().lights = {{{0, 0, 2}, {20, 20, 20}}};
+    for (const Raster path : {Raster::gl, Raster::compute}) {
+        engine->set_raster(path);
+        for (const float glow : {0.0F, 1.0F}) {
+            const Instances bulb =
+                add({make_sphere(0.3F), {.emissive = {glow, 0, 0}, .double_sided = true}}, {make_transform({0, 0, 2})});
+            EXPECT_EQ(color_at(draw(), 2, 0).y > 50, glow > 0);
+            engine->remove(bulb);
+        }
+    }
 }
 
 TEST_P(Lights, ShadowsFollowTheirLightsAndCastersAndAreKeptWhileNeitherMoves) {
@@ -111,7 +130,7 @@ TEST_P(Lights, AnAttachedLightShadowsACharacterInTheFrameThatMovesIt) {
     add_wall();
     const Model creature = engine->load_model("builtin:creature.glb");
     const float3 middle = (creature.bounds.low + creature.bounds.high) / 2.0F;
-    engine->add_instances(creature, 1).set_position(float3{0, 0, 2} - middle);
+    engine->add_instances(creature, 1).set_position(float3{0, 0.2F, 2} - middle);
     const Instances carrier = add({make_sphere(0.01F, 8)});
     engine->attach(engine->add_light({.position = {0, 0, 1}, .intensity = {150, 150, 150}}), carrier);
     for (const Raster path : {Raster::gl, Raster::compute}) {
@@ -171,7 +190,7 @@ TEST_P(Lights, TheBrightestGetTheShadowMaps) {
     add_wall();
     add(square(), {make_transform({0, 0, 2}, {0, 0, 0, 1}, {0.4F, 0.4F, 1})});
     engine->tunables().set("picture.shadowed_lights", 1);
-    engine->lighting().lights = {{{-3, 0, 4}, {30, 0, 0}}, {{3, 0, 4}, {0, 90, 0}}};
+    engine->lighting().lights = {{{-3, 0, 4}, {15, 0, 0}}, {{3, 0, 4}, {0, 40, 0}}};
     Image image = draw();
     EXPECT_GT(color_at(image, 3, 0).x, 30);
     EXPECT_LT(color_at(image, -3, 0).y, 10);

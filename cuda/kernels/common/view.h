@@ -17,7 +17,7 @@ struct Projection {
     float fog_per_metre;
     int2 size;
     bool is_orthographic;
-    bool is_two_sided;  ///< Whether back faces are drawn too, so that a wall stops a lamp on either side of it.
+    bool is_lamp;  ///< Whether it is from a point or spot light.
 };
 
 /// The depth buffer's value for a point at view-space distance `ahead`. It is reversed Z, so nearer is larger.

@@ -65,8 +65,8 @@ __device__ bool is_drawn_now(const ClusterArgs& a, const DrawSource& source, con
     const float4 sphere = transform_sphere(placed, cluster.sphere);
     if (!intersects(views.all[view].frustum, sphere)) return false;
     const kernels::Projection& projection = views.all[view].projection;
-    if (source.facing != kernels::Facing::both && !projection.is_two_sided && faces_away(projection, placed, cluster))
-        return false;
+    const kernels::Facing facing = projection.is_lamp ? source.lamp_facing : source.facing;
+    if (facing != kernels::Facing::both && faces_away(projection, placed, cluster)) return false;
     const bool is_postponed = object_is_late || was_hidden(views, views.all[view], kernels::bounds_of(sphere));
     return is_postponed == views.is_late &&
            !(is_postponed && is_hidden(views, views.all[view], kernels::bounds_of(sphere)));

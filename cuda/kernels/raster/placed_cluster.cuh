@@ -12,7 +12,7 @@ struct PlacedCluster {
         view = entry.draw / a.scene.sources.size;
         const DrawSource& source = a.scene.sources[entry.draw % a.scene.sources.size];
         const Cluster& cluster = a.scene.clusters[entry.cluster];
-        facing = a.views[view].projection.is_two_sided ? Facing::both : source.facing;
+        facing = a.views[view].projection.is_lamp ? source.lamp_facing : source.facing;
         first_vertex = cluster.first_vertex;
         first_triangle = cluster.first_triangle;
         vertex_count = cluster.vertex_count;

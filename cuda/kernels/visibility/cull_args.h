@@ -73,7 +73,7 @@ struct DrawSource {
     unsigned first_copy, copies;            ///< The part's transforms within the model.
     unsigned first_cluster, cluster_count;  ///< None if only GL can draw it.
     int first_rest_vertex;                  ///< Of its model, or -1 if it is rigid.
-    Facing facing;
+    Facing facing, lamp_facing;             ///< The second is for the shadow views of point and spot lights.
     unsigned has_faces, is_plain_points, casts_shadow;
 };
 

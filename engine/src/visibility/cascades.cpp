@@ -59,7 +59,7 @@ Cascade fit_cascade(const scene::CameraView& view, float3 towards_sun, float fro
                                          .fog_per_metre = 0,
                                          .size = {static_cast<int>(side), static_cast<int>(side)},
                                          .is_orthographic = true,
-                                         .is_two_sided = false};
+                                         .is_lamp = false};
     // Depth clamping flattens casters in front of the sphere onto the near plane, so the frustum is open to the sun.
     return {{.frustum = {{above(0), below(0), above(1), below(1), above(2)}},
              .projection = projection,

@@ -12,6 +12,10 @@ bool casts_shadow(const Batch& batch, const assets::BakedPart& part) {
     return batch.material_of(part)->material.casts_shadow && part.topology == Topology::triangles;
 }
 
+bool is_like_a_bulb(const Material& material) {
+    return material.unlit || (length(material.emissive) > 0 && !material.emissive_texture.image);
+}
+
 bool is_plain_points(const Batch& batch, const assets::BakedPart& part) {
     const auto found = batch.model->point_colors.find(part.full().base_vertex);
     return found != batch.model->point_colors.end() && found->second.material == batch.material_of(part);
@@ -47,9 +51,10 @@ Draw make_draw(const Batch& batch, const Batch::Run& run, unsigned shape_index, 
     const bool mirrored = object_is_mirrored != part.mirrored, casts = casts_shadow(batch, part);
     const bool in_shader = part.deforms && batch.characters->is_skinned_in_shader;
     const bool splats = !is_faded && is_plain_points(batch, part);
-    const Facing facing = material.double_sided || part.winds_either_way ? Facing::both
-                          : mirrored                                     ? Facing::clockwise
-                                                                         : Facing::anticlockwise;
+    const Facing front = part.winds_either_way ? Facing::both : mirrored ? Facing::clockwise : Facing::anticlockwise;
+    const Facing facing = material.double_sided ? Facing::both : front;
+    // A wall stops a lamp from either side, but a bulb lets out the one that is inside it.
+    const Facing lamp_facing = is_like_a_bulb(material) ? front : Facing::both;
     const unsigned clusters = in_shader || alpha != Alpha::opaque ? 0 : shape.cluster_count;
     const unsigned lists = kernels::CullResult::first_list(object_is_mirrored, is_faded);
     const unsigned lods = is_faded ? kernels::max_faded_lods : kernels::max_lods;
@@ -58,7 +63,7 @@ Draw make_draw(const Batch& batch, const Batch::Run& run, unsigned shape_index, 
             &run,
             shape_index,
             mirrored,
-            {is_faded, alpha, shading, part.topology, facing, casts, splats, clusters > 0,
+            {is_faded, alpha, shading, part.topology, facing, lamp_facing, casts, splats, clusters > 0,
              in_shader ? batch.characters.get() : nullptr},
             {.index_count = shape.index_count,
              .first_index = shape.first_index,
@@ -72,6 +77,7 @@ Draw make_draw(const Batch& batch, const Batch::Run& run, unsigned shape_index, 
              .cluster_count = clusters,
              .first_rest_vertex = part.deforms ? static_cast<int>(batch.model->first_vertex()) : -1,
              .facing = facing,
+             .lamp_facing = lamp_facing,
              .has_faces = part.topology == Topology::triangles ? 1U : 0U,
              .is_plain_points = splats ? 1U : 0U,
              .casts_shadow = casts ? 1U : 0U}};

@@ -12,7 +12,7 @@ struct Draw {
         Alpha alpha;
         scene::Shading shading;
         Topology topology;
-        kernels::Facing facing;
+        kernels::Facing facing, lamp_facing;
         bool casts_shadow;
         bool is_plain_points;                           ///< If so, it can be splatted.
         bool has_clusters;                              ///< If so, the compute rasteriser can draw it.

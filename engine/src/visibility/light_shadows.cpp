@@ -55,7 +55,7 @@ scene::View view_of(const scene::CameraView& face, const scene::FrameLight& each
     view.frustum.planes[4] = with_w(-face.forward, range_of(each.light));
     kernels::translate(view.frustum, position);
     view.projection.eye = position;
-    view.projection.is_two_sided = true;
+    view.projection.is_lamp = true;
     return view;
 }
 

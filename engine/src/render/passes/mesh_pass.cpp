@@ -121,7 +121,7 @@ void MeshPass::draw_shadow(const scene::View& view, std::size_t index, const Sel
         use("mesh_shadow.glsl", alpha_test_for(call.kind), &call);
         scene::set_shadow_view(context_, view);
         Call sided = call;
-        if (view.projection.is_two_sided) sided.kind.facing = Facing::both;
+        if (view.projection.is_lamp) sided.kind.facing = call.kind.lamp_facing;
         draw_selected(sided, index, selection);
     }
 }
