@@ -27,8 +27,14 @@ class Corpus(ProgramTest):
                               env=self.environment, capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
+    def test_pictures_show_what_their_files_hold(self):
+        for path in ("gl", "compute"):
+            done = subprocess.run([sys.executable, CORPUS.parent / "tools/check-pictures", HEDDLE, "--", "--raster", path],
+                                  env=self.environment, capture_output=True, text=True)
+            self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
     def test_the_rasteriser_agrees_with_gl(self):
-        # These folders hold files that must be refused, or that need what Heddle lacks.
+        # These folders hold files that must be refused, or that another test shows.
         apart = {"bad", "faults", "pictures"}
         files = [file for file in sorted(CORPUS.rglob("*"))
                  if file.suffix.lower() in (".gltf", ".glb", ".obj", ".ply") and not apart & set(file.relative_to(CORPUS).parts)]

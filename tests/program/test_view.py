@@ -1,3 +1,4 @@
+import base64
 import json
 import shutil
 import struct
@@ -6,12 +7,29 @@ import unittest
 
 from desktop import WindowTest
 from harness import ROOT, SMALL, ProgramTest, main
+from pictures import agreement
 
 CREATURE = ROOT / "assets/creature.glb"
 
 
 def square(color):
     return "".join(f"v {x} {y} 0 {color}\n" for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))) + "f 1 2 3 4\n"
+
+
+def ride(lux):
+    """A triangle, a camera and a light, which a clip carries 60 metres in a second."""
+    data = struct.pack("<17f", -1, 0, 0, 1, 0, 0, 0, 2, 0, 0, 1, 0, 0, 0, 60, 0, 0)
+    return json.dumps({
+        "asset": {"version": "2.0"},
+        "buffers": [{"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode()}],
+        "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
+        "accessors": [{"bufferView": 0, "byteOffset": start, "componentType": 5126, "count": count, "type": kind}
+                      for start, count, kind in ((0, 3, "VEC3"), (36, 2, "SCALAR"), (44, 2, "VEC3"))],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "cameras": [{"type": "perspective", "perspective": {"yfov": 0.8, "znear": 0.1}}],
+        "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 9 * lux}]}},
+        "nodes": [{"mesh": 0, "children": [1]}, {"camera": 0, "translation": [0, 1, 3], "extensions": {"KHR_lights_punctual": {"light": 0}}}],
+        "animations": [{"samplers": [{"input": 1, "output": 2}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]})
 
 
 class View(ProgramTest):
@@ -27,6 +45,25 @@ class View(ProgramTest):
     def test_points_and_lines_draw_in_every_view(self):
         (self.folder / "a.obj").write_text(square("1 0 0") + "l 1 3\np 2 4\n")
         self.assertEqual(len({self.picture("a.obj", "--set", f"picture.show={view}") for view in ("shaded", "wireframe", "normals")}), 3)
+
+    def test_a_camera_and_a_light_ride_with_their_clip(self):
+        (self.folder / "a.gltf").write_text(ride(1))
+        for name, flags in (("first", ["--frames", 1]), ("later", ["--frames", 3]), ("held", ["--frames", 1, "--time", 0.5])):
+            self.heddle("view", "a.gltf", *SMALL, "--file-camera", 0, "--no-overlay", "--screenshot", f"{name}.png", *flags)
+            self.assertGreater(agreement(self.folder / "first.png", self.folder / f"{name}.png"), 0.995, name)
+
+    def test_the_exposure_for_a_files_lights_is_told_and_can_be_set(self):
+        (self.folder / "a.gltf").write_text(ride(1000))
+        done = self.heddle("view", "a.gltf", *SMALL, "--frames", 1, "--save-preset", "a.json")
+        self.assertRegex(done.stderr, r"The exposure is 0\.002")
+        self.assertAlmostEqual(json.loads((self.folder / "a.json").read_text())["values"]["render.exposure"], 0.0023, delta=1e-4)
+        self.assertNotEqual(self.picture("a.gltf"), self.picture("a.gltf", "--set", "render.exposure=0.0005"))
+
+    def test_a_supersampled_screenshot_is_of_the_same_moment(self):
+        for name, flags in (("plain", []), ("fine", ["--supersample", 3])):
+            self.heddle("run", "particles", *SMALL, "--frames", 4, "--no-overlay", "--screenshot", f"{name}.png", "--save-preset", f"{name}.json", *flags)
+        self.assertTrue(0.8 < agreement(self.folder / "plain.png", self.folder / "fine.png") < 1)
+        self.assertEqual((self.folder / "plain.json").read_text(), (self.folder / "fine.json").read_text())
 
     def test_a_panorama_lights_the_model(self):
         def panorama(texel):
