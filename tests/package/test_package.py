@@ -117,14 +117,14 @@ class Package(ProgramTest):
     def test_the_references_examples_run(self):
         project, functions = WORK / "examples", []
         project.mkdir()
-        for language, text in re.findall(r"```(cpp|cuda|glsl)\n(.*?)```", "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "objects.md", "hud.md")), re.S):
+        for language, text in re.findall(r"```(cpp|cuda|glsl)\n(.*?)```", "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "objects.md", "hud.md", "lights.md", "materials.md")), re.S):
             if language == "cpp":
                 functions.append(f"[](heddle::Engine& engine) {{\n{text}engine.step();}},\n")
             else:
                 (project / text.split()[1]).write_text(text)
         self.assertGreater(len(functions), 17)
         (project / "main.cpp").write_text(
-            "#include <heddle/overlay.h>\n#include <imgui.h>\n#include <cstdio>\n"
+            "#include <heddle/overlay.h>\n#include <heddle/shapes.h>\n#include <imgui.h>\n#include <cstdio>\n"
             f"int main() {{ for (auto example : std::initializer_list<void (*)(heddle::Engine&)>{{{''.join(functions)}}}) {{"
             "heddle::Engine engine({.size = {160, 120}}); example(engine); if (engine.counts().gl_errors) return 1; } }")
         (project / "CMakeLists.txt").write_text(
