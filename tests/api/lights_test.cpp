@@ -186,6 +186,20 @@ TEST_P(Lights, AmbientOcclusionDarkensOnlyWhatIsNearSomethingElse) {
         EXPECT_NEAR(darkening(open.x, open.y), 0, 1) << open.x;
 }
 
+TEST_P(Lights, ALampsLargeTrianglesOverflowAndGrowTheirOwnList) {
+    add_wall();
+    add(square(), std::vector(5000, make_transform({-2, 0, 2}, {0, 0, 0, 1}, {0.4F, 0.4F, 1})));
+    engine->lighting().lights = {{{-4, 0, 4}, {90, 90, 90}}};
+    engine->set_raster(Raster::compute);
+    for (int frame = 0; frame < 3; ++frame) {
+        engine->lighting().lights[0].position.y = 0.01F * frame;
+        EXPECT_LT(color_at(draw(), 0, 0).x, 10) << frame;
+        engine->finish();
+    }
+    EXPECT_EQ(engine->counts().lists_grown, 1U);
+    EXPECT_GT(engine->counts().clusters_rasterised, 0U);
+}
+
 TEST_P(Lights, TheBrightestGetTheShadowMaps) {
     add_wall();
     add(square(), {make_transform({0, 0, 2}, {0, 0, 0, 1}, {0.4F, 0.4F, 1})});

@@ -17,7 +17,7 @@ extern "C" __global__ void queue_clusters(ClusterArgs a) {
         if (i == 0) totals.first_entry = totals.entries;
         if (i < a.views.all.size) {
             kernels::CornerList& list = a.scene.corner_lists[i];
-            list = {0, 1, i * a.scene.corner_room, 0, list.count, list.refused};
+            list = {0, 1, a.scene.first_corner(i), 0, list.count, list.refused};
         }
         const unsigned index = i + (a.views.is_late ? commands_per_pass(a) : 0);
         const kernels::DrawCommand command = a.commands[index];

@@ -66,13 +66,13 @@ struct PlacedCluster {
 
         CornerList& list = a.scene.corner_lists[view];
         const unsigned slot = atomicAdd(&list.count, 3U);
-        if (slot + 3 <= a.scene.corner_room) {
-            for (unsigned k = 0; k < 3; ++k) a.corners[view * a.scene.corner_room + slot + k] = corners[k];
+        if (slot + 3 <= a.scene.room_of(view)) {
+            const Span<Corner> all = view < a.scene.first_lamp_view ? a.corners : a.lamp_corners;
+            for (unsigned k = 0; k < 3; ++k) all[a.scene.first_corner(view) + slot + k] = corners[k];
             return;
         }
         atomicSub(&list.count, 3U);
         atomicAdd(&list.refused, 3U);
-        a.scene.totals[0].corner_room = a.scene.corner_room;
         a.scene.leave_all_to_gl();
     }
 

@@ -47,7 +47,7 @@ COST(rasterise, .items = entries_to_draw(a), .bytes = sizeof(kernels::ClusterEnt
      .operations = 30 * Cluster::max_vertices + 25 * Cluster::max_triangles);
 // Rounding can move a corner by a subpixel, and so give a pixel to the next triangle.
 COMPARE(rasterise, within(a.visibility_buffer, 1e-4, 0.002), within(a.shadows, 1e-4, 0.002),
-        within(a.scene.totals, 1e-2), within(a.scene.corner_lists, 1e-2), ignored(a.corners));
+        within(a.scene.totals, 1e-2), within(a.scene.corner_lists, 1e-2), ignored(a.corners), ignored(a.lamp_corners));
 
 // Projects each vertex once, into an array, which is faster on a CPU. A GPU runs so many threads that their arrays do
 // not fit its caches, so there it is slower, and the more so the higher the occupancy.

@@ -40,7 +40,6 @@ struct RasterTotals {
     /// The draw count of GL's fallback. It is large if a list overflowed, and GL then draws every triangle itself.
     unsigned redraws;
     unsigned entries, first_entry;  ///< The entries wanted, even past the list's end, and this pass's first.
-    unsigned corner_room;           ///< The room that each view had, if that was too little.
     unsigned long long jobs;        ///< The count of jobs in the top 24 bits, and of their clusters below.
 
     [[nodiscard]] HEDDLE_FN unsigned job_count() const { return static_cast<unsigned>(jobs >> 40U); }
@@ -57,7 +56,16 @@ struct ClusterScene {
     Span<const Transform> transforms, part_transforms;
     Span<RasterTotals> totals;
     Span<CornerList> corner_lists;  ///< By view.
-    unsigned corner_room;           ///< For each view.
+    /// The camera and the sun have one buffer of corners, and the many small views of lamps another. Each has the same
+    /// room for all of its views.
+    unsigned first_lamp_view, corner_room, lamp_corner_room;
+
+    [[nodiscard]] HEDDLE_FN unsigned room_of(unsigned view) const {
+        return view < first_lamp_view ? corner_room : lamp_corner_room;
+    }
+    [[nodiscard]] HEDDLE_FN unsigned first_corner(unsigned view) const {
+        return view < first_lamp_view ? view * corner_room : (view - first_lamp_view) * lamp_corner_room;
+    }
 
     HEDDLE_FN void leave_all_to_gl() const { totals[0].redraws = 0x7FFFFFFFU; }
 };
@@ -78,7 +86,7 @@ struct alignas(16) RasterView {
     unsigned first_pixel;  ///< Of its target. The shadow maps' texels are counted after the visibility buffer's pixels.
 };
 
-/// The arguments of raster.cu: `entries` and meshes in, and the last three members out.
+/// The arguments of raster.cu: `entries` and meshes in, and the last four members out.
 struct RasterArgs {
     ClusterScene scene;
     Span<const ClusterEntry> entries;
@@ -90,7 +98,7 @@ struct RasterArgs {
 
     Span<unsigned long long> visibility_buffer;  ///< By the camera's pixel: a depth's bits above an id. Zero for none.
     Span<unsigned> shadows;                      ///< By layer and texel: a depth's bits.
-    Span<Corner> corners;                        ///< By view, each with the same room.
+    Span<Corner> corners, lamp_corners;
 };
 
 }  // namespace heddle::kernels

@@ -3,13 +3,15 @@
 #include <fmt/core.h>
 #include <heddle/error.h>
 
+#include <bit>
+
 namespace heddle::visibility {
 namespace {
 
 using kernels::Corner, kernels::CornerList, kernels::RasterTotals;
 
 /// The capacity of one view's list of large triangles' corners.
-constexpr std::size_t initial_corners = 3U << 16U, max_corners = 3U << 23U;
+constexpr std::size_t initial_corners = 3U << 16U, initial_lamp_corners = 3U << 13U, max_corners = 3U << 23U;
 
 std::size_t pixels_of(const kernels::Projection& projection) {
     return static_cast<std::size_t>(projection.size.x) * static_cast<std::size_t>(projection.size.y);
@@ -23,6 +25,7 @@ Rasteriser::Rasteriser(interop::BufferManager& buffers, compute::Kernels& kernel
       shadows(buffers, "rasterised shadows", interop::Role::to_gl),
       entries(buffers, "clusters to draw", interop::Role::to_gl),
       corners(buffers, "large triangles", interop::Role::to_gl),
+      lamp_corners(buffers, "large triangles of lamps", interop::Role::to_gl),
       corner_lists(buffers, "counts of large triangles", interop::Role::to_gl),
       totals(buffers, "raster totals", interop::Role::to_gl, 1),
       buffers_(buffers),
@@ -37,17 +40,6 @@ Rasteriser::Rasteriser(interop::BufferManager& buffers, compute::Kernels& kernel
       rasterise_(kernels.load_own("raster/raster.cu", "rasterise")),
       initial_clusters_(std::min<std::size_t>(initial_clusters, kernels::ClusterEntry::max_count)) {
     entries.storage().live_count = {&totals.storage(), offsetof(RasterTotals, entries), sizeof(kernels::ClusterEntry)};
-}
-
-void Rasteriser::set_view_count(std::size_t count) {
-    if (count == views_.rows.size()) return;
-    buffers_.device().finish();  // A copy to the old readback may be under way.
-    corner_readback_.emplace(buffers_.device(), count);
-    corner_lists.resize(count);
-    // The views of point and spot lights are many and small.
-    corners.grow_to(std::min(count, Culler::usual_views) * initial_corners + count / 16 * initial_corners);
-    corners.storage().live_count = {&corner_lists.storage(), 0, sizeof(Corner), count, sizeof(CornerList)};
-    views_.resize(count);
 }
 
 template <class T>
@@ -71,7 +63,13 @@ void Rasteriser::grow(interop::Pool<T>& list, std::size_t wanted, std::size_t li
 }
 
 void Rasteriser::prepare(std::span<const scene::View> views) {
-    set_view_count(views.size());
+    if (views.size() > corner_lists.size()) {
+        buffers_.device().finish();  // A copy to the old readback may be under way.
+        corner_readback_.emplace(buffers_.device(), std::bit_ceil(views.size()));
+        corner_lists.resize(std::bit_ceil(views.size()));
+    }
+    views_.resize(views.size());
+    first_lamp_view_ = static_cast<std::size_t>(std::ranges::find_if(views, &scene::View::is_local) - views.begin());
     visibility_buffer.resize(pixels_of(views[0].projection));
     const std::vector<std::size_t> firsts = scene::first_texels(views);
     shadows.resize(firsts.back());
@@ -80,27 +78,37 @@ void Rasteriser::prepare(std::span<const scene::View> views) {
     jobs_.grow_to(world_.culler.commands.size());
     entries.grow_to(std::min<std::uint64_t>(views.size() * world_.draws.amounts().clusters, initial_clusters_));
 
-    const RasterTotals& last = readback_.latest();
-    grow(entries, last.entries, kernels::ClusterEntry::max_count);
-    // The counts arrive late, perhaps from before the lists last grew, so they come with the capacity of their frame.
+    grow(entries, readback_.latest().entries, kernels::ClusterEntry::max_count);
+    fit_corners(corners, 0, first_lamp_view_, initial_corners);
+    fit_corners(lamp_corners, first_lamp_view_, views.size() - first_lamp_view_, initial_lamp_corners);
+}
+
+void Rasteriser::fit_corners(interop::Pool<Corner>& pool, std::size_t first_view, std::size_t count,
+                             std::size_t initial_room) {
+    pool.storage().live_count = {&corner_lists.storage(), first_view * sizeof(CornerList), sizeof(Corner), count,
+                                 sizeof(CornerList)};
+    if (count == 0) return;
     std::size_t wanted = 0;
-    for (const CornerList& list : corner_readback_->all_latest())
-        wanted = std::max(wanted, std::size_t{last.corner_room} + list.refused);
-    grow(corners, views.size() * wanted,
-         std::min(views.size() * max_corners, interop::BufferManager::max_drawn_bytes / sizeof(Corner)));
-    corners.resize(corners.size() / views.size() * views.size());
+    for (const CornerList& list : std::span(corner_readback_->all_latest()).subspan(first_view, count))
+        wanted = std::max(wanted, std::size_t{std::max(list.count, list.count_before)} + list.refused);
+    pool.grow_to(count * initial_room);
+    grow(pool, count * wanted, std::min(count * max_corners, interop::BufferManager::max_drawn_bytes / sizeof(Corner)));
+    pool.resize(pool.size() / count * count);
 }
 
 void Rasteriser::draw(const kernels::CullViews& views, bool reads_totals) {
     const auto start = [&](const auto& pool) { return views.is_late ? pool.out() : pool.zeroed(); };
     const scene::Geometry& geometry = world_.objects.geometry;
-    const kernels::ClusterScene scene{world_.draws.sources.in(),
-                                      geometry.clusters.in(),
-                                      world_.objects.transforms.in(),
-                                      geometry.transforms.in(),
-                                      start(totals),
-                                      start(corner_lists),
-                                      static_cast<unsigned>(corners.size() / views.all.size)};
+    const kernels::ClusterScene scene{
+        world_.draws.sources.in(),
+        geometry.clusters.in(),
+        world_.objects.transforms.in(),
+        geometry.transforms.in(),
+        start(totals),
+        start(corner_lists),
+        static_cast<unsigned>(first_lamp_view_),
+        static_cast<unsigned>(corners.size() / first_lamp_view_),
+        static_cast<unsigned>(lamp_corners.size() / std::max<std::size_t>(views.all.size - first_lamp_view_, 1))};
     if (!views.is_late) {
         views_.upload();
         world_.anchors.apply({}, views_.out());
@@ -115,7 +123,7 @@ void Rasteriser::draw(const kernels::CullViews& views, bool reads_totals) {
                  kernels::RasterArgs{scene, entries.in(), views_.in(), geometry.cluster_vertices.in(),
                                      geometry.cluster_triangles.in(), geometry.vertices.in(),
                                      world_.skinned.vertices.in(), world_.skinned.first_skinned.in(),
-                                     start(visibility_buffer), start(shadows), corners.out()});
+                                     start(visibility_buffer), start(shadows), corners.out(), lamp_corners.out()});
     if (reads_totals)
         buffers_.count_host_bytes(readback_.refresh(scene.totals.data) +
                                   corner_readback_->refresh(scene.corner_lists.data));

@@ -25,12 +25,14 @@ public:
     interop::Pool<unsigned long long> visibility_buffer;  ///< By pixel: the depth, above the triangle's id.
     interop::Pool<unsigned> shadows;
     interop::Pool<kernels::ClusterEntry> entries;
-    interop::Pool<kernels::Corner> corners;  ///< Of the triangles that are left to GL, in a list for each view.
+    /// Of the triangles that are left to GL, in a list for each view. Point and spot lights have the second.
+    interop::Pool<kernels::Corner> corners, lamp_corners;
     interop::Pool<kernels::CornerList> corner_lists;
     interop::Pool<kernels::RasterTotals> totals;
 
 private:
-    void set_view_count(std::size_t count);
+    void fit_corners(interop::Pool<kernels::Corner>& pool, std::size_t first_view, std::size_t count,
+                     std::size_t initial_room);
     template <class T>
     void grow(interop::Pool<T>& list, std::size_t wanted, std::size_t limit);
 
@@ -43,7 +45,7 @@ private:
     compute::Readback<kernels::RasterTotals> readback_;
     std::optional<compute::Readback<kernels::CornerList>> corner_readback_;
     compute::KernelState &queue_, &cull_, &rasterise_;
-    std::size_t initial_clusters_;
+    std::size_t initial_clusters_, first_lamp_view_ = 0;
     std::uint64_t lists_grown_ = 0;
     bool is_out_of_room_ = false;
 };

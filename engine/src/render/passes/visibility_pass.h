@@ -27,7 +27,9 @@ public:
         const kernels::Projection& projection = view.projection;
         context_.use("large_triangles.glsl", "", view.is_shadow() ? "#define FOR_SHADOW\n" : "");
         gl_.Uniform3f(0, projection.depth.x, projection.depth.y, projection.is_orthographic ? 1 : 0);
-        gl_.VertexArrayVertexBuffer(corner_array_.get(), 0, rasteriser.corners.gl_name(), 0, sizeof(kernels::Corner));
+        gl_.VertexArrayVertexBuffer(corner_array_.get(), 0,
+                                    (view.is_local() ? rasteriser.lamp_corners : rasteriser.corners).gl_name(), 0,
+                                    sizeof(kernels::Corner));
         gl_.BindVertexArray(corner_array_.get());
         gl_.BindBuffer(GL_DRAW_INDIRECT_BUFFER, rasteriser.corner_lists.gl_name());
         gl_.DrawArraysIndirect(GL_TRIANGLES, gl::as_offset(index * sizeof(kernels::CornerList)));
