@@ -23,3 +23,27 @@ ivec3 masks_at(vec3 from_eye) {
     slabs = clamp(slabs, ivec3(0), ivec3(light_columns, light_columns, light_slices) - 1);
     return (slabs + ivec3(0, 1, 2) * light_columns) * mask_words();
 }
+
+#ifndef WRITES_MASKS
+// Goes through the lights of a cluster. The present one is the lowest bit of `mask`, which is zero if there is none.
+struct LightWalk {
+    ivec3 starts;
+    int word;
+    uint mask;
+};
+
+bool next_light(inout LightWalk walk) {
+    walk.mask &= walk.mask - 1u;
+    while (walk.mask == 0u && walk.word + 1 < mask_words()) {
+        ivec3 at = walk.starts + ++walk.word;
+        walk.mask = light_masks[at.x] & light_masks[at.y] & light_masks[at.z];
+    }
+    return walk.mask != 0u;
+}
+
+LightWalk first_light(vec3 from_eye) {
+    LightWalk walk = LightWalk(masks_at(from_eye), -1, 0u);
+    next_light(walk);
+    return walk;
+}
+#endif

@@ -133,14 +133,16 @@ vec3 outgoing_light(Appearance a, Lobes lobes, vec3 from_eye, float sun, out vec
     transmitted = entering * (lobes.transmission * b.under_sheen * b.under_coat);
     light = light * a.occlusion + a.glow * b.under_coat + frame.sun.rgb * sun * brdf(b, lobes, frame.towards_sun);
 
-    ivec3 masks = masks_at(from_eye);
-    for (int word = 0; word < mask_words(); ++word) {
-        uint mask = light_masks[masks.x + word] & light_masks[masks.y + word] & light_masks[masks.z + word];
-        for (; mask != 0u; mask &= mask - 1u) {
-            vec3 l, arriving = light_from(32 * word + findLSB(mask), from_eye, a.smooth_normal, l);
+#ifdef HAS_LIGHTS
+    // The test comes last, since software GL runs the body of any loop once more than a test at its top allows.
+    LightWalk walk = first_light(from_eye);
+    do {
+        if (walk.mask != 0u) {
+            vec3 l, arriving = light_from(32 * walk.word + findLSB(walk.mask), from_eye, a.smooth_normal, l);
             if (arriving != vec3(0.0)) light += arriving * brdf(b, lobes, l);
         }
-    }
+    } while (next_light(walk));
+#endif
     return light;
 }
 

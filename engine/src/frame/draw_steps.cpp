@@ -44,7 +44,9 @@ void DrawSteps::prepare() {
     std::string& defines = renderer_.defines.assign(renderer_.ibl.defines());
     if (plan_.cascades)
         defines += plan_.views[1].projection.size.x > 1024 ? "#define SHADOW_TAPS 3\n" : "#define SHADOW_TAPS 2\n";
-    // It stays once it has been needed, to spare shader rebuilds.
+    // These stay once they have been needed, to spare shader rebuilds.
+    renderer_.has_had_lights = renderer_.has_had_lights || !plan_.lights.empty();
+    if (renderer_.has_had_lights) defines += "#define HAS_LIGHTS\n";
     if (plan_.light_shadows != nullptr || renderer_.light_shadows) defines += "#define HAS_LIGHT_SHADOWS\n";
     if (settings_.showing() == Showing::wireframe) defines += "#define SHOW_WIREFRAME\n";
     if (settings_.showing() == Showing::normals) defines += "#define SHOW_NORMALS\n";

@@ -79,6 +79,7 @@ struct Renderer : core::NonCopyable {
         oit.reset();
         shadows.reset();
         light_shadows.reset();
+        has_had_lights = false;
         liquid.reset();
         effects.clear();
         release_buffers();
@@ -89,6 +90,7 @@ struct Renderer : core::NonCopyable {
     gl::PassContext context;
     bool is_in_software = gl::is_software(context.gl);
     std::string defines;  ///< GLSL macros that say which lighting features the frame uses.
+    bool has_had_lights = false;
 
     Targets targets;
     Ibl ibl{context};
