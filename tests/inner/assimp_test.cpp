@@ -52,8 +52,8 @@ TEST_F(Assimp, OpensEachFormatByItsContents) {
 }
 
 TEST_F(Assimp, RefusesADamagedFileWithItsCause) {
-    EXPECT_REFUSED(load(triangle_as("fbx").substr(0, 900)), "assimp could not read it as .fbx: ERROR");
-    EXPECT_REFUSED(load("<COLLADA"), "as .dae");
+    EXPECT_REFUSED(load(triangle_as("fbx").substr(0, 900)), "assimp could not convert it from .fbx: Failed to load");
+    EXPECT_REFUSED(load("<COLLADA"), "from .dae");
 }
 
 TEST_F(Assimp, SaysHowToGetItWhenItIsMissing) {

@@ -212,7 +212,8 @@ TEST_F(Gltf, ReadsWhicheverTextureCoordinatesAMaterialUses) {
     GltfFile file;
     file.primitive()["material"] = 0;
     for (const float set : {0.F, 1.F, 2.F, 3.F}) {
-        const int accessor = file.add_floats("VEC2", std::vector(6, set));
+        const int accessor =
+            set == 3 ? file.add_floats("VEC3", std::vector(9, set)) : file.add_floats("VEC2", std::vector(6, set));
         file.primitive()["attributes"]["TEXCOORD_" + std::to_string(static_cast<int>(set))] = accessor;
     }
     file.json.update(nlohmann::json::parse(R"({"images": [{"uri": "a.png"}], "textures": [{"source": 0}]})"));

@@ -38,10 +38,12 @@ std::string convert(std::string_view bytes, const std::string& format, const Pro
     const os::Finished run = os::run_program(words, progress.cancelled, limit_seconds);
     progress.stop_if_cancelled();
     if (run.succeeded) return os::read_file(out);
-    const std::size_t error = std::min(run.output.rfind("ERROR"), run.output.rfind("assimp was stopped"));
-    throw Invalid(fmt::format(
-        "assimp could not read it as .{}: {}", format,
-        error == std::string::npos ? "it crashed" : core::trim(std::string_view(run.output).substr(error, 300))));
+    const std::size_t start =
+        std::min({run.output.rfind("Failed to"), run.output.rfind("assimp was stopped"), run.output.size()});
+    const std::string cause =
+        run.output.substr(start, std::min<std::size_t>(run.output.find('\n', start) - start, 300));
+    throw Invalid(
+        fmt::format("assimp could not convert it from .{}: {}", format, cause.empty() ? "it crashed" : cause));
 } catch (const Error& error) {
     throw Invalid(error.what());
 }

@@ -101,6 +101,17 @@ std::vector<MorphDelta> read_deltas(Document& document, const Value& targets, st
     return deltas;
 }
 
+/// Some exporters, assimp among them, write a third coordinate.
+std::vector<float2> read_uvs(Document& document, const Value& reference) {
+    if (!reference) return {};
+    if (component_count(document.follow(reference, "accessors")) != 3)
+        return read_vectors<float2>(document, reference, Numbers::any);
+    const std::vector<float3> given = read_vectors<float3>(document, reference, Numbers::any);
+    std::vector<float2> uvs(given.size());
+    std::ranges::transform(given, uvs.begin(), [](float3 uvw) { return float2{uvw.x, uvw.y}; });
+    return uvs;
+}
+
 }  // namespace
 
 Primitive read_primitive(Document& document, const Value& source, const UvSets& uv_sets, ModelData& model) {
@@ -118,10 +129,8 @@ Primitive read_primitive(Document& document, const Value& source, const UvSets& 
     const std::size_t count = mesh.positions.size();
     if (const Value a = attributes["NORMAL"]) mesh.normals = read_vectors<float3>(document, a, Numbers::any);
     if (const Value a = attributes["TANGENT"]) mesh.tangents = read_vectors<float4>(document, a, Numbers::any);
-    if (const Value a = attributes["TEXCOORD_" + std::to_string(uv_sets[0])])
-        mesh.uvs = read_vectors<float2>(document, a, Numbers::any);
-    if (const Value a = attributes["TEXCOORD_" + std::to_string(uv_sets[1])])
-        mesh.second_uvs = read_vectors<float2>(document, a, Numbers::any);
+    mesh.uvs = read_uvs(document, attributes["TEXCOORD_" + std::to_string(uv_sets[0])]);
+    mesh.second_uvs = read_uvs(document, attributes["TEXCOORD_" + std::to_string(uv_sets[1])]);
     if (const Value a = attributes["COLOR_0"]) mesh.colors = read_padded(document, a, 1, Numbers::any);
     mesh.topology = mode == points ? Topology::points : mode < triangles ? Topology::lines : Topology::triangles;
 
