@@ -1,5 +1,9 @@
 #pragma once
 
+#include <webp/encode.h>
+
+#include <array>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -19,16 +23,41 @@ inline std::string packed_splats() {
            "1 2 3 4 5 6 0 0 0 0.5 1 1\n4292872191 4278190335\n";
 }
 
+/// A far model with a WebP image, and the material extensions.
+inline std::string extended_glb() {
+    const std::array<std::uint8_t, 8> pixels{10, 20, 30, 255, 40, 50, 60, 128};
+    std::uint8_t* webp = nullptr;
+    const std::size_t size = WebPEncodeLosslessRGBA(pixels.data(), 2, 1, 8, &webp);
+    GltfFile file;
+    file.json["bufferViews"].push_back({{"buffer", 0}, {"byteOffset", file.binary.size()}, {"byteLength", size}});
+    file.binary.append(webp, webp + size).append(-size % 4, '\0');
+    WebPFree(webp);
+    file.json["buffers"][0]["byteLength"] = file.binary.size();
+    file.json["images"][0]["bufferView"] = file.json["bufferViews"].size() - 1;
+    file.primitive()["material"] = 0;
+    file.json.update(nlohmann::json::parse(R"({"textures": [{"extensions": {"EXT_texture_webp": {"source": 0}}}],
+        "nodes": [{"children": [1], "scale": [2, 2, 2]}, {"mesh": 0, "translation": [5e6, 0, 0]}],
+        "materials": [{"extensions": {"KHR_materials_volume": {"thicknessTexture": {"index": 0, "texCoord": 2}},
+            "KHR_materials_pbrSpecularGlossiness": {"specularGlossinessTexture": {"index": 0}}}}]})"));
+    return file.glb();
+}
+
 /// A good input for each of the readers in readers.h.
 inline std::vector<std::string> reader_seeds() {
     GltfFile skinned;
     skinned.add_skin({0, 1, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0}, {0.5F, 0.5F, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0});
     skinned.add_clip(2, "rotation", "LINEAR", {0, 1}, {0, 0, 0, 1, 0, 0, 1, 0});
+    GltfFile pivoted = skinned;
+    pivoted.json["nodes"][1]["name"] = "a_$AssimpFbx$_Rotation";
+    pivoted.json["nodes"][2]["name"] = "a";
+    pivoted.add_clip(1, "scale", "LINEAR", {0, 1}, {1, 1, 1, -1, 1, 1});
     const std::string elements = "f 1/1/1 2/1/1 -2/1/1 4/1/1\nl 1 2\np 3\n";
     const std::string header =
         " 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nproperty uchar red\n"
         "element face 1\nproperty list uchar int vertex_indices\nend_header\n";
     return {'m' + skinned.glb(),
+            'm' + extended_glb(),
+            'c' + pivoted.glb(),
             "mv 0 0 0\nv 1 0 0 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 1\nvn 0 0 1\ns 1\nusemtl a\n" + elements,
             "mply\nformat ascii" + header + "0 0 0 9\n1 0 0 9\n0 1 0 9\n3 0 1 2\n",
             "mply\nformat binary_little_endian" + header + std::string(39, '\0') +

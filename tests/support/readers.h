@@ -7,7 +7,11 @@
 
 #include <fstream>
 
+#include "assets/assimp/assimp.h"
+#include "assets/borrowed_clips.h"
+#include "assets/gltf/gltf.h"
 #include "assets/load_model.h"
+#include "assets/unseen.h"
 #include "compute/analysis/tuning_store.h"
 #include "compute/printed_line.h"
 #include "compute/ptx/reader.h"
@@ -84,6 +88,16 @@ inline void read_as_ptx(const std::string& text) {
     }
 }
 
+/// All that is done to what assimp has converted.
+inline heddle::assets::ModelData read_as_converted(const std::string& bytes, const std::filesystem::path& folder,
+                                                   heddle::assets::Progress& progress) {
+    heddle::assets::ModelData model = read_converted_gltf(bytes, folder, progress);
+    fold_pivots(model);
+    borrow_clips(model, heddle::assets::ModelData(model));
+    warn_if_unseen(model);
+    return model;
+}
+
 /// The first byte chooses the reader. Returns whether it took the rest. Anything but a refusal escapes.
 inline bool read_somehow(std::string_view bytes, const std::filesystem::path& scratch_file) try {
     if (bytes.empty()) return false;
@@ -98,6 +112,9 @@ inline bool read_somehow(std::string_view bytes, const std::filesystem::path& sc
     if (bytes[0] == 'm')
         heddle::assets::bake_or_refuse(
             "load", progress, [&] { return heddle::assets::read_model(rest, scratch_file.parent_path(), progress); });
+    if (bytes[0] == 'c')
+        heddle::assets::bake_or_refuse("load", progress,
+                                       [&] { return read_as_converted(rest, scratch_file.parent_path(), progress); });
     return true;
 } catch (const heddle::Error& error) {
     if (error.blame() != heddle::Blame::input) throw;
