@@ -42,7 +42,8 @@ float light_visibility(Light light, vec3 from_eye, vec3 normal) {
     vec3 right = normalize(cross(forward, abs(forward.y) < 0.99 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0)));
     float slope = abs(light.shadow_slope),
           texel = 2.0 * slope * dot(offset, forward) / float(textureSize(light_shadow_maps, 0).x);
-    offset += shadow_bias(normal, -normalize(offset)) * texel;
+    // Depth is measured along the map's axis, so a surface that faces the light still slopes if it is off that.
+    offset += (shadow_bias(normal, -normalize(offset)) + normal * (0.6 * length(cross(normal, forward)))) * texel;
     vec3 clip = vec3(vec2(dot(offset, right), dot(offset, cross(right, forward))) / slope, light.shadow_near);
     return pcf(light_shadow_maps, layer, clip / max(dot(offset, forward), 1e-20), 2);
 }

@@ -221,7 +221,7 @@ TEST_P(Changes, ALightFollowsAJointInTheSameFrame) {
         EXPECT_REFUSED(engine->remove(light), "add_light");
     }
     engine->lighting().lights.resize(Lighting::max_lights);
-    EXPECT_REFUSED(engine->add_light({}), "256");
+    EXPECT_REFUSED(engine->add_light({}), "16384");
 }
 
 TEST_P(Changes, AnEmitterFollowsAJointLeavingATrailButNotSmearingABurst) {

@@ -98,6 +98,21 @@ TEST_P(Lights, ALampShinesOutOfAGlowingMeshButNotOutOfAnother) {
     }
 }
 
+TEST_P(Lights, AFlatWallDoesNotShadowItself) {
+    add_wall();
+    Random random(4);
+    for (int i = 0; i < 8; ++i)
+        engine->lighting().lights.push_back({{2.0F * i - 7, 4 - 1.0F * i, 0.3F + 3 * random.uniform()},
+                                             {3, 3, 3},
+                                             i % 2 == 0 ? Light::Kind::point : Light::Kind::spot,
+                                             {random.uniform() - 0.5F, 1, -1},
+                                             0.9F,
+                                             1});
+    const Image shadowed = draw();
+    engine->tunables().set("picture.shadows", 0);
+    EXPECT_EQ(support::count_differences(shadowed, draw(), 1), 0);
+}
+
 TEST_P(Lights, ShadowsFollowTheirLightsAndCastersAndAreKeptWhileNeitherMoves) {
     add_wall();
     const Instances caster = add({make_sphere(0.5F, 24)}, {make_transform({-2, 0, 2})});
