@@ -10,6 +10,8 @@ foreach(target IN LISTS exported)
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
 endforeach()
 set_target_properties(heddle PROPERTIES INSTALL_RPATH $ORIGIN/heddle)
+# An RPATH, unlike a RUNPATH, also finds what the bundled libraries need, such as FreeType's zlib.
+target_link_options(heddle PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(heddle-embed PROPERTIES INSTALL_RPATH $ORIGIN)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME heddle)
 
