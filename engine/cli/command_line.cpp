@@ -168,6 +168,14 @@ void add_scene_flags(CLI::App& command, Request& request) {
     add_file(command, "--record", "F.mp4", "Save a video, through ffmpeg", request.record);
     add(command, "--supersample", "N", "Draw the screenshot or the video with N x N samples in each pixel",
         [&](const FlagValue& given) { request.supersample = read_count(given, 1, 16); });
+    add(command, "--background", "COLOUR|none", "Show a colour, or transparency, in place of the sky",
+        [&](const FlagValue& given) { request.background = read_background(given); });
+    add_named(
+        command, "--load", "BUFFER=FILE", "Fill a buffer from a .npy file or an image, at the start",
+        [&](const std::string& buffer, const FlagValue& given) { request.loads.emplace_back(buffer, given.text); });
+    add_named(
+        command, "--expect", "BUFFER=F.npy", "Compare a buffer with that at the end, and fail if they differ",
+        [&](const std::string& buffer, const FlagValue& given) { request.expected.emplace_back(buffer, given.text); });
     add_file(command, "--env", "F.hdr", "Light the scene with a panorama", request.environment);
     add_folders(command, "--allow", "A model's buffers may be in this folder too",
                 request.scene.loading.allowed_folders);
@@ -272,6 +280,9 @@ std::optional<Request> parse_command_line(int argc, const char* const* argv) {
     }
     if (!request.scene.model.empty() && request.sample != "crowd")
         throw Error(Blame::input, "use --model", "only `crowd` takes one", "`heddle view FILE` shows a model.");
+    if (request.background && request.background->w == 0 && !request.record.empty())
+        throw Error(Blame::input, "use --background none with --record", "a video has no transparency",
+                    "Give a colour.");
     if (request.command == Command::check) set_up_check(request);
     if (!request.record.empty() && request.orbit_seconds && !request.frames)
         request.frames = std::max(std::llround(std::min(*request.orbit_seconds * 60.0, 1e12)), 1LL);

@@ -38,6 +38,8 @@ struct Request {
     std::optional<bool> lod;
     std::optional<heddle::Raster> raster;
     std::optional<std::uint64_t> supersample;
+    std::optional<heddle::uchar4> background;
+    std::vector<std::pair<std::string, std::filesystem::path>> loads, expected;  ///< Buffers, and their files.
     bool overlay = true;
     heddle::OverlayOptions overlay_options;
     Profiling profiling;
@@ -47,7 +49,7 @@ struct Request {
 /// Returns nothing after printing help or the version. Throws an input error for anything that it cannot read.
 std::optional<Request> parse_command_line(int argc, const char* const* argv);
 
-/// Carries out `run`, `view`, `play` or `check`. Returns false if a check failed.
+/// Carries out `run`, `view`, `play` or `check`. Returns false if a check or an `--expect` failed.
 bool show_scene(const Request& request);
 /// Carries out `new`. It never replaces a file.
 void create(const Request& request);

@@ -65,6 +65,8 @@ void claim_files(FilesInUse& files, const Request& request) {
     files.add_input(request.scene.model, "the file being shown");
     files.add_input(request.environment, "the panorama");
     files.add_input(request.preset, preset_role);
+    for (const auto& load : request.loads) files.add_input(load.second, "loaded into a buffer");
+    for (const auto& expected : request.expected) files.add_input(expected.second, "given to --expect");
     files.add_output("/dev/stdout", "where standard output goes");
     files.add_output("/dev/stderr", "where standard error goes");
     for (const Output& output : outputs_of(request)) {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <heddle/presets.h>
+#include <heddle/printable.h>
 
 #include <atomic>
 #include <chrono>
@@ -127,7 +128,8 @@ Engine::FrameCallback set_up(Engine& engine, const Request& request, const sampl
     }
     // Someone at a window can fix a build error live, unless the command line needs the scene's tunables now.
     const bool attended = engine.info().display == Display::window && !request.frames && request.settings.empty() &&
-                          request.preset.empty() && request.profiling.choices.empty();
+                          request.preset.empty() && request.profiling.choices.empty() && request.loads.empty() &&
+                          request.expected.empty();
     engine.add_scene_file(request.file, {request.build, request.scene.count, attended && request.overlay});
     return {};
 }
@@ -201,11 +203,22 @@ bool show_scene(const Request& request) {
         engine.set_lod(false);
     }
 
+    engine.set_background(request.background);
+    for (const auto& [buffer, path] : request.loads) engine.inspector().load(buffer, path);
+    std::vector<std::function<Difference()>> expectations;
+    for (const auto& [buffer, path] : request.expected) expectations.push_back(engine.inspector().expect(buffer, path));
     start_profiling(engine, request);
 
     run_frames(engine, request, update, callback, video);
     save_results({engine, video, name, viewer->origin()}, request);
-    return request.command != Command::check || checks_passed(engine);
+    bool is_as_expected = true;
+    for (std::size_t i = 0; i < expectations.size(); ++i) {
+        const Difference difference = expectations[i]();
+        terminal::print(fmt::format("{} against {}: {}\n", difference.passed ? "ok  " : "FAIL",
+                                    printable(request.expected[i].second.string()), to_string(difference)));
+        is_as_expected = is_as_expected && difference.passed;
+    }
+    return (request.command != Command::check || checks_passed(engine)) && is_as_expected;
 }
 
 }  // namespace cli

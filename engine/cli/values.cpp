@@ -65,6 +65,21 @@ heddle::Size read_size(const FlagValue& given) {
     return {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
 }
 
+heddle::uchar4 read_background(const FlagValue& given) {
+    if (given.text == "none") return {0, 0, 0, 0};
+    std::string_view digits = given.text;
+    constexpr std::pair<std::string_view, std::string_view> names[] = {
+        {"white", "ffffff"}, {"black", "000000"}, {"grey", "808080"}, {"gray", "808080"},
+        {"red", "ff0000"},   {"green", "008000"}, {"blue", "0000ff"}};
+    for (const auto& [name, value] : names) digits = given.text == name ? value : digits;
+    if (digits.starts_with('#')) digits.remove_prefix(1);
+    unsigned rgb = 0;
+    if (digits.size() != 6 || std::from_chars(digits.begin(), digits.end(), rgb, 16).ptr != digits.end())
+        given.refuse("none, white, black, grey, red, green, blue, or sRGB in hexadecimal, as in '#20242c'");
+    const auto byte = [&](unsigned shift) { return static_cast<unsigned char>(rgb >> shift); };
+    return {byte(16), byte(8), byte(0), 255};
+}
+
 std::array<double, 6> read_camera(const FlagValue& given) {
     const std::vector<double> numbers = to_numbers(given.text, ",");
     if (numbers.size() != 6 || std::equal(numbers.begin(), numbers.begin() + 3, numbers.begin() + 3)) {

@@ -3,6 +3,7 @@
 
 #include <heddle/error.h>
 #include <heddle/options.h>
+#include <heddle/vector_types.h>
 
 #include <array>
 #include <cstdint>
@@ -25,6 +26,8 @@ std::uint64_t read_count(const FlagValue& given, std::uint64_t min_count, std::u
 float read_seconds(const FlagValue& given, bool may_be_zero);
 heddle::Size read_size(const FlagValue& given);
 std::array<double, 6> read_camera(const FlagValue& given);
+/// Reads a name or #RRGGBB. `none` is transparent.
+heddle::uchar4 read_background(const FlagValue& given);
 
 template <class T>
 T read_choice(const FlagValue& given, std::initializer_list<std::pair<const char*, T>> choices) {

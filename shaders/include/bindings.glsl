@@ -4,7 +4,7 @@
 // Texture units from 0 to 3 hold a pass's own inputs. No program reads two of these groups.
 const int transforms_unit = 0, tints_unit = 1, first_skinned_unit = 2, skinned_unit = 3;  // Objects.
 const int points_unit = 0, velocities_unit = 1, order_unit = 2, sprite_unit = 3;          // Points.
-const int drawable_unit = 0, drawable_colors_unit = 1;                                    // Drawables.
+const int drawable_unit = 0, drawable_colors_unit = 1, color_map_unit = 2;                // Drawables.
 // Full-screen passes: the G-buffer, a buffer that kernels drew into, and the pictures that a filter reads.
 const int gbuffer_unit = 0, kernel_pixels_unit = 1, source_unit = 2, second_source_unit = 3;
 

@@ -24,7 +24,8 @@ layout(std140, binding = frame_block) uniform FrameUniforms {
     vec4 values[4];                      // These and `seconds` are for users' shaders.
     float seconds;
     float near_distance;
-    vec2 jitter;  // In pixels: how far this sample of a supersampled frame is moved.
+    vec2 jitter;      // In pixels: how far this sample of a supersampled frame is moved.
+    vec4 background;  // In place of the sky, in linear light. Alpha is 1 or 0, or -1 if the sky is shown.
 }
 frame;
 
@@ -36,13 +37,18 @@ vec4 to_clip(vec3 from_eye) {
     return vec4(across + frame.jitter * (2.0 * w) / frame.size, ahead * frame.depth.x + frame.depth.y, w);
 }
 
-// Returns the output's alpha, given the HDR picture's. It matters only over a host program's own picture.
-float coverage(float alpha) {
+// In the HDR picture, alpha is how much of a pixel is covered. This little more marks an exact colour, and it fades as
+// transparent layers are blended over that.
+const float exact_alpha = 1.0 + 1.0 / 64.0;
+
+// Returns the alpha of a finished pixel, whose colour is premultiplied, given the HDR picture's.
+float coverage(vec3 color, float alpha) {
+    // A file cannot hold light that covers nothing.
+    if (frame.background.a == 0.0) return clamp(max(max(color.r, color.g), max(color.b, alpha)), 0.0, 1.0);
 #ifdef IN_HOST
-    return clamp(alpha, 0.0, 1.0);
-#else
-    return 1.0;
+    if (frame.background.a < 0.0) return clamp(alpha, 0.0, 1.0);
 #endif
+    return 1.0;
 }
 
 float distance_ahead(float depth) {

@@ -2,7 +2,7 @@
 // Colours are stored as square roots, which spends more steps on the darks. Normals are octahedral.
 //     Word | Fields, from bit 0 up, with their widths in bits
 //     x    | base_color r 10, g 10, b 10 | is_unlit 1 | 1 that marks a triangle's id instead (triangle_id.glsl)
-//     y    | normal x 12, y 12           | occlusion 8
+//     y    | normal x 12, y 12           | occlusion 8. A normal's x stops at 4094, and 4095 marks an exact colour
 //     z    | smooth_normal x 8, y 8      | metallic 8 | roughness 8
 //     w    | glow r 9, g 9, b 9          | their shared exponent 4, biased by 7, so that this word is never 0
 //          | 1 that says that the pixel has more in a second G-buffer (lobes.glsl)
@@ -40,6 +40,13 @@ uvec4 pack_gbuffer(Appearance a) {
                  packUnorm4x8(vec4(oct_encode(a.smooth_normal), a.metallic, a.roughness)),
                  glow.r | glow.g << 9 | glow.b << 18 | uint(exponent + 7.0) << 27);
 }
+
+// A colour that stands for data. It reaches the screen as it is, with no light, fog, exposure or tone map.
+uvec4 pack_exact(vec3 color, vec3 normal) {
+    return pack_gbuffer(Appearance(color, 0.0, 1.0, 1.0, normal, normal, vec3(0.0), true)) | uvec4(0u, 4095u, 0u, 0u);
+}
+
+bool is_exact(uvec4 bits) { return (bits.y & 4095u) == 4095u; }
 
 Appearance unpack_gbuffer(uvec4 bits) {
     vec3 color = vec3(bits.xxx >> uvec3(0, 10, 20) & 1023u) / 1023.0;

@@ -71,6 +71,8 @@ void main() {
     float sun = is_mesh || is_floor ? sun_visibility(from_eye, is_mesh ? a.smooth_normal : vec3(0.0, 1.0, 0.0)) : 1.0;
     vec4 color =
         vec4(is_mesh ? shade(a, lobes, from_eye, sun) : sky_along(ray) * (1.0 - sun_fraction() * (1.0 - sun)), 1.0);
+    if (is_mesh && is_exact(texel)) color = vec4(min(a.base_color / max(frame.exposure, 1e-9), 6e4), exact_alpha);
+    if (!is_mesh && frame.background.a >= 0.0) color = vec4(0.0, 0.0, 0.0, sun_fraction() * (1.0 - sun));
 #ifdef IN_HOST
     // Alpha is how much of the host's own picture is covered. The host's surfaces are zero in the G-buffer.
     if (is_mesh && texel.w == 0u) color = vec4(0.0);

@@ -50,5 +50,6 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec2 uv = sample_position(vec2(pixel) + 0.5, texelFetch(source, pixel, 0).a) / frame.size;
-    imageStore(picture, pixel, vec4(textureLod(source, uv, 0.0).rgb, coverage(textureLod(light, uv, 0.0).a)));
+    vec3 color = textureLod(source, uv, 0.0).rgb;
+    imageStore(picture, pixel, vec4(color, coverage(color, textureLod(light, uv, 0.0).a)));
 }

@@ -21,15 +21,24 @@ vec3 tone_map(vec3 color) {
     return mix(color * (shown / peak), vec3(shown), excess / (excess + 9.0));
 }
 
+vec3 over_background(vec3 color, float alpha) {
+    if (frame.background.a != 0.0) return to_srgb(min(color + frame.background.rgb * (1.0 - alpha), 1.0));
+    // What is brighter than its coverage allows is glow, which adds to whatever the picture is put over.
+    return to_srgb(vec4(min(color, alpha), alpha)).rgb + to_srgb(max(color - alpha, 0.0));
+}
+
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
-    vec3 color = clamp(texelFetch(light, pixel, 0).rgb, 0.0, 6e4);
+    vec4 texel = texelFetch(light, pixel, 0);
+    vec3 color = clamp(texel.rgb, 0.0, 6e4), exposed = max(color * frame.exposure, 0.0);
     vec3 glow = bloom_strength > 0.0 ? textureLod(bloom, (vec2(pixel) + 0.5) / frame.size, 0.0).rgb * bloom_strength
                                      : vec3(0.0);
-    color = to_srgb(is_hdr ? tone_map(max(color * frame.exposure, 0.0) + glow) : color);
+    float exactness = clamp((texel.a - 1.0) / (exact_alpha - 1.0), 0.0, 1.0);
+    if (is_hdr) color = mix(tone_map(exposed + glow), min(exposed, 1.0), exactness);
+    color = frame.background.a < 0.0 ? to_srgb(color) : over_background(color, clamp(texel.a, 0.0, 1.0));
     // Dithering by less than one 8-bit step hides banding in a smooth sky. The constants are those of the R2 sequence.
-    float noise = fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5;
-    float alpha = writes_luma ? dot(color, vec3(0.3, 0.55, 0.15)) : coverage(texelFetch(light, pixel, 0).a);
+    float noise = (fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5) * (1.0 - exactness);
+    float alpha = writes_luma ? dot(color, vec3(0.3, 0.55, 0.15)) : coverage(color, texel.a);
     imageStore(picture, pixel, vec4(color + noise * (0.9 / 255.0), alpha));
 }

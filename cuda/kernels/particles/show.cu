@@ -6,32 +6,6 @@
 using kernels::Column;
 using Type = Column::Type;
 
-template <class T>
-__device__ double read_as(const char* at) {
-    return static_cast<double>(*reinterpret_cast<const T*>(at));
-}
-
-/// Reads element `i` of a column. All threads take the same branch, so the switch does not diverge.
-__device__ double read_number(const Column& column, unsigned i) {
-    const char* at = column.first + static_cast<unsigned long long>(i) * column.stride_bytes;
-    // clang-format off
-    switch (column.type) {
-        case Type::float32: return read_as<float>(at);
-        case Type::float64: return read_as<double>(at);
-        case Type::int8: return read_as<signed char>(at);
-        case Type::uint8: return read_as<unsigned char>(at);
-        case Type::int16: return read_as<short>(at);
-        case Type::uint16: return read_as<unsigned short>(at);
-        case Type::int32: return read_as<int>(at);
-        case Type::uint32: return read_as<unsigned>(at);
-        case Type::int64: return read_as<long long>(at);
-        case Type::uint64: return read_as<unsigned long long>(at);
-        case Type::none: break;
-    }
-    // clang-format on
-    return 0;
-}
-
 __device__ float ramp_position(const kernels::ShowArgs& a, unsigned i) {
     if (a.value[0].type == Type::none) return 0.5F;
     double value = read_number(a.value[0], i);

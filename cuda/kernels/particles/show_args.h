@@ -3,16 +3,9 @@
 #include <heddle/span.h>
 #include <heddle/vector_types.h>
 
+#include "../common/column.h"
+
 namespace heddle::kernels {
-
-/// A strided view of one number in each element of an array.
-struct Column {
-    enum class Type : unsigned { none, float32, float64, int8, uint8, int16, uint16, int32, uint32, int64, uint64 };
-
-    const char* first;
-    unsigned stride_bytes;
-    Type type;
-};
 
 /// The arguments of `show_points`. PointSource describes them.
 struct ShowArgs {

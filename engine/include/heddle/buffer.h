@@ -12,6 +12,12 @@
 
 namespace heddle {
 
+/// The sizes of an array of up to three dimensions, x fastest. Those that it does not have are zero.
+struct GridShape {
+    int x = 0, y = 0, z = 0;
+    bool operator==(const GridShape&) const = default;
+};
+
 namespace detail {
 
 struct BufferState;

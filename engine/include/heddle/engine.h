@@ -18,6 +18,7 @@
 #include <heddle/binding.h>
 #include <heddle/detail/element_type.h>
 #include <heddle/error.h>
+#include <heddle/fields.h>
 #include <heddle/files.h>
 #include <heddle/frame.h>
 #include <heddle/handles.h>
@@ -47,6 +48,11 @@ struct SceneFileOptions {
     KernelOptions build = {};
     std::optional<std::size_t> count = {};  ///< Overrides the file's `count_or`, as `--count` does.
     bool wait_for_fix = false;              ///< If the file does not build, watch it until it does, rather than throw.
+};
+
+struct ScreenshotOptions {
+    Size size = {0, 0};   ///< Up to 16,384 a side. By default it is the picture's.
+    bool overlay = true;  ///< Whether the layers and the HUD are in it, where they were. Legends always are.
 };
 
 /// Owns the GL context, the device that runs kernels, and the scene. Each frame runs your kernels and then draws.
@@ -120,6 +126,12 @@ public:
         return Buffer<T>(allocate(count, detail::element_type<T>(), name));
     }
 
+    /// The same with a shape, which dumps, loads and fields then follow.
+    template <class T>
+    Buffer<T> make_grid(GridShape shape, const std::string& name = "a buffer") {
+        return Buffer<T>(allocate(shape, detail::element_type<T>(), name));
+    }
+
     /// With Display::host, lets kernels read and write a GL buffer that the program owns. Do not delete, map or
     /// reallocate that buffer until the result and its copies are gone.
     template <class T>
@@ -178,6 +190,11 @@ public:
     Points add_points(const PointsOptions& options);
     Particles add_particles(const ParticlesOptions& options);
     WrittenMesh add_mesh(const MeshOptions& options);
+    /// Draws an array as an image, a volume or one of the other kinds. While there is an image, no 3D scene is drawn.
+    FieldView add_field(const FieldOptions& options);
+    void remove(const FieldView& field);
+    /// Those of scene files too.
+    [[nodiscard]] std::vector<FieldView> fields() const;
     /// Adds a dynamic texture that starts as that image, or as transparent black.
     WrittenTexture add_texture(const Image& image);
     WrittenTexture add_texture(int width, int height);
@@ -196,7 +213,8 @@ public:
     SceneFile add_scene_file(const std::filesystem::path& path, const SceneFileOptions& options = {});
     /// Frees its buffers. The camera and the sky stay as it set them.
     void remove(const SceneFile& file);
-    /// Removes all models, instances, points, particles, meshes, textures, added lights, effects and scene files.
+    /// Removes all models, instances, points, particles, meshes, fields, textures, added lights, effects and scene
+    /// files.
     void clear_scene();
 
     Camera& camera();
@@ -223,6 +241,9 @@ public:
                                                          const QueryOptions& options = {});
 
     Lighting& lighting();
+    /// Shows that sRGB colour in place of the sky, which still lights the scene. With an alpha of zero, the background
+    /// is transparent. With none, the sky is back.
+    void set_background(std::optional<uchar4> color);
     /// Adds a light to those of `lighting`. Throws if there would be more than `Lighting::max_lights` in all.
     SceneLight add_light(const Light& light);
     void remove(const SceneLight& light);
@@ -277,6 +298,8 @@ public:
     /// The last frame as shown, layers included. With Display::host it is only what Heddle added, with premultiplied
     /// alpha. Waits for the GPU.
     Image screenshot();
+    /// Draws the same moment again, for a figure.
+    Image screenshot(const ScreenshotOptions& options);
     /// The triangles that the last frame drew, in world coordinates, with their normals, at the detail drawn. Skinned
     /// vertices are read back from the buffer that the kernels wrote. Waits for the GPU. Throws after a `pick`, until
     /// the next frame.
@@ -284,6 +307,7 @@ public:
 
 private:
     detail::BufferBytes allocate(std::size_t count, detail::ElementType type, const std::string& name);
+    detail::BufferBytes allocate(GridShape shape, detail::ElementType type, const std::string& name);
     detail::BufferBytes borrow(unsigned gl_name, detail::ElementType type, const std::string& name);
     Binding bind_variable(const std::string& name, detail::Variable variable, double low, double high);
     /// Throws on the wrong thread.

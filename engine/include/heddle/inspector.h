@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,7 @@ namespace heddle {
 namespace detail {
 class EngineState;
 }
+struct FieldData;
 
 enum class Scalar {
     float32,
@@ -50,6 +52,7 @@ struct BufferInfo {
     std::size_t count = 0;
     std::size_t element_bytes = 0;
     std::vector<Field> fields;  ///< As the kernel files' compiler laid the type out.
+    GridShape shape = {};       ///< All zero if it was given only a count.
 };
 
 struct FieldSummary {
@@ -85,6 +88,14 @@ public:
     [[nodiscard]] std::vector<FieldSummary> summarise(std::string_view name) const;
     /// Writes a file for numpy.load: a plain array if all fields have one type and no padding, else a structured one.
     void save_npy(std::string_view name, const std::filesystem::path& path) const;
+
+    /// Fills a buffer from a .npy file or an image. A scene file's buffer is filled at each start, in place of its
+    /// LOAD. Throws, and changes nothing, unless the shapes and the types agree.
+    void load(std::string_view name, const std::filesystem::path& path) const;
+    /// Reads such a file as `load` does. The result compares the buffer, as it is then, with that.
+    [[nodiscard]] std::function<Difference()> expect(std::string_view name, const std::filesystem::path& path) const;
+    /// The buffer, or one member of its elements, for `Engine::add_field`.
+    [[nodiscard]] FieldData data(std::string_view name, const std::string& member = {}) const;
 
     /// Compares a buffer with expected values, as `heddle check` compares CUDA with the CPU. `tolerance` is relative to
     /// a float's magnitude, or to its field's typical magnitude if that is larger. By default it is 1e-5, and integers

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <heddle/buffer.h>
+#include <heddle/field_look.h>
 #include <heddle/image.h>
 
 namespace heddle {
@@ -35,13 +36,7 @@ struct PointLook {
     bool casts_shadow = true;  ///< Only spheres can.
 };
 
-enum class ColorMap {
-    heat,       ///< Dark red, through orange, to white.
-    ocean,      ///< Violet, through blue and green, to yellow. It brightens all the way.
-    diverging,  ///< Blue, through grey, to red.
-};
-
-/// Returns the map's colours, for `PointLook::colors`.
+/// Returns some of the map's colours, for `PointLook::colors`.
 HEDDLE_API std::vector<Color> color_map(ColorMap map);
 
 struct PointsOptions {

@@ -1,6 +1,8 @@
 // Engine's calls that run it and ask about it. The other engine_*.cpp files have those about its scene.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "api/engine_state.h"
 #include "compute/embedded.h"
 #include "particles/grid.h"
@@ -102,6 +104,9 @@ FilesInUse& Engine::files_in_use() {
     for (const LiveUnit* unit : live().units()) {
         for (const os::Path& path : unit->files) files.add_input(path, source);
     }
+    for (const auto& file : state().scene.files()) {
+        for (const os::Path& path : file->data_files()) files.add_input(path, "loaded into a buffer");
+    }
     files.add_output(state().options.tuning_file.value_or(os::usual_tuning_file()), "the tuning file");
     return files;
 }
@@ -116,6 +121,16 @@ detail::BufferBytes Engine::allocate(std::size_t count, detail::ElementType type
                     "Split it.");
     return {state().buffers->create(name, count * element_bytes, interop::Role::compute, type), 0,
             count * element_bytes};
+}
+
+detail::BufferBytes Engine::allocate(GridShape shape, detail::ElementType type, const std::string& name) {
+    const double count = 1.0 * shape.x * std::max(shape.y, 1) * std::max(shape.z, 1);
+    if (shape.x < 1 || shape.y < (shape.z != 0 ? 1 : 0) || shape.z < 0 || count > 0x7FFFFFFF)
+        throw Error(Blame::input, "make " + name, fmt::format("its shape is {}x{}x{}", shape.x, shape.y, shape.z),
+                    "Give it from 1 to 2147483647 elements.");
+    detail::BufferBytes bytes = allocate(static_cast<std::size_t>(count), type, name);
+    bytes.state->shape = shape;
+    return bytes;
 }
 
 detail::BufferBytes Engine::borrow(unsigned gl_name, detail::ElementType type, const std::string& name) {

@@ -4,6 +4,20 @@
 #include "api/engine_state.h"
 
 namespace heddle {
+namespace {
+
+/// The picture is premultiplied, and an Image with a transparent background is not.
+Image with_straight_alpha(Image image, const frame::Scene& scene) {
+    if (!scene.background || scene.background->w > 0) return image;
+    for (uchar4& pixel : image.pixels) {
+        for (unsigned char* channel : {&pixel.x, &pixel.y, &pixel.z})
+            *channel =
+                static_cast<unsigned char>(std::min((*channel * 255 + pixel.w / 2) / std::max<int>(pixel.w, 1), 255));
+    }
+    return image;
+}
+
+}  // namespace
 
 Points Engine::add_points(const PointsOptions& options) {
     state().enter_between_frames("add points");
@@ -116,6 +130,9 @@ void Engine::set_camera(const float* view, const float* projection) {
 Lighting& Engine::lighting() {
     return state().scene.lighting;
 }
+void Engine::set_background(std::optional<uchar4> color) {
+    state().scene.background = color;
+}
 Culling Engine::culling() const {
     return state().scene.culling.stages();
 }
@@ -134,7 +151,20 @@ Image Engine::screenshot() {
     state().enter_between_frames("take a screenshot");
     state().require_gl("take a screenshot");
     const auto guard = state().guard_gl_state();
-    return state().display.renderer->targets.read_pixels(state().context->api());
+    return with_straight_alpha(state().display.renderer->targets.read_pixels(state().context->api()), state().scene);
+}
+
+Image Engine::screenshot(const ScreenshotOptions& options) {
+    state().enter_between_frames("take a screenshot");
+    state().require_gl("take a screenshot");
+    const Size wanted = options.size == Size{0, 0} ? size() : options.size;
+    if (std::min(wanted.width, wanted.height) < 1 || std::max(wanted.width, wanted.height) > 16384)
+        throw Error(Blame::input, "take a screenshot", "each side must be from 1 to 16384 pixels");
+    if (state().info.display == Display::host)
+        throw Error(Blame::input, "draw a screenshot again", "the picture is part of the host program's",
+                    "Call `screenshot()` with no options.");
+    return with_straight_alpha(
+        state().blaming_faults([&] { return state().loop.draw_figure(wanted, options.overlay); }), state().scene);
 }
 
 }  // namespace heddle

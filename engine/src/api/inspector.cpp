@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "api/engine_state.h"
+#include "assets/arrays/buffer_file.h"
 #include "compute/analysis/compare.h"
 #include "compute/embedded.h"
 #include "core/buffer_contents.h"
@@ -16,7 +17,7 @@ namespace {
 
 struct Named {
     std::string name;
-    interop::Storage* storage;
+    std::shared_ptr<interop::Storage> storage;
 };
 
 std::vector<Named> name_buffers(const detail::EngineState& engine) {
@@ -28,7 +29,7 @@ std::vector<Named> name_buffers(const detail::EngineState& engine) {
         std::string name = storage->name;
         int& number = last_numbers.try_emplace(storage->name, 1).first->second;
         while (!taken.insert(name).second) name = fmt::format("{} {}", storage->name, ++number);
-        all.push_back({name, storage.get()});
+        all.push_back({name, storage});
     }
     return all;
 }
@@ -57,7 +58,8 @@ BufferInfo describe(const detail::EngineState& engine, const Named& buffer) {
     const interop::Storage& storage = *buffer.storage;
     const std::size_t count = storage.used_bytes / storage.element_bytes;
     const std::vector<Field> fields = core::fields_of(*layout_of(engine, storage));
-    return {buffer.name, storage.owner, core::short_name(storage.type), count, storage.element_bytes, fields};
+    return {buffer.name, storage.owner, core::short_name(storage.type), count, storage.element_bytes,
+            fields,      storage.shape};
 }
 
 void read_elements(interop::Storage& storage, std::size_t first, std::size_t count, char* bytes) {
@@ -107,11 +109,38 @@ void Inspector::save_npy(std::string_view name, const std::filesystem::path& pat
     os::check_writable(path);
     compute::require_memory(static_cast<double>(found.storage->used_bytes), os::available_memory_bytes(),
                             "a copy of " + info.name, "this machine");
-    std::string bytes = core::npy_header(*layout_of(engine_, *found.storage), info.count);
+    std::string bytes = core::npy_header(*layout_of(engine_, *found.storage), found.storage->dimensions());
     const std::size_t header_bytes = bytes.size();
     bytes.resize(header_bytes + info.count * info.element_bytes);
     read_elements(*found.storage, 0, info.count, bytes.data() + header_bytes);
     os::write_file(path, bytes);
+}
+
+void Inspector::load(std::string_view name, const std::filesystem::path& path) const {
+    const Named found = find_buffer(engine_, name);
+    interop::Storage& storage = *found.storage;
+    engine_.files_in_use.add_input(path, "loaded into a buffer");
+    for (const auto& file : engine_.scene.files()) {
+        if (file->load(storage, path)) return;
+    }
+    const std::string bytes =
+        assets::read_buffer_file(path, {found.name, layout_of(engine_, storage), storage.dimensions()});
+    engine_.buffers->write(storage, {0, bytes.size()}, bytes.data());
+}
+
+std::function<Difference()> Inspector::expect(std::string_view name, const std::filesystem::path& path) const {
+    const Named found = find_buffer(engine_, name);
+    const auto expected = std::make_shared<const std::string>(
+        assets::read_buffer_file(path, {found.name, layout_of(engine_, *found.storage), found.storage->dimensions()}));
+    return [this, expected, own_name = found.name] {
+        const Named now = find_buffer(engine_, own_name);
+        return compare_bytes({now.storage, 0, now.storage->used_bytes}, std::as_bytes(std::span(*expected)), {});
+    };
+}
+
+FieldData Inspector::data(std::string_view name, const std::string& member) const {
+    const Named found = find_buffer(engine_, name);
+    return fields::data_of(found.storage, *layout_of(engine_, *found.storage), member);
 }
 
 Difference Inspector::compare_bytes(const detail::BufferBytes& bytes, std::span<const std::byte> expected,

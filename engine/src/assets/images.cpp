@@ -58,6 +58,24 @@ Image assets::decode_image(std::string_view bytes) {
     return {size, {pixels, pixels + std::ptrdiff_t{size.width} * size.height}};
 }
 
+assets::DeepImage assets::decode_deep_image(std::string_view bytes) {
+    Size size = measure_image(bytes);
+    const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+    const auto length = static_cast<int>(std::min<std::size_t>(bytes.size(), 0x7FFFFFFF));
+    DeepImage image;
+    if (stbi_is_16_bit_from_memory(data, length) == 0) {
+        for (const uchar4 pixel : decode_image(bytes).pixels)
+            image.pixels.push_back({pixel.x, pixel.y, pixel.z, pixel.w});
+        return image;
+    }
+    int channels = 0;
+    const std::unique_ptr<void, void (*)(void*)> decoded(
+        stbi_load_16_from_memory(data, length, &size.width, &size.height, &channels, 4), stbi_image_free);
+    if (!decoded) throw Invalid("the image is damaged");
+    const auto* pixels = static_cast<const std::array<unsigned short, 4>*>(decoded.get());
+    return {{pixels, pixels + std::ptrdiff_t{size.width} * size.height}, 65535};
+}
+
 bool assets::is_whole(const Image& image) {
     const auto fits = [](int side) { return side >= 1 && side <= max_image_side; };
     return fits(image.size.width) && fits(image.size.height) &&

@@ -66,5 +66,7 @@ std::unique_ptr<Compiler> make_nvrtc_compiler(int compute_capability);
 
 /// Adds advice to a compiler's errors, for the mistakes that people bring from ordinary CUDA programs.
 void add_hints(std::vector<Diagnostic>& diagnostics, const source::Unit& unit);
+/// Warnings about a file that builds, but is unlikely to do what its author meant.
+std::vector<Diagnostic> find_oversights(const source::Unit& unit);
 
 }  // namespace heddle::compute

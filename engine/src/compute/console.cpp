@@ -55,9 +55,13 @@ void Console::take(const KernelLog& entries) {
         if (finding.kind != detail::FindingKind::none) take_finding(finding);
     }
     stray_count += entries.strayed != 0 ? 1 : 0;
+    take_lines(entries);
+}
+
+void Console::take_lines(const KernelLog& entries, const char* name) {
     const unsigned shown = std::min({entries.line_count, KernelLog::max_lines, lines_per_second - shown_this_second_});
     for (const detail::PrintedLine& line : std::span(entries.lines).first(shown))
-        add({name_kernel(line.launch & 0xFFFFU), format_printed(line)});
+        add({name != nullptr ? name : name_kernel(line.launch & 0xFFFFU), format_printed(line)});
     shown_this_second_ += shown;
     dropped_ += entries.line_count - shown;
 }

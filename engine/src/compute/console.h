@@ -33,6 +33,8 @@ public:
     bool add_problem(const std::string& kernel, const std::string& topic, const std::string& text);
     /// The same for something that the user should know, and that is no mistake.
     void add_notice(const std::string& kernel, const std::string& topic, const std::string& text);
+    /// Takes in the printed lines of a log other than the device's, as those of `name`.
+    void take_lines(const detail::KernelLog& entries, const char* name = nullptr);
     void forget_problems() { topics_.clear(); }
 
     std::function<std::string(unsigned)> name_kernel;

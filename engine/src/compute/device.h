@@ -9,6 +9,7 @@
 #include "compute/compiler.h"
 #include "compute/guard_context.h"
 #include "compute/module.h"
+#include "compute/texture.h"
 #include "profile/memory_tracker.h"
 #include "profile/profiler.h"
 
@@ -105,13 +106,18 @@ public:
     /// Allocates host memory that `download_later` can fill. On a GPU it is page-locked.
     virtual Memory allocate_staging(std::size_t size_bytes) = 0;
 
+    /// Its texels start as zeros. `rank` is how many of the description's sizes count.
+    virtual std::unique_ptr<Texture> make_texture(const simulator::Texture& description, unsigned rank,
+                                                  const std::string& what) = 0;
+
     /// `source` may be reused at once.
     virtual void upload(void* target, const void* source, std::size_t size_bytes) = 0;
     virtual void download_later(void* staging, const void* source, std::size_t size_bytes) = 0;
     /// Downloads at once, outside the stream's order. Any thread that has called `activate` may call it.
     virtual void read_aside(void* target, const void* source, std::size_t size_bytes) = 0;
     virtual void copy(void* target, const void* source, std::size_t size_bytes) = 0;
-    virtual void clear(void* target, std::size_t size_bytes) = 0;
+    virtual void fill(void* target, unsigned char byte, std::size_t size_bytes) = 0;
+    void clear(void* target, std::size_t size_bytes) { fill(target, 0, size_bytes); }
     /// `target` is on the device, or from `allocate_staging`.
     virtual void store(unsigned* target, unsigned value) = 0;
     virtual void finish() = 0;
@@ -132,6 +138,7 @@ public:
 
     profile::MemoryTracker memory_tracker;
     GuardContext guards;
+    std::vector<const Texture*> textures;
 };
 
 /// Throws an input error if `needed_bytes` would leave too little of `free_bytes` for the display and other programs.

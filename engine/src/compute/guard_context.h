@@ -5,6 +5,8 @@
 #include <functional>
 #include <vector>
 
+#include "compute/simulator/texture.h"
+
 namespace heddle::compute {
 
 /// Memory at the address by which kernels know it.
@@ -26,7 +28,8 @@ struct GuardContext {
         return after != buffers.begin() && address - after[-1].start <= after[-1].size_bytes ? &after[-1] : nullptr;
     }
 
-    std::vector<MemoryRange> buffers;  ///< The engine's, in order of address.
+    std::vector<MemoryRange> buffers;               ///< The engine's, in order of address.
+    std::vector<simulator::Texture> textures = {};  ///< Those that the simulator can sample.
     /// True for a scene file. Otherwise a kernel may be given memory of the program's, which is not among `buffers`.
     bool knows_all_memory = false;
     float deadline_seconds = 0;  ///< For one launch. Zero is none.

@@ -52,6 +52,7 @@ void set_tunables(Module& module, const TunableValues& values) {
 LoadedBuild KernelFile::install(LoadedBuild built, Tunables& tunables) {
     retire_tunables(tunables);
     std::swap(running, built);
+    ++installs;
     const Module* module = running.module.get();
     for (const Module::Variable& variable : module->tunables)
         links_.push_back({&tunables.declare(to_tunable(name, variable)), {}});

@@ -88,6 +88,9 @@ struct KernelFile : core::NonCopyable {
     LoadedBuild running;
     LoadedBuild last_good;  ///< The last one before it that the guards found no fault with, if any.
     bool last_edit_was_bad = false;
+    unsigned installs = 0;  ///< Counts the changes of `running.module`.
+    /// Why a scene's steps were stopped. While this is set they are held, as a kernel would be.
+    std::optional<Diagnostic> steps_stopped;
 
     // The hot reload in progress.
     LiveUnit unit;

@@ -39,6 +39,12 @@ void KernelLauncher::launch(KernelState& kernel, const Work& work, std::span<con
     submit(kernel, work, std::span(values).first(arguments.size()), false);
 }
 
+void KernelLauncher::send_tunables(KernelFile& file) {
+    if (!file.send_tunables(tunables_)) return;
+    file.running.was_retuned = true;
+    swapper_.resume(file);
+}
+
 void KernelLauncher::submit(KernelState& kernel, const Work& work, Arguments arguments, bool is_scenes) {
     require_launchable(kernel);
     const Function& plain = *kernel.variants[0].function;
@@ -48,10 +54,7 @@ void KernelLauncher::submit(KernelState& kernel, const Work& work, Arguments arg
                     fmt::format("{} items is over the limit of 2147483647", work.items), "Launch it in parts.");
     if (work.items == 0) return;
     KernelFile& file = kernel.file;
-    if (file.send_tunables(tunables_)) {
-        file.running.was_retuned = true;
-        swapper_.resume(file);
-    }
+    send_tunables(file);
     if (kernel.stopped) return;
     kernel.note_launch(profiler_.frame, work);
     const bool is_guarded = file.running.is_guarded();

@@ -24,6 +24,9 @@ public:
         submit(kernel, work, arguments, true);
     }
 
+    /// Brings the file's tunables up to date, as each launch does. If one has changed, what was held runs again.
+    void send_tunables(KernelFile& file);
+
     /// Call it after a frame's last launch. It starts the readback of that frame's messages and costs.
     void end_frame();
     /// Takes in the times, costs and messages that have arrived. Waits only for frames before `oldest_in_flight`.

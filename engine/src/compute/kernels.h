@@ -7,9 +7,10 @@ namespace heddle::compute {
 
 /// Owns the parts that load, hot-reload, launch and profile one engine's kernels. Each uses only those above it.
 struct Kernels : core::NonCopyable {
-    Kernels(Device& device, Tunables& tunables, profile::Profiler& profiler, core::Workspace& workspace, core::Log& log,
-            const EngineOptions& options)
-        : library(device, profiler),
+    Kernels(Device& device, Tunables& tunables, profile::Profiler& own_profiler, core::Workspace& workspace,
+            core::Log& log, const EngineOptions& options)
+        : profiler(own_profiler),
+          library(device, profiler),
           timer(device, profiler),
           console(device, log),
           guards(device, profiler, workspace, library, console, options.deadline_seconds),
@@ -42,6 +43,7 @@ struct Kernels : core::NonCopyable {
         run(kernel, Work{count}, args);
     }
 
+    profile::Profiler& profiler;
     KernelLibrary library;
     LaunchTimer timer;
     Console console;

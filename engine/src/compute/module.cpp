@@ -1,8 +1,10 @@
 #include "compute/module.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "compute/source/assembly.h"
+#include "core/text.h"
 
 namespace heddle::compute {
 
@@ -11,10 +13,17 @@ Function* Module::find(std::string_view name) const {
     return entry != nullptr ? functions[static_cast<std::size_t>(entry - manifest.kernels.data())].get() : nullptr;
 }
 
+// It saturates, so that absurd sizes are refused like any that are too large.
+long long Module::Item::count() const {
+    double product = 1;
+    for (unsigned i = 0; i < rank; ++i) product *= static_cast<double>(extent[i]);
+    return static_cast<long long>(std::clamp(product, -9e18, 9e18));
+}
+
 BufferSizes Module::buffer_sizes() const {
     BufferSizes sizes;
     for (const Item& item : scene_items) {
-        if (item.kind == detail::SceneItemKind::buffer) sizes[item.name] = {item.extent[0], item.element->size_bytes};
+        if (item.kind == detail::SceneItemKind::buffer) sizes[item.name] = {item.count(), item.element->size_bytes};
     }
     return sizes;
 }
@@ -30,7 +39,12 @@ void Module::read_tables(const unsigned long long* type_words, const detail::Tun
         tunables.push_back({manifest.tunables[i].name, manifest.tunables[i].help, tunable_infos[i]});
     for (std::size_t i = 0; i < manifest.items.size(); ++i) {
         const bool is_buffer = items[i].kind == detail::SceneItemKind::buffer;
-        scene_items.push_back({items[i], manifest.items[i], is_buffer ? list++->at(0) : nullptr});
+        Item& item = scene_items.emplace_back(Item{items[i], manifest.items[i], is_buffer ? list++->at(0) : nullptr});
+        std::vector<std::string_view> texts = core::split({item.texts, Item::text_bytes}, '\0');
+        texts.resize(4);
+        item.number = i;
+        item.bytes.assign(reinterpret_cast<const char*>(items + i), sizeof(detail::SceneItem));
+        std::tie(item.name, item.second, item.colors, item.values) = std::tie(texts[0], texts[1], texts[2], texts[3]);
     }
 }
 

@@ -77,7 +77,12 @@ public:
 
     /// One of a scene's declarations.
     struct Item : detail::SceneItem, source::ItemEntry {
-        core::TypePtr element;  ///< For a buffer.
+        [[nodiscard]] long long count() const;
+
+        core::TypePtr element;                                         ///< For a buffer.
+        std::string name = {}, second = {}, colors = {}, values = {};  ///< Its `texts`.
+        std::size_t number = 0;                                        ///< Its place among the declarations.
+        std::string bytes = {};  ///< As compiled, to tell whether an edit has changed it.
     };
 
     explicit Module(source::Manifest built) : manifest(std::move(built)) {}

@@ -79,14 +79,24 @@ std::string structured(const Type& type, const std::vector<Field>& fields) {
 
 }  // namespace
 
-std::string npy_header(const Type& element, std::size_t count) {
+std::string npy_shape(const Dimensions& dimensions) {
+    std::string text;
+    for (const std::size_t size : dimensions) text += fmt::format("{}{}", text.empty() ? "" : ", ", size);
+    return '(' + text + (dimensions.size() == 1 ? ",)" : ")");
+}
+
+bool is_plain(const Type& element) {
     const std::vector<Field> fields = fields_of(element);
-    const std::string first = npy_type(fields[0].scalar);
-    const bool is_plain = fields.size() * size_of(fields[0].scalar) == element.size_bytes &&
-                          std::ranges::all_of(fields, [&](const Field& f) { return f.scalar == fields[0].scalar; });
-    std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({},{})}}",
-                                   is_plain ? first : structured(element, fields), count,
-                                   is_plain && fields.size() > 1 ? fmt::format(" {}", fields.size()) : "");
+    return fields.size() * size_of(fields[0].scalar) == element.size_bytes &&
+           std::ranges::all_of(fields, [&](const Field& f) { return f.scalar == fields[0].scalar; });
+}
+
+std::string npy_header(const Type& element, Dimensions dimensions) {
+    const std::vector<Field> fields = fields_of(element);
+    if (is_plain(element) && fields.size() > 1) dimensions.push_back(fields.size());
+    std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}}}",
+                                   is_plain(element) ? npy_type(fields[0].scalar) : structured(element, fields),
+                                   npy_shape(dimensions));
     // Version 3 has a 32-bit length and UTF-8 names. Version 1 is what other tools read.
     const bool is_ascii = std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
     const std::size_t length_bytes = is_ascii ? 2 : 4;

@@ -26,7 +26,7 @@ public:
     Input input;
     std::vector<InputEvent> events_sent;  ///< By `Engine::send`.
     std::vector<std::shared_ptr<Layer>> layers;
-    HudList hud;
+    HudList hud, annotations;
     Canvas canvas;
 
 private:

@@ -1,5 +1,6 @@
 #include "frame/draw_steps.h"
 
+#include "frame/annotations.h"
 #include "render/frame_uniforms.h"
 #include "render/passes/hi_z_pass.h"
 #include "render/passes/splat_pass.h"
@@ -11,7 +12,7 @@ using Stage = scene::Drawable::Stage;
 
 void DrawSteps::upload_uniforms() {
     render::upload_frame_uniforms(context_, plan_.camera, scene_.lighting, plan_.lights, plan_.cascades,
-                                  settings_.exposure(), {scene_.shader_values, scene_.clock.time});
+                                  settings_.exposure(), {scene_.shader_values, scene_.clock.time}, scene_.background);
 }
 
 void DrawSteps::bind_target(const gl::Object& framebuffer, bool uses_depth) {
@@ -23,7 +24,7 @@ void DrawSteps::bind_target(const gl::Object& framebuffer, bool uses_depth) {
 
 void DrawSteps::draw_drawables(Stage stage, const scene::View& view) {
     for (const scene::Drawable* drawable : plan_.drawables) {
-        if (drawable->is_drawn_in(stage)) drawable->draw(context_, stage, view, targets_.shown);
+        if (drawable->is_drawn_in(stage)) drawable->draw(context_, stage, view, {targets_.shown, targets_.depth});
     }
 }
 
@@ -252,9 +253,43 @@ void DrawSteps::supersample() {
     timer_.time("supersample", [&] { renderer_.supersampler->accumulate(targets_, plan_.sample); });
 }
 
+void DrawSteps::volumes() {
+    std::vector<const fields::Drawing*> sorted;
+    for (const auto& drawing : plan_.fields) {
+        if (drawing->is_drawn_in(Stage::volumes)) sorted.push_back(drawing.get());
+    }
+    if (sorted.empty()) return;
+    std::ranges::stable_sort(sorted, {}, [&](auto* each) { return -length(each->look().center - plan_.camera.eye); });
+    timer_.time("volumes", [&] {
+        for (const fields::Drawing* volume : sorted)
+            volume->draw(context_, Stage::volumes, plan_.views[0], {targets_.shown, targets_.depth});
+    });
+}
+
 void DrawSteps::images() {
-    if (plan_.has(Stage::over_picture))
-        timer_.time("image", [&] { draw_drawables(Stage::over_picture, plan_.views[0]); });
+    renderer_.update_textures(scene_.textures);
+    upload_uniforms();
+    timer_.time("image", [&] {
+        uchar4 behind = scene_.background.value_or(uchar4{0, 0, 0, 255});
+        behind = behind.w > 0 ? uchar4{behind.x, behind.y, behind.z, 255} : uchar4{};
+        gl_.ClearTexImage(targets_.shown.get(), 0, GL_RGBA, GL_UNSIGNED_BYTE, &behind);
+        if (plan_.host != nullptr) gl_.ClearTexImage(targets_.depth.get(), 0, GL_DEPTH_COMPONENT, GL_FLOAT, nullptr);
+        draw_drawables(Stage::over_picture, plan_.views[0]);
+        bind_target(targets_.shown_framebuffer, false);
+        draw_drawables(Stage::over_images, plan_.views[0]);
+    });
+}
+
+void DrawSteps::annotations(HudList& hud) {
+    hud.clear();
+    if (plan_.fields.empty()) return;
+    Canvas canvas;
+    annotate(hud, {plan_.fields, plan_.camera, scene_.background, plan_.is_flat});
+    hud.draw(canvas, plan_.camera);
+    if (canvas.batches.empty()) return;
+    bind_target(targets_.shown_framebuffer, false);
+    timer_.time("legends",
+                [&] { renderer_.canvas.draw(canvas, targets_.shown, targets_.shown_framebuffer, targets_.size); });
 }
 
 void DrawSteps::ui(const Canvas& canvas) {

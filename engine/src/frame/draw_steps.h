@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frame/frame_plan.h"
+#include "frame/hud_list.h"
 #include "frame/scene.h"
 #include "render/renderer.h"
 
@@ -43,9 +44,13 @@ public:
     void bloom();
     void tone_map();
     void anti_alias();
+    void volumes();
     /// Adds this picture to the frame's samples.
     void supersample();
+    /// In place of all the steps above.
     void images();
+    /// Legends, axes and plots. `hud` keeps their text between frames.
+    void annotations(HudList& hud);
     void ui(const Canvas& canvas);
     /// Copies the finished picture to the window, or blends it into the host's framebuffer.
     void present();

@@ -38,13 +38,15 @@ bool FrameLoop::step(Engine& engine, const Engine::UpdateCallback& on_update, co
 }
 
 // Only the first sample simulates. The others draw the same moment again, as a paused frame would.
-FramePlan FrameLoop::draw_samples(bool simulates, const std::function<void()>& callback) {
+FramePlan FrameLoop::draw_samples(bool simulates, const std::function<void()>& callback, bool is_presented) {
     const std::vector<render::Sample> samples = [&] {
         const auto owner = services_.own("renderer");
-        return display_.renderer ? display_.renderer->next_samples() : std::vector<render::Sample>(1);
+        return display_.renderer && !scene_.is_flat() ? display_.renderer->next_samples()
+                                                      : std::vector<render::Sample>(1);
     }();
     const auto draw = [&](const render::Sample& sample, bool is_first) {
-        const FramePlan plan = planner_->plan(simulates && is_first, sample);
+        FramePlan plan = planner_->plan(simulates && is_first, sample);
+        plan.is_presented = is_presented;
         if (services_.buffers->take_gl_deletions()) display_.renderer->release_buffers();
         pipeline_.run(scene_, plan, callback);
         return plan;
@@ -68,6 +70,37 @@ FramePlan FrameLoop::draw_samples(bool simulates, const std::function<void()>& c
     return plan;
 }
 
+Image FrameLoop::draw_figure(Size size, bool has_overlay) {
+    const auto guard = services_.guard_gl_state();
+    const profile::Profiler::Pause pause(profiler_);
+    if (visibility::World* world = scene_.existing_world()) world->prepare();
+    const Size usual_size = display_.size;
+    const SceneClock clock = scene_.clock;
+    Canvas canvas = display_.canvas;
+    HudList hud = std::exchange(display_.hud, {});
+    const auto put_back = [&](void* /*unused*/) {
+        scene_.clock = clock;
+        display_.canvas = std::move(canvas);
+        display_.hud = std::move(hud);
+        display_.size = display_.renderer->targets.size;
+    };
+    const std::unique_ptr<void, decltype(put_back)> restorer(this, put_back);
+    const auto draw = [&](Size at, const Canvas& over) {
+        const auto owner = services_.own("renderer");
+        display_.renderer->resize(at);
+        display_.size = at;
+        display_.canvas = over;
+        scene_.clock.dt = 0;
+        scene_.clock.index = std::max<std::uint64_t>(clock.index, 1);
+        draw_samples(false, {}, false);
+    };
+    draw(size, has_overlay ? canvas : Canvas());
+    Image figure = display_.renderer->targets.read_pixels(services_.context->api());
+    // A plain screenshot still gives the last frame.
+    draw(usual_size, canvas);
+    return figure;
+}
+
 bool FrameLoop::await_turn() {
     const std::uint64_t oldest_in_flight =
         std::max<std::uint64_t>(profiler_.frame + 1, profile::frames_in_flight) - profile::frames_in_flight;
@@ -89,6 +122,7 @@ bool FrameLoop::await_turn() {
 void FrameLoop::update(Engine& engine, const Engine::UpdateCallback& on_update, float elapsed_seconds) {
     display_.update(engine);
     services_.bindings.reconcile();
+    fields::steer_images(scene_.list_fields(), display_.input);
     platform::control_camera(scene_.camera, display_.input, display_.size, std::min(elapsed_seconds, 0.25F));
     if (on_update) {
         on_update(scene_.clock.next_dt(elapsed_seconds));
@@ -161,6 +195,7 @@ void FrameLoop::finish() {
 void FrameLoop::reload(bool wait) {
     services_.workspace.poll(wait);
     services_.kernels->reloader.refresh(wait);
+    scene_.follow_files(wait);
     if (display_.renderer) display_.renderer->context.shaders.refresh();
 }
 

@@ -16,6 +16,8 @@ public:
 
     /// Runs one frame. Returns false, without one, once the engine has been stopped.
     bool step(Engine& engine, const Engine::UpdateCallback& on_update, const std::function<void()>& callback);
+    /// Draws the last frame's moment again, at that size, with or without its layers and HUD, and reads it back.
+    Image draw_figure(Size size, bool has_overlay);
     /// Waits for the GPU, and takes in every timing and message.
     void finish();
     /// Swaps in finished builds, and starts those of files that have changed.
@@ -33,7 +35,7 @@ private:
     bool await_turn();
     void update(Engine& engine, const Engine::UpdateCallback& on_update, float elapsed_seconds);
     /// Returns the last plan.
-    FramePlan draw_samples(bool simulates, const std::function<void()>& callback);
+    FramePlan draw_samples(bool simulates, const std::function<void()>& callback, bool is_presented = true);
     void try_raster_paths(const FramePlan& plan);
     void collect(std::uint64_t oldest_in_flight);
     void align_clocks();

@@ -11,6 +11,7 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
     if (scene.has_buffers() || (plan.simulates && callback)) {
         phase(Phase::main, plan, [&] {
             kernels.run_user_kernels(display_.input, callback);
+            kernels.extract_fields();
             kernels.animate();
             kernels.keep_shadow_maps(settings_revision());
             kernels.cull_and_skin(CullPass::early);
@@ -22,11 +23,27 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
             if (!plan.glow_needs_depth) kernels.splat_glow();
         });
     }
+    // An isosurface's size is known only now, and a buffer of GL's can grow only between phases.
+    for (const auto& drawing : plan.fields) {
+        while (drawing->grow()) services_.buffers->phase([&] { drawing->extract({}); });
+    }
     if (!display_.renderer) return;
 
     scene.textures.note_writes();
     DrawSteps draw(*display_.renderer, scene, plan);
     const auto owner = services_.own("renderer");
+    const auto finish = [&] {
+        draw.annotations(display_.annotations);
+        display_.hud.draw(display_.canvas, plan.camera);
+        draw.ui(display_.canvas);
+        if (services_.info.display != Display::headless && plan.is_presented) draw.present();
+    };
+    if (plan.is_flat) {
+        return in_gl([&] {
+            draw.images();
+            finish();
+        });
+    }
     in_gl([&] {
         draw.prepare();
         draw.shadow_maps(CullPass::early);
@@ -61,12 +78,9 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         draw.bloom();
         draw.tone_map();
         draw.anti_alias();
+        draw.volumes();
         draw.supersample();
-        if (!plan.sample.is_last) return;
-        draw.images();
-        display_.hud.draw(display_.canvas, plan.camera);
-        draw.ui(display_.canvas);
-        if (services_.info.display != Display::headless) draw.present();
+        if (plan.sample.is_last) finish();
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fields/panels.h"
 #include "frame/sphere_shadows.h"
 #include "render/passes/host_pass.h"
 #include "render/passes/supersampler.h"
@@ -25,6 +26,9 @@ struct FramePlan {
     std::span<const scene::FrameLight> lights = {};     ///< Directional ones first.
     visibility::LightShadows* light_shadows = nullptr;  ///< Null if no point or spot light casts a shadow.
     const render::HostTarget* host = nullptr;  ///< Null unless the picture goes into a host program's framebuffer.
+    fields::Drawings fields = {};
+    bool is_flat = false;  ///< It shows images and plots, and has no 3D passes.
+    bool is_presented = true;
     bool has_ambient_occlusion = false;
     bool simulates = false;  ///< False while the scene is paused.
 

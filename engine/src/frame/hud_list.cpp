@@ -17,12 +17,13 @@ constexpr float line_spacing = 1.25F, baseline = 0.98F;  // In ems.
 constexpr float run_pixels = 1024;
 
 void add_to(Canvas& canvas, std::vector<Canvas::Batch>& batches, const std::shared_ptr<const Image>& image,
-            float2 position, float2 size, uchar4 color) {
+            float2 position, float2 size, uchar4 color, float2 along = {1, 0}) {
     if (batches.empty() || batches.back().texture != image)
         batches.push_back({image, {0, 0, 3e38F, 3e38F}, static_cast<unsigned>(canvas.indices.size()), 0});
     const auto first = static_cast<unsigned>(canvas.corners.size());
     for (const float2 uv : {float2{0, 0}, float2{1, 0}, float2{1, 1}, float2{0, 1}})
-        canvas.corners.push_back({position + size * uv, uv, color});
+        canvas.corners.push_back(
+            {position + along * (size.x * uv.x) + float2{-along.y, along.x} * (size.y * uv.y), uv, color});
     canvas.indices.insert(canvas.indices.end(), {first, first + 1, first + 2, first, first + 2, first + 3});
     batches.back().index_count += 6;
 }
@@ -77,11 +78,17 @@ void HudList::add_quad(const std::shared_ptr<const Image>& image, float2 positio
     items_.push_back({position, size, color, image});
 }
 
+void HudList::add_line(float2 from, float2 to, float width, uchar4 color) {
+    const float2 along = length(to - from) > 0 ? normalize(to - from) : float2{1, 0};
+    const float2 corner = from - (along + float2{-along.y, along.x}) * (width / 2);
+    items_.push_back({corner, {length(to - from) + width, width}, color, nullptr, nullptr, std::nullopt, along});
+}
+
 void HudList::draw(Canvas& canvas, const scene::CameraView& camera) {
     std::vector<Canvas::Batch> batches;
     for (const Item& item : items_) {
         if (item.line == nullptr) {
-            add_to(canvas, batches, item.image, item.position, item.size, item.color);
+            add_to(canvas, batches, item.image, item.position, item.size, item.color, item.along);
             continue;
         }
         const std::optional<float2> origin = item.world ? camera.to_screen(*item.world) : float2{};

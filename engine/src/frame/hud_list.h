@@ -19,6 +19,7 @@ public:
                   float2 anchor);
     /// A null image is white.
     void add_quad(const std::shared_ptr<const Image>& image, float2 position, float2 size, uchar4 color);
+    void add_line(float2 from, float2 to, float width, uchar4 color);
     [[nodiscard]] float2 measure(std::string_view text, const TextStyle& style);
 
     /// Puts everything under what `canvas` already has.
@@ -45,6 +46,7 @@ private:
         std::shared_ptr<const Image> image = {};
         Line* line = nullptr;  ///< If set, `position` is the start of its baseline.
         std::optional<float3> world = {};
+        float2 along = {1, 0};  ///< The direction of its width.
     };
 
     std::vector<Line*> lay_out(std::string_view text, const TextStyle& style);

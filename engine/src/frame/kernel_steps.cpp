@@ -9,6 +9,12 @@ void KernelSteps::run_user_kernels(const Input& input, const std::function<void(
     if (callback) callback();
 }
 
+void KernelSteps::extract_fields() const {
+    if (plan.sample.jitter) return;
+    for (const auto& drawing : plan.fields)
+        drawing->extract({scene.clock.time, scene.clock.index == 0, plan.simulates});
+}
+
 void KernelSteps::animate() const {
     if (plan.world != nullptr) plan.world->advance(scene.clock.dt);
 }

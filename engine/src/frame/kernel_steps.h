@@ -12,6 +12,8 @@ struct KernelSteps {
 
     /// Those of scene files, and then those that `callback` launches.
     void run_user_kernels(const Input& input, const std::function<void()>& callback) const;
+    /// Turns fields into what GL draws. A frame's later samples keep those of its first.
+    void extract_fields() const;
     /// Poses characters, moves what is attached to them, and refits the BVH.
     void animate() const;
     /// Takes the views of lights out of the frame, if their shadow maps are still good. `settings` is a number that

@@ -45,19 +45,25 @@ Planner::Planner(Services& services, Scene& scene, DisplayState& display)
       splatter_(*services.buffers, *services.kernels) {}
 
 FramePlan Planner::plan(bool simulates, const render::Sample& sample) {
+    const bool is_flat = scene_.is_flat();
+    const fields::Drawings drawings = scene_.list_fields();
+    fields::lay_out(drawings, display_.size, is_flat);
+    for (const auto& drawing : drawings) drawing->prepare();
     FramePlan plan{.camera = {scene_.camera, display_.size},
                    .views = {},
                    .drawables = scene_.list_drawables(),
                    .world = scene_.drawn_world(),
                    .host = display_.host_target ? &*display_.host_target : nullptr,
+                   .fields = drawings,
+                   .is_flat = is_flat,
                    .simulates = simulates,
                    .sample = sample};
     plan.camera.jitter = sample.jitter.value_or(float2{});
     views_.assign(1, plan.camera.view());
     plan_points(plan);
     const std::span lights = scene_.list_lights();
-    if (display_.renderer) plan_shadows(plan, lights);
-    plan.has_ambient_occlusion = display_.renderer && display_.renderer->settings.ambient_occlusion() > 0 &&
+    if (draws_3d(plan)) plan_shadows(plan, lights);
+    plan.has_ambient_occlusion = draws_3d(plan) && display_.renderer->settings.ambient_occlusion() > 0 &&
                                  plan.has_solids() && has_sky(scene_.lighting);
     plan.lights = lights;
     plan.views = views_;
@@ -123,7 +129,7 @@ void Planner::plan_culling(FramePlan& plan) {
 
     // With no GL there is no depth, and so no occlusion culling.
     const bool is_large = plan.world->draws.amounts().triangles >= min_triangles_to_occlude;
-    const bool occludes = display_.renderer && (stages == Culling::automatic ? is_large : stages == Culling::occlusion);
+    const bool occludes = draws_3d(plan) && (stages == Culling::automatic ? is_large : stages == Culling::occlusion);
     plan.occlusion = occludes && !is_frozen;
     if (!occludes || (pyramid_ && !is_frozen && !pyramid_->suits(views))) pyramid_.reset();
     if (plan.occlusion && !pyramid_) pyramid_.emplace(*services_.buffers, *services_.kernels, views);
@@ -135,7 +141,7 @@ void Planner::plan_culling(FramePlan& plan) {
 void Planner::plan_points(FramePlan& plan) {
     scene_.list_batches();
     splatted_ = 0;
-    if (!display_.renderer) return;
+    if (!draws_3d(plan)) return;
     const auto owner = services_.own("renderer");
     scene_.points->make_room_to_sort();
     plan.points = {scene_.points->batches, false, display_.renderer->settings.point_size()};
@@ -155,7 +161,7 @@ void Planner::plan_points(FramePlan& plan) {
 
 std::uint64_t Planner::choosable_count(const FramePlan& plan, Primitive kind) const {
     const Size size = plan.camera.size;
-    if (!display_.renderer || 1.0 * size.width * size.height > particles::Splatter::max_pixels) return 0;
+    if (!draws_3d(plan) || 1.0 * size.width * size.height > particles::Splatter::max_pixels) return 0;
     const auto amounts = plan.world != nullptr ? plan.world->draws.amounts() : visibility::DrawList::Amounts{};
     if (kind == Primitive::triangles) {
         const bool can = amounts.clusters > 0 && !rasteriser_lacks_room_ &&
@@ -209,6 +215,7 @@ FramePlan Planner::plan_trial(FramePlan plan, Primitive kind, bool by_kernels, f
     plan.is_trial = true;
     plan.sphere_shadows = nullptr;
     plan.drawables = {};
+    plan.fields = {};
     plan.host = nullptr;
     plan.glow_needs_depth = plan.glow_has_layers = false;
     splatter_.prepare(plan.points, plan.camera.size, false, false);

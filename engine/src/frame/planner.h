@@ -27,6 +27,7 @@ public:
     void add_to(Counts& counts);
 
 private:
+    [[nodiscard]] bool draws_3d(const FramePlan& plan) const { return display_.renderer && !plan.is_flat; }
     void plan_shadows(FramePlan& plan, std::span<scene::FrameLight> lights);
     void plan_culling(FramePlan& plan);
     void plan_points(FramePlan& plan);

@@ -2,24 +2,26 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
-
-#include "scene/drawables/image.h"
+#include <utility>
 
 namespace heddle::frame {
 namespace {
 
 /// The mouse as a one-file scene's kernels get it.
 Mouse describe_mouse(const Input& input, const Camera& camera, const scene::CameraView& view,
-                     std::optional<Size> image_size) {
+                     fields::Drawings drawings) {
     const float2 size{static_cast<float>(view.size.width), static_cast<float>(view.size.height)},
         across = input.mouse / size;
     Mouse mouse{};
     mouse.pixel = input.mouse;
     mouse.uv = across;
-    if (image_size) {
-        const float4 place = scene::fit_image(*image_size, view.size);
-        mouse.uv = (input.mouse - float2{place.x, place.y}) / float2{place.z, place.w};
+    // Across the image that it is over, or else the first.
+    bool has_image = false;
+    for (const auto& drawing : drawings) {
+        const fields::Plane* image = fields::as_image(*drawing);
+        if (image != nullptr && (!std::exchange(has_image, true) || image->probe)) mouse.uv = image->uv_at(input.mouse);
     }
     const Ray ray = view.ray_through(input.mouse);
     mouse.ray = ray.direction;
@@ -52,7 +54,8 @@ SceneFile Scene::add_file(const os::Path& path, const SceneFileOptions& options)
     KernelOptions build = options.build;
     if (options.count) build.defines.push_back(fmt::format("HEDDLE_COUNT={}", *options.count));
     const auto added = std::make_shared<scene_file::SceneFile>(
-        *services_.buffers, *services_.kernels, scene_file::SceneFile::Stage{camera, lighting, clock.restart_wanted},
+        *services_.buffers, *services_.kernels,
+        scene_file::SceneFile::Stage{camera, lighting, clock.restart_wanted, services_.bindings, services_.tunables},
         path, build);
     const compute::KernelFile& file = added->file();
     const bool ignored_options = file.unit.state == LiveUnit::State::failed && !build.defines.empty();
@@ -68,10 +71,53 @@ void Scene::remove(const SceneFile& file) {
         throw Error(Blame::input, "remove a scene file", "it is not part of this engine's scene",
                     "Use what `add_scene_file` returned, once.");
     points->batches.clear();
+    listed_fields_.clear();
+}
+
+FieldView Scene::add_field(const FieldOptions& options) {
+    fields::Description description{options};
+    for (const auto& mesh : meshes) {
+        if (options.mesh && mesh->is(*options.mesh)) description.colored = mesh.get();
+    }
+    description.mesh.reset();
+    const auto drawing = fields::Drawing::make({*services_.buffers, *services_.kernels}, std::move(description));
+    drawing->bind(services_.bindings, services_.tunables);
+    return FieldView(fields_.emplace_back(drawing));
+}
+
+void Scene::remove(const FieldView& field) {
+    if (std::erase(fields_, field.state.lock()) == 0)
+        throw Error(Blame::input, "remove a field", "it is not part of this engine's scene",
+                    "Use what `add_field` returned, once.");
+    listed_fields_.clear();
+}
+
+void Scene::follow_files(bool at_once) {
+    listed_fields_.clear();
+    for (const auto& file : files_) file->follow(at_once);
+}
+
+fields::Drawings Scene::list_fields() {
+    listed_fields_.assign(fields_.begin(), fields_.end());
+    for (const auto& file : files_)
+        listed_fields_.insert(listed_fields_.end(), file->shown().fields.begin(), file->shown().fields.end());
+    return listed_fields_;
+}
+
+bool Scene::is_flat() {
+    const auto count = [&](FieldKind kind) {
+        return static_cast<std::size_t>(std::ranges::count(list_fields(), kind, &fields::Drawing::kind));
+    };
+    const auto has_points = [](const auto& file) { return !file->shown().batches.empty(); };
+    return count(FieldKind::image) > 0 ||
+           (count(FieldKind::plot) > 0 && count(FieldKind::plot) == list_drawables().size() &&
+            drawn_world() == nullptr && points->count() == 0 && std::ranges::none_of(files_, has_points));
 }
 
 void Scene::clear() {
     files_.clear();
+    fields_.clear();
+    listed_fields_.clear();
     meshes.clear();
     textures.all.clear();
     lights.clear();
@@ -87,6 +133,7 @@ std::span<const scene::Drawable* const> Scene::list_drawables() {
     for (const auto& file : files_) {
         for (const auto& drawable : file->shown().drawables) drawables_.push_back(drawable.get());
     }
+    for (const auto& drawing : list_fields()) drawables_.push_back(drawing.get());
     return drawables_;
 }
 
@@ -116,9 +163,9 @@ void Scene::list_batches() {
 
 void Scene::run_files(const scene::CameraView& view, const Input& input) {
     for (const auto& file : files_) {
-        const Mouse mouse = describe_mouse(input, camera, view, file->shown().image_size);
+        const Mouse mouse = describe_mouse(input, camera, view, file->shown().fields);
         const Viewpoint viewpoint{view.eye, view.right, view.up, view.forward, view.slope};
-        file->run({clock.time, clock.dt, clock.index, services_.options.seed, mouse, viewpoint});
+        file->run({clock.time, clock.dt, services_.options.seed, clock.index, mouse, viewpoint});
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <heddle/engine.h>
 
+#include "fields/panels.h"
 #include "frame/cull_settings.h"
 #include "frame/scene_clock.h"
 #include "frame/services.h"
@@ -29,7 +30,17 @@ public:
     visibility::Queries& queries();
     SceneFile add_file(const os::Path& path, const SceneFileOptions& options);
     void remove(const SceneFile& file);
+    FieldView add_field(const FieldOptions& options);
+    void remove(const FieldView& field);
     void clear();
+    /// Between frames: see SceneFile::follow.
+    void follow_files(bool at_once);
+    [[nodiscard]] const std::vector<std::shared_ptr<scene_file::SceneFile>>& files() const { return files_; }
+
+    /// The program's, and then those of scene files. The result is good until the next call.
+    fields::Drawings list_fields();
+    /// Whether images and plots take the place of the 3D scene.
+    bool is_flat();
 
     /// Before a frame. The result is good until the next call.
     std::span<const scene::Drawable* const> list_drawables();
@@ -41,13 +52,15 @@ public:
     void run_files(const scene::CameraView& view, const Input& input);
 
     [[nodiscard]] bool has_buffers() const {
-        return !files_.empty() || !meshes.empty() || world_ || !points->batches.empty() || !textures.all.empty();
+        return !files_.empty() || !meshes.empty() || world_ || !points->batches.empty() || !textures.all.empty() ||
+               !fields_.empty();
     }
     void add_to(Counts& counts);
 
     SceneClock clock;
     Camera camera;
     Lighting lighting;
+    std::optional<uchar4> background;
     std::array<float4, 4> shader_values = {};
     CullSettings culling;
     scene::MaterialTable materials;
@@ -58,6 +71,7 @@ private:
     std::optional<visibility::World> world_;
     std::optional<visibility::Queries> queries_;
     std::vector<std::shared_ptr<scene_file::SceneFile>> files_;
+    std::vector<std::shared_ptr<fields::Drawing>> fields_, listed_fields_;
     std::vector<const scene::Drawable*> drawables_;
     std::vector<scene::FrameLight> frame_lights_;
 

@@ -38,6 +38,7 @@ std::size_t texture_bytes(GLenum format, Size size, int levels) {
         texels += static_cast<std::size_t>(std::max(size.width >> level, 1)) *
                   static_cast<std::size_t>(std::max(size.height >> level, 1));
     if (format == GL_RGBA32UI) return texels * 16;
+    if (format == GL_R16_SNORM) return texels * 2;
     return texels * (format == GL_RGBA16F || format == GL_RG32F ? 8 : format == GL_DEPTH_COMPONENT16 ? 2 : 4);
 }
 
@@ -129,6 +130,12 @@ void write_pixels(Api& gl, const Object& texture, const Image& image, GLuint buf
     gl.TextureSubImage2D(texture.get(), 0, 0, 0, image.size.width, image.size.height, GL_RGBA, GL_UNSIGNED_BYTE,
                          buffer != 0 ? nullptr : image.pixels.data());
     gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+}
+
+Object make_volume(Api& gl, const std::string& label, GLenum format, Size size, int depth) {
+    Object texture = make_texture(gl, GL_TEXTURE_3D, label, format, size, 1, depth);
+    gl.TextureParameteri(texture.get(), GL_TEXTURE_WRAP_R, GL_CLAMP_TO_EDGE);
+    return texture;
 }
 
 Object make_cubes(Api& gl, const std::string& label, GLenum format, int side, int levels, int count) {

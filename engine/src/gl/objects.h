@@ -38,6 +38,8 @@ inline void use_nearest(Api& gl, const Object& texture) {
 }
 /// Fills a texture of the image's size with its pixels, or with those in `buffer` if that is not zero.
 void write_pixels(Api& gl, const Object& texture, const Image& image, GLuint buffer = 0);
+/// A 3D texture, with linear filtering and clamping.
+Object make_volume(Api& gl, const std::string& label, GLenum format, Size size, int depth);
 /// An array of cube maps.
 Object make_cubes(Api& gl, const std::string& label, GLenum format, int side, int levels, int count);
 /// In a full chain of mipmaps.

@@ -17,7 +17,8 @@ constexpr std::array<Target, 7> buffer_targets{{{GL_UNIFORM_BUFFER, GL_UNIFORM_B
                                                 {GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING},
                                                 {GL_QUERY_BUFFER, GL_QUERY_BUFFER_BINDING},
                                                 {GL_PARAMETER_BUFFER_ARB, GL_PARAMETER_BUFFER_BINDING_ARB}}};
-constexpr std::array<Target, 5> texture_targets{{{GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
+constexpr std::array<Target, 6> texture_targets{{{GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
+                                                 {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
                                                  {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY},
                                                  {GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER},
                                                  {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP},

@@ -23,7 +23,7 @@ private:
         GLint64 start, size;
     };
     struct TextureUnit {
-        std::array<GLint, 5> textures;
+        std::array<GLint, 6> textures;
         GLint sampler;
     };
     struct DrawBuffer {

@@ -64,7 +64,7 @@ void BufferManager::require_room(double compute_bytes, double drawn_bytes, const
 }
 
 std::unique_ptr<Allocation> BufferManager::allocate(const std::string& name, std::size_t size_bytes, Role role) {
-    require_no_phase("make " + name);
+    if (role != Role::compute) require_no_phase("make " + name);
     auto made = std::make_unique<Allocation>();
     made->size_bytes = size_bytes;
     const std::size_t padded = std::max<std::size_t>((size_bytes + 15) / 16 * 16, 16);
@@ -192,6 +192,11 @@ void BufferManager::show_to_gl(Storage& storage) {
     storage.address = static_cast<char*>(storage.allocation->memory.get().address);
     phase([&] { device_.copy(address(storage, {0, size_bytes}, true), old->memory.get().address, size_bytes); });
     device_.finish();
+}
+
+void BufferManager::exchange(Storage& a, Storage& b) {
+    std::swap(a.allocation, b.allocation);
+    std::swap(a.address, b.address);
 }
 
 void BufferManager::write(Storage& storage, Range range, const void* data) {

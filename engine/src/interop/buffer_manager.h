@@ -28,7 +28,7 @@ public:
     ~BufferManager();
 
     /// Makes a zeroed buffer, which is freed once nothing else holds it. Call it, `reserve` and `trim` only between
-    /// phases.
+    /// phases, except to make a buffer for compute.
     std::shared_ptr<Storage> create(const std::string& name, std::size_t size_bytes, Role role,
                                     detail::ElementType type = {});
     /// Wraps a GL buffer that the host program made and still owns.
@@ -43,6 +43,9 @@ public:
     /// Throws unless buffers of these total sizes would fit, in every place that this mode keeps them.
     void require_room(double compute_bytes, double drawn_bytes, const std::string& what) const;
     void require_no_phase(const std::string& attempt) const;
+
+    /// Swaps the memory of two buffers for compute, of one size.
+    static void exchange(Storage& a, Storage& b);
 
     /// Host access, in order with the launches. These work within a phase or outside one.
     void write(Storage& storage, Range range, const void* data);

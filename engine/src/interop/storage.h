@@ -1,5 +1,7 @@
 #pragma once
 
+#include <heddle/buffer.h>
+
 #include "compute/device.h"
 #include "gl/objects.h"
 #include "interop/ranges.h"
@@ -38,6 +40,7 @@ struct BufferState {
     std::string scalars;  ///< That type's scalars, a letter each.
     bool holds_numbers = true;
     core::TypePtr layout;  ///< If a kernel file declared the buffer. Otherwise the host did.
+    GridShape shape;       ///< All zero if it was given only a count.
     std::size_t element_bytes = 1;
     std::size_t used_bytes = 0;  ///< A pool has spare room after these.
     interop::Role role = interop::Role::compute;
@@ -62,6 +65,14 @@ struct BufferState {
     void note_write(interop::Range range) {
         touched.add(range);
         if (write_log) write_log->add(range);
+    }
+    /// Its sizes in NumPy's order.
+    [[nodiscard]] std::vector<std::size_t> dimensions() const {
+        std::vector<std::size_t> sizes;
+        for (const int size : {shape.z, shape.y, shape.x}) {
+            if (size > 0) sizes.push_back(static_cast<std::size_t>(size));
+        }
+        return sizes.empty() ? std::vector{used_bytes / element_bytes} : sizes;
     }
     [[nodiscard]] ElementType host_type() const { return {type, element_bytes, scalars, holds_numbers}; }
     [[nodiscard]] GLuint gl_name() const { return allocation->gl_buffer.get(); }

@@ -39,6 +39,9 @@ struct Panels::Windows {
                 overlay::draw_tunables(engine.tunables(), "");
                 presets.draw(engine);
             }
+            if (const std::vector<FieldView> fields = engine.fields();
+                !fields.empty() && ImGui::CollapsingHeader("Fields"))
+                overlay::draw_fields(fields);
             if (ImGui::CollapsingHeader("Picture")) overlay::draw_tunables(engine.tunables(), "picture.");
             if (engine.counts().objects > 0 && ImGui::CollapsingHeader("Culling")) overlay::draw_culling(engine);
             if (ImGui::CollapsingHeader("Timings", ImGuiTreeNodeFlags_DefaultOpen)) {

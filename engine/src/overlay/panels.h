@@ -20,6 +20,8 @@ void draw_controls(Engine& engine);
 const Timing* draw_timings(const Engine& engine);
 /// Draws the tunables whose names start with `section`, which is "picture." or "culling.". With "", draws the others.
 void draw_tunables(Tunables& tunables, std::string_view section);
+/// Edits each field's colour map, range, slice, level and transfer function.
+void draw_fields(const std::vector<FieldView>& fields);
 /// Shows what each culling stage removed, which rasteriser draws the rest, and the tunables of culling.
 void draw_culling(Engine& engine);
 

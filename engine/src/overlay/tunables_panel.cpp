@@ -52,7 +52,7 @@ bool edit(const Tunable& tunable, TunableValue& value) {
 }
 
 std::string_view section_of(const Tunable& tunable) {
-    for (const std::string_view section : {"picture.", "culling."}) {
+    for (const std::string_view section : {"picture.", "culling.", "fields."}) {
         if (tunable.name.starts_with(section)) return section;
     }
     return "";

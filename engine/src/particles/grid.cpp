@@ -49,7 +49,30 @@ std::shared_ptr<detail::GridState> detail::GridState::make(interop::BufferManage
                   kernels.load_own("common/sort.cu", "bin_points"),
                   kernels.load_own("common/sort.cu", "gather"),
                   {buffers, kernels, "grid", options.count, cells, interop::Role::compute},
-                  interop::Pool<float4>(buffers, "grid positions", interop::Role::compute, options.count).buffer()});
+                  interop::Pool<float4>(buffers, "grid positions", interop::Role::compute, options.count)});
+}
+
+void detail::GridState::build(Span<const float4> points) {
+    count = points.size;
+    const kernels::Binning binning = sort.start(count);
+    kernels.run(bin, count, kernels::GridArgs{shape, points, binning});
+    sort.finish(binning);
+    reorder({reinterpret_cast<const unsigned*>(points.data), 4 * points.size, 0},
+            {reinterpret_cast<unsigned*>(sorted.out(0, count).data), 4 * points.size, 0});
+}
+
+void detail::GridState::reorder(Span<const unsigned> from, Span<unsigned> to) {
+    if (count == 0) return;
+    kernels.run(gather, to.size,
+                kernels::GatherArgs{sort.order.in(0, count), from, to, static_cast<unsigned>(to.size / count)});
+}
+
+Neighbours detail::GridState::view(std::size_t points) const {
+    Neighbours neighbours = shape;
+    neighbours.positions = sorted.in(0, points);
+    neighbours.order = sort.order.in(0, points);
+    neighbours.first = sort.first.in();
+    return neighbours;
 }
 
 Neighbours NeighbourGrid::build(Frame& frame, const Buffer<float4>& positions) const {
@@ -58,17 +81,9 @@ Neighbours NeighbourGrid::build(Frame& frame, const Buffer<float4>& positions) c
     if (positions.size() > frame.const_span(grid.positions).size)
         throw Error(Blame::input, fmt::format("sort {} points into a neighbour grid", positions.size()),
                     fmt::format("it was made for {}", grid.positions.size()));
-    grid.count = positions.size();
-    const kernels::Binning binning = grid.sort.start(grid.count);
-    grid.kernels.run(grid.bin, grid.count, kernels::GridArgs{grid.shape, given, binning});
-    grid.sort.finish(binning);
-    const Buffer<float4> sorted = grid.positions.part(0, grid.count);
-    reorder(frame, positions, sorted);
-
-    Neighbours neighbours = grid.shape;
-    neighbours.positions = frame.const_span(sorted);
-    neighbours.order = grid.sort.order.in(0, grid.count);
-    neighbours.first = grid.sort.first.in();
+    grid.build(given);
+    Neighbours neighbours = grid.view(grid.count);
+    neighbours.positions = frame.const_span(grid.positions.part(0, grid.count));
     return neighbours;
 }
 
@@ -85,9 +100,7 @@ void NeighbourGrid::reorder_bytes(Frame& frame, const detail::BufferBytes& from,
         refuse(fmt::format("each must have the {} elements that the grid was last built from", grid.count));
     if (from.overlaps(to)) refuse("they overlap");
     if (to.size / sizeof(unsigned) > max_words) refuse("they must be under 8 GiB");
-    grid.kernels.run(grid.gather, target.size,
-                     kernels::GatherArgs{grid.sort.order.in(0, grid.count), source, target,
-                                         static_cast<unsigned>(element_bytes / sizeof(unsigned))});
+    grid.reorder(source, target);
 }
 
 }  // namespace heddle

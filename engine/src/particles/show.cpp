@@ -5,15 +5,12 @@
 
 #include <cmath>
 
-#include "core/fields.h"
+#include "scene/columns.h"
 
 namespace heddle::particles {
 namespace {
 
 using kernels::Column;
-
-static_assert(static_cast<int>(Column::Type::float32) == static_cast<int>(Scalar::float32) + 1 &&
-              static_cast<int>(Column::Type::uint64) == static_cast<int>(Scalar::uint64) + 1);
 
 Error refusal(const std::string& cause, const std::string& remedy = {}) {
     return {Blame::input, "show those points", cause, remedy};
@@ -23,23 +20,10 @@ Error refusal(const std::string& cause, const std::string& remedy = {}) {
 void split(const char* name, const Numbers& numbers, std::size_t count, const compute::Device& device,
            std::span<Column> columns) {
     if (numbers.first == nullptr || count == 0) return;
-    const std::size_t lane_bytes = core::size_of(numbers.scalar);
-    if (numbers.scalar > Scalar::uint64 || numbers.lanes < 1 || numbers.lanes > columns.size() ||
-        numbers.stride_bytes > 1U << 30U)
-        throw refusal(
-            fmt::format("`{}` must be {}", name, columns.size() == 1 ? "single numbers" : "numbers or vectors"));
-    if ((reinterpret_cast<std::uintptr_t>(numbers.first) | numbers.stride_bytes) % lane_bytes != 0)
-        throw refusal(fmt::format("`{}` is not aligned to {} bytes", name, lane_bytes), "Do not pack its struct.");
-    if (!device.reaches(numbers.first, (count - 1) * numbers.stride_bytes + numbers.lanes * lane_bytes)) {
-        throw refusal(
-            fmt::format("`{}` is not {} element{} in memory that {} can read", name, count, count == 1 ? "" : "s",
-                        device.name()),
-            "Give a pointer from cudaMalloc, or on the CPU backend an ordinary one. If there are fewer, set `count`.");
-    }
+    if (numbers.lanes > 1 && columns.size() == 1) throw refusal(fmt::format("`{}` must be single numbers", name));
+    const Column first = scene::column_of(numbers, count, device, "show those points", name);
     for (unsigned lane = 0; lane < numbers.lanes; ++lane)
-        columns[lane] = {static_cast<const char*>(numbers.first) + lane * lane_bytes,
-                         static_cast<unsigned>(numbers.stride_bytes),
-                         static_cast<Column::Type>(static_cast<int>(numbers.scalar) + 1)};
+        (columns[lane] = first).first += lane * core::size_of(numbers.scalar);
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/srgb.h"
+
 namespace heddle::render {
 namespace {
 
@@ -29,15 +31,16 @@ struct Block {
     float seconds = 0;
     float near_distance = 0;
     float2 jitter = {};
+    float4 background = {0, 0, 0, -1};
 };
-static_assert(offsetof(Block, sun) == 80 && offsetof(Block, to_cascades) == 160 && sizeof(Block) == 432);
+static_assert(offsetof(Block, sun) == 80 && offsetof(Block, to_cascades) == 160 && sizeof(Block) == 448);
 
 }  // namespace
 
 void upload_frame_uniforms(gl::PassContext& context, const scene::CameraView& view, const Lighting& lighting,
                            std::span<const scene::FrameLight> lights,
                            const std::optional<visibility::Cascades>& cascades, float exposure,
-                           const CustomUniforms& custom) {
+                           const CustomUniforms& custom, std::optional<uchar4> background) {
     Block block{view.eye,
                 view.is_orthographic ? 1.0F : 0.0F,
                 view.right,
@@ -66,6 +69,7 @@ void upload_frame_uniforms(gl::PassContext& context, const scene::CameraView& vi
     block.seconds = static_cast<float>(std::fmod(custom.seconds, 2000 * std::numbers::pi));
     block.floor_opacity = lighting.shadow_floor ? 1 : 0;
     block.jitter = view.jitter;
+    if (background) block.background = background->w > 0 ? with_w(core::from_srgb(*background), 1) : float4{};
     block.near_distance = view.near_distance;
     block.light_count = static_cast<unsigned>(lights.size());
     block.directional_count = static_cast<unsigned>(std::ranges::count(

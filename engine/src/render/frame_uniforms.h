@@ -16,6 +16,6 @@ struct CustomUniforms {
 void upload_frame_uniforms(gl::PassContext& context, const scene::CameraView& view, const Lighting& lighting,
                            std::span<const scene::FrameLight> lights,
                            const std::optional<visibility::Cascades>& cascades, float exposure,
-                           const CustomUniforms& custom);
+                           const CustomUniforms& custom, std::optional<uchar4> background);
 
 }  // namespace heddle::render

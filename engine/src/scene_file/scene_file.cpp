@@ -1,15 +1,14 @@
 #include "scene_file/scene_file.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/type_fields.h"
-#include "scene/drawables/image.h"
-#include "scene/drawables/mesh.h"
 
 namespace heddle::scene_file {
 namespace {
 
-using detail::SceneItem, detail::SceneItemKind;
+using detail::StepContext;
 using Source = Binding::Source;
 
 /// Room for any argument that a scene passes.
@@ -44,33 +43,21 @@ Argument tunable_argument(const Tunable& tunable, const core::Type& type) {
     return argument_of(float4{lane(0), lane(1), lane(2), lane(3)});
 }
 
-double number_from(Source source, const PlannedLaunch& launch, const SceneInputs& inputs) {
+double number_from(Source source, const PlannedLaunch& launch, const StepContext& inputs) {
     if (source == Source::time) return inputs.time;
     if (source == Source::dt) return inputs.dt;
     if (source == Source::frame) return static_cast<double>(inputs.frame);
     if (source == Source::seed) return inputs.seed;
-    if (source == Source::count) return static_cast<double>(launch.width * launch.height);
-    return static_cast<double>(source == Source::width ? launch.width : launch.height);
-}
-
-std::shared_ptr<interop::Storage> make_grid_indices(interop::BufferManager& manager, const SceneItem& grid) {
-    const auto columns = static_cast<unsigned>(grid.extent[0]), rows = static_cast<unsigned>(grid.extent[1]);
-    const std::size_t size_bytes = std::size_t{columns - 1} * (rows - 1) * 6 * sizeof(unsigned);
-    auto buffer =
-        manager.create("a grid's indices", size_bytes, interop::Role::graphics, detail::element_type<unsigned>());
-    std::vector<unsigned> indices;
-    for (unsigned row = 0; row + 1 < rows; ++row) {
-        for (unsigned i = row * columns; i + 1 < (row + 1) * columns; ++i)
-            indices.insert(indices.end(), {i, i + columns, i + 1, i + 1, i + columns, i + columns + 1});
-    }
-    manager.write(*buffer, {0, size_bytes}, indices.data());
-    return buffer;
+    if (source == Source::count) return static_cast<double>(launch.width * launch.height * launch.depth);
+    return static_cast<double>(source == Source::width    ? launch.width
+                               : source == Source::height ? launch.height
+                                                          : launch.depth);
 }
 
 std::vector<std::string> start_kernels(const ScenePlan& plan) {
     std::vector<std::string> names;
     for (const PlannedLaunch& launch : plan.launches) {
-        if (launch.at_start) names.push_back(launch.kernel);
+        if (launch.at_start) names.push_back(launch.is_steps ? "" : launch.kernel);
     }
     return names;
 }
@@ -81,54 +68,40 @@ SceneFile::SceneFile(interop::BufferManager& manager, compute::Kernels& kernels,
                      const KernelOptions& options)
     : manager_(manager), kernels_(kernels), stage_(stage) {
     file_ = &kernels.reloader.open(path, options, this);
+    follow(false);
 }
 
 SceneFile::~SceneFile() {
     kernels_.reloader.close(*file_);
 }
 
-SceneFile::Buffers SceneFile::make_buffers(const ScenePlan& plan) const {
+Buffers SceneFile::make_buffers(const ScenePlan& plan) const {
     Buffers buffers;
     for (const auto& [name, item] : plan.buffers) {
         const core::Type& type = *item.element;
-        const auto size_bytes = static_cast<std::size_t>(item.extent[0]) * type.size_bytes;
+        const auto size_bytes = static_cast<std::size_t>(item.count()) * type.size_bytes;
         const interop::Role role = plan.is_drawn(name) ? interop::Role::to_gl : interop::Role::compute;
         const auto old = plan_.buffers.find(name);
-        const bool same = old != plan_.buffers.end() && old->second.extent[0] == item.extent[0] &&
+        const bool same = old != plan_.buffers.end() && std::ranges::equal(old->second.extent, item.extent) &&
                           !core::layout_change(*old->second.element, type);
-        if (same && (role == interop::Role::compute || buffers_.at(name)->role == role || plan_.is_drawn(name)))
+        if (same && (role == interop::Role::compute || buffers_.at(name)->role == role || plan_.is_drawn(name))) {
             buffers[name] = buffers_.at(name);
-        else
-            buffers[name] = manager_.create(name, size_bytes, role, {type.name, type.size_bytes});
+            continue;
+        }
+        buffers[name] = manager_.create(name, size_bytes, role, {type.name, type.size_bytes});
+        const auto side = [&extent = item.extent](int axis) { return static_cast<int>(extent[axis]); };
+        if (item.rank > 1) buffers[name]->shape = {side(0), side(1), side(2)};
     }
     return buffers;
 }
 
-void SceneFile::add_shown(const SceneItem& item, const ScenePlan& plan, const Buffers& buffers, Shown& shown) const {
-    const std::shared_ptr<interop::Storage>& data = buffers.at(item.name);
-    const Look& look = item.look;
-    if (item.kind == SceneItemKind::points || item.kind == SceneItemKind::lines) {
-        const PointStyle style = item.kind == SceneItemKind::lines ? PointStyle::line : PointStyle::glow;
-        shown.batches.push_back({.points = data.get(),
-                                 .count = static_cast<unsigned>(data->used_bytes / sizeof(float4)),
-                                 .material = particles::PointMaterial::glowing(
-                                     look.cold * look.brightness, look.hot * look.brightness, look.size, style),
-                                 .shares_its_buffer = true});
-    } else if (item.kind == SceneItemKind::image) {
-        using Format = scene::ImageDrawable::Format;
-        const std::string& type = plan.buffers.at(item.name).element->scalars;
-        shown.image_size = {static_cast<int>(item.extent[0]), static_cast<int>(item.extent[1])};
-        const Format format = type == "ffff" ? Format::linear_rgba : type == "f" ? Format::scalar : Format::srgb_bytes;
-        shown.drawables.push_back(std::make_unique<scene::ImageDrawable>(data, *shown.image_size, format));
-    } else {
-        const MeshLook mesh_look{.color = look.color,
-                                 .metallic = look.metallic,
-                                 .roughness = look.roughness,
-                                 .casts_shadow = look.casts_shadow};
-        shown.drawables.push_back(std::make_unique<scene::MeshDrawable>(
-            data, item.kind == SceneItemKind::grid ? make_grid_indices(manager_, item) : buffers.at(item.second),
-            buffers.contains(item.colors) ? buffers.at(item.colors) : nullptr, std::make_shared<MeshLook>(mesh_look)));
-    }
+std::shared_ptr<Load> SceneFile::make_load(const Item& buffer, const Buffers& buffers, const os::Path& path,
+                                           bool is_programs) const {
+    const auto old = loads_.find(buffer.name);
+    if (old != loads_.end() && old->second->path == path && buffers_.at(buffer.name) == buffers.at(buffer.name))
+        return old->second;
+    return std::make_shared<Load>(
+        path, assets::BufferLayout{buffer.name, buffer.element, buffers.at(buffer.name)->dimensions()}, is_programs);
 }
 
 // The camera is the user's to move, so it goes back only when its declaration changes.
@@ -154,13 +127,46 @@ std::vector<Diagnostic> SceneFile::adopt(const compute::Module& module) {
                                               os::Path(module.manifest.files[0]).filename().string());
     Buffers buffers = make_buffers(plan);
     Shown shown;
-    for (const SceneItem& item : plan.draws) add_shown(item, plan, buffers, shown);
+    Resources resources;
+    Loads loads;
+    const auto each = [&](const std::vector<Item>& items, const auto& make) {
+        for (const Item& item : items) {
+            try {
+                make(item);
+            } catch (const Error& error) {
+                if (error.blame() != Blame::input) throw;
+                plan.errors.push_back({module.manifest.files[item.place.file], item.place.line, true, error.what()});
+            }
+        }
+    };
+    for (const auto& [name, old] : loads_) {
+        if (!old->is_programs || !buffers.contains(name)) continue;
+        each({plan.buffers.at(name)},
+             [&, &path = old->path](const Item& item) { loads[item.name] = make_load(item, buffers, path, true); });
+    }
+    each(plan.loads, [&](const Item& item) {
+        const os::Path path = os::Path(module.manifest.files[item.place.file]).parent_path() / item.second;
+        if (!loads.contains(item.name)) loads[item.name] = make_load(plan.buffers.at(item.name), buffers, path, false);
+    });
+    each(plan.draws, [&](const Item& item) { shown.add(item, plan, buffers, {manager_, kernels_}, shown_); });
+    bool has_new = false;
+    each(plan.resources, [&](const Item& item) {
+        const auto old =
+            std::ranges::find(resources_, Resource::key_of(item, plan), [](const auto& r) { return r.second->key; });
+        has_new = has_new || old == resources_.end();
+        resources[item.number] = old != resources_.end() ? old->second : Resource::make(item, plan, manager_, kernels_);
+    });
+    if (!plan.errors.empty()) return plan.errors;
 
     const auto is_new = [&](const auto& entry) {
         return !buffers_.contains(entry.first) || buffers_.at(entry.first) != entry.second;
     };
-    if (std::ranges::any_of(buffers, is_new) || start_kernels(plan) != start_kernels(plan_))
+    if (has_new || std::ranges::any_of(buffers, is_new) || loads != loads_ ||
+        start_kernels(plan) != start_kernels(plan_))
         stage_.restart_wanted = true;
+    if (steps_) steps_->keep_symbols();
+    resources_ = std::move(resources);
+    loads_ = std::move(loads);
     set_stage(plan);
     plan_ = std::move(plan);
     buffers_ = std::move(buffers);
@@ -174,38 +180,131 @@ std::vector<Diagnostic> SceneFile::adopt(const compute::Module& module) {
 
 std::vector<std::string> SceneFile::kernel_names() const {
     std::vector<std::string> names;
-    for (const PlannedLaunch& planned : plan_.launches) names.push_back(planned.kernel);
+    for (const PlannedLaunch& planned : plan_.launches) {
+        if (!planned.is_steps) names.push_back(planned.kernel);
+    }
     return names;
 }
 
-void SceneFile::launch(const PlannedLaunch& launch, const SceneInputs& inputs) {
+std::vector<os::Path> SceneFile::data_files() const {
+    std::vector<os::Path> paths;
+    for (const auto& entry : loads_) paths.push_back(entry.second->path);
+    return paths;
+}
+
+bool SceneFile::load(const interop::Storage& buffer, const os::Path& path) {
+    if (!buffers_.contains(buffer.name) || buffers_.at(buffer.name).get() != &buffer) return false;
+    loads_[buffer.name] = std::make_shared<Load>(
+        std::filesystem::absolute(path), assets::BufferLayout{buffer.name, buffer.layout, buffer.dimensions()}, true);
+    stage_.restart_wanted = true;
+    return true;
+}
+
+void SceneFile::follow(bool at_once) {
+    for (std::size_t i = 0; i < shown_.fields.size(); ++i) {
+        fields::Drawing& drawing = *shown_.fields[i];
+        if (const std::string& tunable = shown_.field_items[i].tunable; !tunable.empty())
+            drawing.description.look.level = file_->tunable(tunable).value[0];
+        else
+            drawing.bind(stage_.bindings, stage_.tunables);
+    }
+    if (!at_once && core::elapsed_ms(last_look_) < 100) return;
+    last_look_ = core::Clock::now();
+    for (const auto& [name, load] : loads_) {
+        try {
+            if (load->follow(at_once)) stage_.restart_wanted = true;
+        } catch (const Error& error) {
+            if (error.blame() != Blame::input) throw;
+            kernels_.console.add_notice(name, error.what(), std::string("it keeps what it had: ") + error.what());
+        }
+    }
+}
+
+const void* SceneFile::constant(const Binding& binding, const compute::KernelState& kernel) {
+    std::vector<uint4>& bytes = constants_[binding.name];
+    if (!bytes.empty()) return bytes.data();
+    const interop::Pool<uint4> result(manager_, "a constant", interop::Role::compute,
+                                      binding.type->size_bytes / sizeof(uint4) + 1);
+    void* address = result.out().data;
+    void* argument = &address;
+    kernels_.guards.prepare(kernel, true);
+    file_->running.module->find(binding.name)->launch({}, &argument);
+    return (bytes = result.read(0, result.size())).data();
+}
+
+bool SceneFile::launch(const PlannedLaunch& launch, const StepContext& inputs) {
+    if (launch.is_steps) return steps_->run(launch.kernel, inputs);
+    compute::KernelState& kernel = *kernels_.swapper.kernel_in(*file_, launch.kernel);
     std::array<Argument, detail::max_parameters> values{};
     std::array<const void*, detail::max_parameters> arguments{};
     for (std::size_t i = 0; i < launch.bindings.size(); ++i) {
         const auto& [source, name, type] = launch.bindings[i];
+        arguments[i] = source == Source::constant ? constant(launch.bindings[i], kernel) : values[i].bytes.data();
+        if (source == Source::constant) continue;
         values[i] = source == Source::buffer    ? buffer_argument(*buffers_.at(name), *type)
                     : source == Source::tunable ? tunable_argument(file_->tunable(name), *type)
                     : source == Source::mouse   ? argument_of(inputs.mouse)
                     : source == Source::camera  ? argument_of(inputs.camera)
                                                 : number_argument(number_from(source, launch, inputs), *type);
-        arguments[i] = values[i].bytes.data();
     }
-    compute::KernelState& kernel = *kernels_.swapper.kernel_in(*file_, launch.kernel);
     kernels_.launcher.launch_matched(kernel, launch.work, std::span(arguments).first(launch.bindings.size()));
+    return true;
 }
 
-void SceneFile::run(const SceneInputs& inputs) {
-    if (inputs.frame == 0) {
-        for (const auto& entry : buffers_) {
-            const std::size_t size_bytes = entry.second->allocation->size_bytes;
-            manager_.device().clear(manager_.address(*entry.second, {0, size_bytes}, true), size_bytes);
-        }
-        for (const PlannedLaunch& planned : plan_.launches) {
-            if (planned.at_start) launch(planned, inputs);
-        }
-    }
+// A new build has variables of its own, so AT_START runs again, for its calls of cudaMemcpyToSymbol alone.
+bool SceneFile::follow_build(const StepContext& inputs) {
+    if (std::exchange(installs_, file_->installs) == file_->installs) return true;
+    constants_.clear();
+    if (!steps_ && std::ranges::any_of(plan_.launches, &PlannedLaunch::is_steps))
+        steps_.emplace(manager_, kernels_, *file_, Steps::Scene{plan_, buffers_, resources_});
+    if (steps_) steps_->follow_build();
+    if (inputs.frame == 0 || owes_start_) return true;
+    StepContext first = inputs;
+    first.time = 0;
+    first.frame = 0;
+    std::set<std::string> started;
     for (const PlannedLaunch& planned : plan_.launches) {
-        if (!planned.at_start) launch(planned, inputs);
+        if (!planned.at_start || !planned.is_steps) continue;
+        if (!steps_->run(planned.kernel, first, Steps::Commands::only_symbols)) {
+            installs_ = 0;  // So that it is tried again.
+            return false;
+        }
+        started.merge(steps_->launched());
+    }
+    owes_start_ = started != started_;
+    return true;
+}
+
+bool SceneFile::start(const StepContext& inputs) {
+    owes_start_ = true;
+    for (const auto& [name, storage] : buffers_) {
+        char* address = manager_.address(*storage, {0, storage->used_bytes}, true);
+        if (loads_.contains(name))
+            manager_.device().upload(address, loads_.at(name)->bytes.data(), storage->used_bytes);
+        else
+            manager_.device().clear(address, storage->used_bytes);
+    }
+    started_.clear();
+    for (const PlannedLaunch& planned : plan_.launches) {
+        if (planned.at_start && !launch(planned, inputs)) return false;
+        if (planned.at_start && planned.is_steps) started_.merge(steps_->launched());
+    }
+    owes_start_ = false;
+    return true;
+}
+
+void SceneFile::run(const StepContext& inputs) {
+    if (!file_->running.module) return;
+    kernels_.launcher.send_tunables(*file_);
+    owes_start_ = owes_start_ || inputs.frame == 0;
+    if (file_->steps_stopped || !follow_build(inputs)) return;
+    if (owes_start_ && inputs.frame > 0) {
+        stage_.restart_wanted = true;
+        return;
+    }
+    if (inputs.frame == 0 && !start(inputs)) return;
+    for (const PlannedLaunch& planned : plan_.launches) {
+        if (!planned.at_start && !launch(planned, inputs)) return;
     }
 }
 

@@ -32,6 +32,14 @@ HEDDLE_FN constexpr bool takes_references(void (* /*kernel*/)(Parameters...)) {
     return (!has_pointer<Parameters> || ...);
 }
 
+/// The type of a kernel's parameter, for a constant that is converted to it.
+template <unsigned index, class Kernel>
+struct ParameterOf;
+template <class First, class... Rest>
+struct ParameterOf<0, void (*)(First, Rest...)> : Tag<First> {};
+template <unsigned index, class First, class... Rest>
+struct ParameterOf<index, void (*)(First, Rest...)> : ParameterOf<index - 1, void (*)(Rest...)> {};
+
 template <unsigned size>
 struct TypeTable {
     unsigned long long words[size + 1];

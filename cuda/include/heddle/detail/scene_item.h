@@ -1,7 +1,7 @@
 // What the declarations of a one-file scene compile to, and what the engine passes to its kernels.
 #pragma once
 
-#include <heddle/vector_types.h>
+#include <heddle/field_look.h>
 
 namespace heddle {
 
@@ -38,26 +38,66 @@ struct Look {
     float roughness = 0.6F;
     const char* colors = "";    ///< A float4 buffer that multiplies a mesh's colour at each vertex.
     bool casts_shadow = false;  ///< For a mesh, which is then drawn three more times.
+    float width = 0;            ///< If above zero, lines are solid and this many pixels wide.
+    const char* values = "";    ///< A buffer with a number for each point or vertex, which `map` colours.
+    ColorMap map = ColorMap::automatic;
+    RangeLimit low = {}, high = {};
+    bool lit = false;
+};
+
+/// How a TEXTURE is sampled. Give members in this order.
+struct TextureOptions {
+    bool nearest = false;     ///< Takes the nearest texel, with no filtering.
+    bool normalized = false;  ///< Coordinates run from 0 to 1.
+    bool wraps = false;       ///< It repeats, which needs `normalized`. Otherwise it is clamped.
+    bool border = false;      ///< It is zero outside.
 };
 
 namespace detail {
 
-enum class SceneItemKind : unsigned { buffer, start, each_frame, points, lines, mesh, grid, image, camera, sky };
+enum class SceneItemKind : unsigned {
+    buffer,
+    load,
+    texture,
+    neighbour_grid,
+    start,
+    each_frame,
+    start_steps,
+    frame_steps,
+    camera,
+    sky,
+    // The rest are drawn.
+    points,
+    lines,
+    mesh,
+    grid,
+    image,
+    slice,
+    volume,
+    isosurface,
+    arrows,
+    streamlines,
+    plot,
+};
 
 struct SceneItem {
-    static constexpr unsigned name_bytes = 96;
+    static constexpr unsigned text_bytes = 400;
 
     SceneItemKind kind;
-    char name[name_bytes];    ///< Of a buffer.
-    char second[name_bytes];  ///< A mesh's indices.
-    char colors[name_bytes];
-    long long extent[2];  ///< A count, or a width and height. The height is 0 for a count.
+    /// Four texts, each ending in a zero: its name, a second name or a path, and Look's `colors` and `values`.
+    char texts[text_bytes];
+    unsigned text_size;   ///< Above `text_bytes` if they did not fit.
+    unsigned rank;        ///< How many sizes it has.
+    long long extent[3];  ///< Zero beyond the rank.
     uint3 grid, block;    ///< Zero unless given.
     bool is_spelled_out;  ///< As a grid and a block, with no extent.
     unsigned shared_bytes;
-    Look look;  ///< Its pointer is null.
+    Look look;  ///< Its pointers are null.
+    FieldLook field;
+    TextureOptions texture;
     Sky sky;
-    float3 eye, target;
+    float3 eye, target;  ///< For a neighbour grid, the corners of its bounds.
+    float radius;
 };
 
 }  // namespace detail

@@ -32,6 +32,7 @@ LaunchCopy::LaunchCopy(const Capture& capture, Device& origin, bool takes_snapsh
       pointers(capture.pointers),
       buffers(capture.buffers),
       tunables(capture.kernel.file.tunable_values()),
+      textures(origin.textures),
       ready(origin.make_marker()),
       parameters_(capture.kernel.variants[0].function->parameters()),
       scene_buffers_(capture.kernel.file.running.module->buffer_sizes()) {
@@ -126,6 +127,7 @@ SimulatedLaunch Mirror::launch_of(const KernelVariant& variant) {
     std::vector<const void*> addresses(arguments.size());
     std::ranges::transform(arguments, addresses.begin(), [](const std::string& bytes) { return bytes.data(); });
     SimulatedLaunch simulated = module_.prepare(*variant.function, copy_.shape_of(variant), addresses.data(), named);
+    simulated.launch.textures = copy_.textures.all;
     simulated.launch.pager = this;
     simulated.launch.max_cores = 1;
     return simulated;

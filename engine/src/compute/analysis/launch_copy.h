@@ -29,6 +29,7 @@ struct LaunchCopy : core::NonCopyable {
     std::vector<Capture::Pointer> pointers;
     std::vector<MappedBuffer> buffers;  ///< As in the Capture, at the addresses of any snapshot.
     TunableValues tunables;
+    HostTextures textures;
     std::unique_ptr<Marker> ready;  ///< Once it is reached, `buffers` can be read.
 
 private:

@@ -192,6 +192,8 @@ void Studies::check_on_cpu(KernelState& kernel, const Capture& capture, const Re
         throw Error(Blame::input, "run it on the CPU", "#if gives it other arguments there: " + *change);
     // The launch is sized for a GPU.
     cpu_builds_->device().guards.deadline_seconds = 100 * guards_.deadline_seconds();
+    const HostTextures textures(device_.textures);
+    cpu_builds_->device().guards.textures = textures.all;
     Replay replay(capture, device_, cpu_builds_->device(), module, nullptr, nullptr);
     if (!module.manifest.is_simulated)
         return add_trial(kernel.check, reference.try_variant(replay, variants[0], 0, kernel.name + " on the CPU"));

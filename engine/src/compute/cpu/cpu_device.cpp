@@ -41,6 +41,29 @@ void parallel_for_bytes(std::size_t size_bytes, const Work& work) {
     }
 }
 
+class CpuTexture final : public Texture {
+public:
+    CpuTexture(Device& device, const simulator::Texture& described, const std::string& what)
+        : Texture(device.textures, described), device_(device), memory_(device.allocate(size_bytes(), what)) {
+        description.texels = {static_cast<std::byte*>(memory_.get().address), size_bytes()};
+        // As on a GPU, a handle is a small number.
+        for (description.handle = 1; std::ranges::count(sampled_, description.handle, &simulator::Texture::handle) > 0;)
+            ++description.handle;
+        sampled_.push_back(description);
+    }
+    ~CpuTexture() override {
+        std::erase_if(sampled_, [&](const simulator::Texture& each) { return each.handle == description.handle; });
+    }
+
+    void write(const void* texels) override { device_.copy(memory_.get().address, texels, size_bytes()); }
+    void read(void* texels) const override { device_.download(texels, memory_.get().address, size_bytes()); }
+
+private:
+    Device& device_;
+    Device::Memory memory_;
+    std::vector<simulator::Texture>& sampled_ = device_.guards.textures;
+};
+
 /// The CPU backend. Work runs synchronously on OpenMP's threads, so the stream is always finished.
 class CpuDevice final : public Device {
 public:
@@ -80,6 +103,11 @@ public:
     }
     Memory allocate_staging(std::size_t size_bytes) override { return allocate(size_bytes, "staging memory"); }
 
+    std::unique_ptr<Texture> make_texture(const simulator::Texture& description, unsigned /*rank*/,
+                                          const std::string& what) override {
+        return std::make_unique<CpuTexture>(*this, description, what);
+    }
+
     void upload(void* target, const void* source, std::size_t size_bytes) override { copy(target, source, size_bytes); }
     void download_later(void* staging, const void* source, std::size_t size_bytes) override {
         copy(staging, source, size_bytes);
@@ -92,9 +120,9 @@ public:
             std::memcpy(static_cast<char*>(target) + at, static_cast<const char*>(source) + at, size);
         });
     }
-    void clear(void* target, std::size_t size_bytes) override {
+    void fill(void* target, unsigned char byte, std::size_t size_bytes) override {
         parallel_for_bytes(size_bytes, [&](std::size_t at, std::size_t size) {
-            std::memset(static_cast<char*>(target) + at, 0, size);
+            std::memset(static_cast<char*>(target) + at, byte, size);
         });
     }
     // NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes through it

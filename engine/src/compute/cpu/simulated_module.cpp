@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "compute/mapped_buffer.h"
+#include "compute/simulator/memory.h"
 #include "core/clock.h"
 #include "core/os/machine.h"
 
@@ -94,7 +95,9 @@ public:
         std::vector<SimulatedLaunch::Buffer> buffers;
         for (const MemoryRange& range : guards.buffers) buffers.push_back({{}, span_of(range), 1});
         SimulatedLaunch simulated = module_.prepare(*this, shape, arguments, std::move(buffers));
-        if (!guards.knows_all_memory || entry().is_companion()) allow_programs_memory(simulated.launch, arguments);
+        simulated.launch.textures = guards.textures;
+        if (!guards.knows_all_memory || entry().kind == source::KernelEntry::Kind::companion)
+            allow_programs_memory(simulated.launch, arguments);
 
         const core::Clock::time_point start = core::Clock::now();
         float asked_seconds = 0.08F;
@@ -206,6 +209,14 @@ std::map<std::string, MemoryRange> SimulatedModule::variables() const {
             all[symbol] = {reinterpret_cast<std::uintptr_t>(found->bytes), found->size_bytes};
     }
     return all;
+}
+
+std::string SimulatedModule::variable_at(const void* generic) const {
+    for (const simulator::Symbol& symbol : module_.variables()) {
+        if (simulator::window_of(symbol.space) + symbol.address == simulator::address_of(generic))
+            return std::string(symbol.name);
+    }
+    return {};
 }
 
 const simulator::Kernel& SimulatedModule::decoded(const source::KernelEntry& entry) {

@@ -25,6 +25,8 @@ public:
     [[nodiscard]] std::map<std::string, MemoryRange> variables() const override;
     [[nodiscard]] source::GuardSite site(unsigned number) const override { return sites_.at(number); }
 
+    /// The symbol of the variable that starts where a kernel's pointer points. Empty if there is none.
+    [[nodiscard]] std::string variable_at(const void* generic) const;
     /// Throws, with the line, if the simulator lacks an instruction of any kernel.
     void decode_kernels();
     /// Describes a launch of one of its functions, which may use `buffers`. It throws likewise.

@@ -127,6 +127,11 @@ public:
                 }};
     }
 
+    std::unique_ptr<Texture> make_texture(const simulator::Texture& description, unsigned rank,
+                                          const std::string& what) override {
+        return make_cuda_texture(*this, cuda_, description, rank, what);
+    }
+
     void upload(void* target, const void* source, std::size_t size_bytes) override {
         cuda_.check(cuda_.cuMemcpyHtoDAsync(to_device(target), source, size_bytes, stream()), "copy to the GPU");
         // The driver has already read ordinary memory, but reads pinned memory when the stream gets there.
@@ -145,8 +150,8 @@ public:
         cuda_.check(cuda_.cuMemcpyDtoDAsync(to_device(target), to_device(source), size_bytes, stream()),
                     "copy on the GPU");
     }
-    void clear(void* target, std::size_t size_bytes) override {
-        cuda_.check(cuda_.cuMemsetD8Async(to_device(target), 0, size_bytes, stream()), "clear GPU memory");
+    void fill(void* target, unsigned char byte, std::size_t size_bytes) override {
+        cuda_.check(cuda_.cuMemsetD8Async(to_device(target), byte, size_bytes, stream()), "fill GPU memory");
     }
     void store(unsigned* target, unsigned value) override {
         cuda_.check(cuda_.cuStreamWriteValue32(stream(), to_device(target), value, 0), "mark a launch");

@@ -105,6 +105,7 @@ LoadedBuild BuildSwapper::install(KernelFile& file, LoadedBuild build) {
     cancel_full_builds(file);
     if (file.running.module) console_.forget_problems();
     LoadedBuild replaced = file.install(std::move(build), tunables_);
+    file.steps_stopped.reset();
     for (KernelState* kernel : kernels_of(file)) bind(*kernel);
     if (file.listener != nullptr) {
         for (const std::string& name : file.listener->kernel_names()) kernel_in(file, name);
@@ -142,6 +143,7 @@ void BuildSwapper::unload(KernelFile& file) {
         kernel->unguarded_variants.clear();
         kernel->stopped.reset();
     }
+    file.steps_stopped.reset();
     file.running = {};
     file.last_good = {};
 }
@@ -187,13 +189,19 @@ void BuildSwapper::fail(KernelFile& file, std::vector<Diagnostic> diagnostics) {
                                               core::list_errors(file.unit.diagnostics)));
 }
 
+std::vector<BuildSwapper::Stop> BuildSwapper::stops_of(KernelFile& file) const {
+    std::vector<Stop> stops{{steps_name, &file.steps_stopped}};
+    for (KernelState* kernel : kernels_of(file)) stops.push_back({kernel->timing.name(), &kernel->stopped});
+    return stops;
+}
+
 void BuildSwapper::answer_stops(KernelFile& file) {
-    for (KernelState* kernel : kernels_of(file)) {
+    for (const auto& [name, stopped] : stops_of(file)) {
         // A stop that has been answered is an error.
-        if (!kernel->stopped || kernel->stopped->is_error) continue;
+        if (!*stopped || (*stopped)->is_error) continue;
         console_.flush();
-        const Diagnostic stop = *kernel->stopped;
-        kernel->stopped->is_error = true;
+        const Diagnostic stop = **stopped;
+        (*stopped)->is_error = true;
         // If a slider has moved, that is the likelier cause, and moving it back resumes the kernel.
         const bool goes_back = file.last_good.module && !file.running.was_retuned && can_go_back(file);
         if (goes_back) install(file, std::exchange(file.last_good, {}));
@@ -202,7 +210,7 @@ void BuildSwapper::answer_stops(KernelFile& file) {
         const std::string outcome = goes_back
                                         ? "the last good build of " + file.path.filename().string() + " runs again"
                                         : "it is held until its file or one of its tunables changes";
-        console_.add_notice(kernel->timing.name(), "stopped", outcome);
+        console_.add_notice(std::string(name), "stopped", outcome);
     }
 }
 
@@ -215,9 +223,9 @@ bool BuildSwapper::can_go_back(const KernelFile& file) const try {
 }
 
 void BuildSwapper::resume(KernelFile& file) {
-    for (KernelState* kernel : kernels_of(file)) {
-        if (!kernel->stopped) continue;
-        const Diagnostic stop = *std::exchange(kernel->stopped, std::nullopt);
+    for (const Stop& held : stops_of(file)) {
+        if (!*held.reason) continue;
+        const Diagnostic stop = *std::exchange(*held.reason, std::nullopt);
         for (const auto& function : file.running.module->functions) function->resume();
         console_.forget_problems();
         std::erase_if(file.unit.diagnostics, [&](const Diagnostic& each) { return each.message == stop.message; });

@@ -5,6 +5,9 @@
 
 namespace heddle::compute {
 
+/// What the console calls a scene's steps.
+inline constexpr const char* steps_name = "steps";
+
 /// Puts loaded builds into service between frames, and takes them out again. It refuses a build that the program could
 /// not launch, binds the kernels to one that it accepts, and goes back to the last good one when a launch is stopped.
 class BuildSwapper : core::NonCopyable {
@@ -33,6 +36,13 @@ public:
     [[nodiscard]] std::uint64_t reloads() const { return reloads_; }
 
 private:
+    struct Stop {
+        std::string_view name;
+        std::optional<Diagnostic>* reason;
+    };
+
+    /// For its steps and each of its kernels, whether or not they have been stopped.
+    [[nodiscard]] std::vector<Stop> stops_of(KernelFile& file) const;
     [[nodiscard]] std::vector<KernelState*> kernels_of(const KernelFile& file) const;
     [[nodiscard]] std::vector<Diagnostic> find_refusals(const KernelFile& file, const Module& module) const;
     [[nodiscard]] std::vector<Diagnostic> find_mismatches(const KernelFile& file, const Module& module) const;

@@ -26,6 +26,7 @@ public:
     [[nodiscard]] bool follows(const KernelFile& file) const { return file_ == &file; }
     /// Copies what the launch can write, unless it has that already. If there is no room, it drops all the copies.
     void save(const Function& function, Arguments arguments, const std::vector<MappedBuffer>& buffers);
+    void save(const MappedBuffer& buffer, std::size_t offset_bytes, std::size_t size_bytes);
 
     /// Oldest first. They may overlap, so put them back in reverse.
     [[nodiscard]] const std::vector<Copy>& copies() const { return copies_; }

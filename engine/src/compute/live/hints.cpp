@@ -6,23 +6,24 @@
 namespace heddle::compute {
 namespace {
 
-constexpr const char* no_host_code =
-    "a kernel file has no host code: use BUFFER for cudaMalloc, and EACH_FRAME or ON_START for <<<>>>";
-
 std::string hint_for(const Diagnostic& error, const source::Unit& unit) {
+    const bool is_undeclared = core::contains(error.message, "not declared") ||
+                               core::contains(error.message, "undefined") ||
+                               core::contains(error.message, "undeclared");
     for (const source::Place& launch : unit.host_launches) {
-        if (error.file == unit.sources.files[launch.file].path && error.line == launch.line) return no_host_code;
+        if (error.file == unit.sources.files[launch.file].path && error.line == launch.line && !unit.has_steps)
+            return "a kernel file has no host code: in a scene, put <<<>>> in EVERY_FRAME or AT_START";
     }
-    if (!core::contains(error.message, "not declared") && !core::contains(error.message, "undefined") &&
-        !core::contains(error.message, "undeclared"))
-        return {};
+    if (!is_undeclared) return {};
     const auto names = [&](const std::string& start) {
         return core::contains(error.message, '\'' + start) || core::contains(error.message, '"' + start);
     };
-    if (names("cudaM") || names("cudaFree") || names("cudaDevice")) return no_host_code;
+    if (names("cudaM") || names("cudaFree") || names("cudaDevice"))
+        return "a kernel file has no host code: use BUFFER for cudaMalloc. EVERY_FRAME and AT_START have cudaMemcpy, "
+               "cudaMemcpyToSymbol and cudaMemset";
     for (const std::string& buffer : unit.buffers) {
         if (names(buffer + '\'') || names(buffer + '"'))
-            return "a kernel gets a BUFFER through a parameter of the same name";
+            return "a function gets a BUFFER through a parameter: only EVERY_FRAME and AT_START see it by name";
     }
     return {};
 }
@@ -37,6 +38,16 @@ void add_hints(std::vector<Diagnostic>& diagnostics, const source::Unit& unit) {
         const std::string hint = diagnostic.is_error ? hint_for(diagnostic, unit) : "";
         if (!hint.empty()) diagnostic.message += " (" + hint + ')';
     }
+}
+
+std::vector<Diagnostic> find_oversights(const source::Unit& unit) {
+    std::vector<Diagnostic> diagnostics;
+    for (const source::Unit::GlobalName& symbol : unit.unset_symbols)
+        diagnostics.push_back(
+            {unit.sources.files[symbol.place.file].path, symbol.place.line, false,
+             "nothing sets the __constant__ variable " + symbol.name +
+                 ", so it stays zero. Give it an initialiser, or call cudaMemcpyToSymbol in AT_START"});
+    return diagnostics;
 }
 
 }  // namespace heddle::compute

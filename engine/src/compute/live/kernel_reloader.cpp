@@ -232,6 +232,10 @@ void KernelReloader::finish_build(KernelFile& file) {
         file.unit.diagnostics = core::parse_diagnostics(build.log, file.unit.files, build.binary.empty());
         add_hints(file.unit.diagnostics, build.unit);
         if (build.binary.empty()) return swapper_.fail(file, file.unit.diagnostics);
+        for (const Diagnostic& each : find_oversights(build.unit)) {
+            console_.add_notice(file.name, each.message, with_place(each));
+            file.unit.diagnostics.push_back(each);
+        }
         const bool is_simulated = build.manifest.is_simulated;
         if (task->job.is_quick && !is_simulated && has_module_state(sources, build.manifest))
             return start_build(file, false, file.is_retry);

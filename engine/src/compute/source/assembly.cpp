@@ -124,6 +124,7 @@ Manifest complete_manifest(const Unit& unit, std::string_view assembly, Target t
     }
     for (TunableEntry& tunable : manifest.tunables) tunable.symbol = target == Target::cpu ? "" : next_symbol();
     if (target != Target::cpu) manifest.gpu_variables = list_variables(graph, unit.variables);
+    if (target != Target::cpu && unit.has_steps) manifest.steps_ptx = assembly;
     for (KernelEntry& kernel : manifest.kernels) {
         if (kernel.kind == KernelEntry::Kind::reference) find_declaration(kernel, unit, manifest.kernels);
     }

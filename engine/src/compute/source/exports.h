@@ -13,8 +13,13 @@ struct Instance {
     Tokens tokens;  ///< With macros expanded.
 };
 
+struct Exports {
+    std::string appendix;
+    std::map<const Token*, std::string> replacements;  ///< What the words that start steps become.
+};
+
 /// Fills in the unit's manifest too. `members` are the names to try on each struct, to learn its layout.
-std::string write_exports(Unit& unit, const FileTable& files, const Outline& outline, const Prelude::Words& members,
-                          const std::vector<Instance>& instances);
+Exports write_exports(Unit& unit, const FileTable& files, Tokens tokens, const Outline& outline,
+                      const Prelude::Words& members, const std::vector<Instance>& instances);
 
 }  // namespace heddle::source

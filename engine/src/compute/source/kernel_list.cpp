@@ -245,4 +245,48 @@ void KernelList::add_companion(const MacroDeclaration& annotation) {
         threads_allowed_by({}));
 }
 
+std::map<std::string, std::string> KernelList::add_constants(Tokens reference, std::size_t index, Place place,
+                                                             const std::set<std::string_view>& others) {
+    std::map<std::string, std::string> companions;
+    std::vector<const KernelDeclaration*> kernels = definitions_named(unbracket(reference));
+    if (kernels.size() > 1) {
+        const std::string& own = unit_.manifest.kernels[index].qualified_name;
+        std::erase_if(kernels, [&](const KernelDeclaration* k) { return k->qualified_name() != own; });
+    }
+    for (std::size_t i = 0; kernels.size() == 1 && i < kernels[0]->parameters.size(); ++i) {
+        const Token* parameter = kernels[0]->parameters[i].name;
+        if (parameter == nullptr || others.contains(parameter->text)) continue;
+        const DeclaredName* nearest = nullptr;
+        for (const DeclaredName& declared : outline_.names) {
+            if (declared.is_constant && !declared.is_symbol && declared.name->text == parameter->text &&
+                kernels[0]->scope.prefix().starts_with(declared.scope.prefix()) &&
+                (nearest == nullptr || declared.scope.levels.size() > nearest->scope.levels.size()))
+                nearest = &declared;
+        }
+        if (nearest == nullptr) continue;
+        const std::string name = fmt::format("heddle_companion_{}", getters_.size());
+        appendix_.add(
+            {}, place,
+            fmt::format("__global__ void {}(void* heddle_result) {{ "
+                        "::heddle::detail::ParameterOf<{}, decltype({}())>::Type heddle_value = {}; "
+                        "memcpy(heddle_result, &heddle_value, sizeof(heddle_value)); }}",
+                        name, i, getters_[index], Appendix::qualify(nearest->scope, code_of({nearest->name, 1}))));
+        add({.name = name, .place = place, .kind = KernelEntry::Kind::companion}, {}, '&' + name,
+            threads_allowed_by({}));
+        companions[std::string(parameter->text)] = name;
+    }
+    return companions;
+}
+
+std::string KernelList::add_steps(const MacroDeclaration& steps, const std::string& call) {
+    std::string name = fmt::format("heddle_companion_{}", getters_.size());
+    appendix_.add(steps.scope, steps.macro->place,
+                  fmt::format("__global__ void {}(::heddle::detail::StepContext* heddle_context) {{ "
+                              "heddle_steps = heddle_context; {} }}",
+                              name, call));
+    add({.name = name, .place = steps.macro->place, .kind = KernelEntry::Kind::steps}, steps.scope, '&' + name,
+        threads_allowed_by({}));
+    return name;
+}
+
 }  // namespace heddle::source

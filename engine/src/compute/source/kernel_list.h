@@ -43,6 +43,13 @@ public:
     /// Generates the companion kernel that evaluates a COST or a COMPARE. It takes the named kernel's parameters.
     void add_companion(const MacroDeclaration& annotation);
 
+    /// Generates a companion for each parameter of a kernel that has the name of one of the file's constants, and is
+    /// not among `others`. `reference` has been resolved to `index`. Returns their names, by the parameters'.
+    std::map<std::string, std::string> add_constants(Tokens reference, std::size_t index, Place place,
+                                                     const std::set<std::string_view>& others);
+    /// Generates the kernel that makes `call`, which runs steps, and returns its name.
+    std::string add_steps(const MacroDeclaration& steps, const std::string& call);
+
     /// Names a constexpr function for each of the manifest's kernels, which returns its address. The same name with
     /// "_threads" appended gives its maximum block size.
     [[nodiscard]] const std::vector<std::string>& getters() const { return getters_; }

@@ -17,9 +17,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelEntry, name, qualified_name, place, par
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GuardSite, place, action, size_bytes, object)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantEntry, kernel, plain, threads_per_item, suits_cpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunableEntry, name, help, symbol)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ItemEntry, place, kernel, mistake)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ItemEntry, place, kernel, mistake, constants, tunable)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, files, kernels, variants, tunables, items, instances, is_guarded,
-                                   is_simulated, sites, gpu_variables)
+                                   is_simulated, sites, gpu_variables, steps_ptx)
 
 const KernelEntry* Manifest::find(std::string_view name) const {
     for (const auto spelling : {&KernelEntry::name, &KernelEntry::qualified_name}) {

@@ -2,6 +2,7 @@
 // from the text and confirmed by the compiler. The facts were read from the compiler's output.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "compute/source/tokens.h"
@@ -54,7 +55,8 @@ struct KernelEntry {
     enum class Kind {
         definition,
         reference,  ///< An expression that the compiler looked up, such as a template's instance.
-        companion,  ///< A kernel of one thread, which evaluates a COST or a COMPARE.
+        companion,  ///< A kernel of one thread, which evaluates a COST, a COMPARE or a constant.
+        steps,      ///< A companion too, which runs on the host: an AT_START or an EVERY_FRAME.
     };
 
     std::string name;  ///< Qualified only if another kernel has the same.
@@ -69,7 +71,7 @@ struct KernelEntry {
     GuardNeeds guard_needs = {};
     unsigned registers = 0;  ///< For each thread, if it is for the simulator and the assembler has counted them.
 
-    [[nodiscard]] bool is_companion() const { return kind == Kind::companion; }
+    [[nodiscard]] bool is_companion() const { return kind == Kind::companion || kind == Kind::steps; }
 };
 
 struct VariantEntry {
@@ -86,8 +88,11 @@ struct TunableEntry {
 /// One of a scene's declarations.
 struct ItemEntry {
     Place place;
-    std::string kernel = {};   ///< For a launch.
+    std::string kernel = {};   ///< For a launch or steps.
     std::string mistake = {};  ///< The error, if `kernel` could not be resolved.
+    /// By the name of a parameter of that kernel: the companion that evaluates the constant of that name.
+    std::map<std::string, std::string> constants = {};
+    std::string tunable = {};  ///< That gives an isosurface its level.
 };
 
 /// A place in the code at which a guard can make a finding: an access, a loop, a call or a trap.
@@ -113,6 +118,7 @@ struct Manifest {
     bool is_simulated = false;  ///< The code is PTX for the warp simulator, which guards it too.
     std::vector<GuardSite> sites = {};
     std::vector<std::string> gpu_variables = {};  ///< The symbols of `Module::variables`.
+    std::string steps_ptx = {};                   ///< If it is for a GPU and has steps, which the simulator runs.
 
     /// By its name or its qualified name. Null if there is none.
     [[nodiscard]] const KernelEntry* find(std::string_view name) const;

@@ -58,8 +58,9 @@ std::size_t declaration_end(Tokens tokens, std::size_t first) {
             i = after - 1;
         } else if (token == ";") {
             return i + 1;
-        } else if (i > first && (token == "}" || (is_declaring_macro(token) && tokens[i - 1] == ")") ||
-                                 (token == "namespace" && !tokens[i - 1].is_any_of({"using", "inline"})))) {
+        } else if (i > first &&
+                   (token == "}" || ((is_declaring_macro(token) || is_steps(token)) && tokens[i - 1] == ")") ||
+                    (token == "namespace" && !tokens[i - 1].is_any_of({"using", "inline"})))) {
             // What came before was a library's macro, with no semicolon.
             return i;
         } else if (token == "(" || token == "[") {
@@ -107,7 +108,8 @@ private:
             return at + 3;
         }
         if (has(at, "namespace") || (has(at, "inline") && has(at + 1, "namespace"))) return open_namespace(at);
-        if (is_declaring_macro(tokens_[at]) && has(at + 1, "(")) {
+        if (has(at + 1, is_steps(tokens_[at]) ? "{" : "(") &&
+            (is_steps(tokens_[at]) || is_declaring_macro(tokens_[at]))) {
             const Tokens arguments = inside(tokens_, at + 1);
             outline_.macros.push_back({scope_, &tokens_[at], arguments});
             const std::vector<Tokens> parts = split_list(arguments);
@@ -143,8 +145,8 @@ private:
         return at + 1;
     }
 
-    void declare(const Token* name, DeclaredName::Kind kind, bool is_constant = false) {
-        if (name != nullptr) outline_.names.push_back({scope_, name, kind, is_constant});
+    void declare(const Token* name, DeclaredName::Kind kind, bool is_constant = false, bool is_symbol = false) {
+        if (name != nullptr) outline_.names.push_back({scope_, name, kind, is_constant, is_symbol});
     }
 
     void read_declaration(Tokens tokens) {
@@ -177,14 +179,15 @@ private:
             return;
         }
         const auto says = [&](std::string_view word) { return find(head, word) < head.size(); };
-        const bool is_constant = (says("const") || says("constexpr") || says("__constant__")) && !says("*");
+        const bool is_const = says("const") || says("constexpr"), is_symbol = says("__constant__") && !is_const;
+        const bool is_constant = (is_const || is_symbol) && !says("*");
         bool has_type = true;
         for (const Tokens part : split_list(tokens)) {
             const Declarator found = read_declarator(part, std::exchange(has_type, false));
             if (found.is_function)
                 return declare(found.name,
                                first > 0 ? DeclaredName::Kind::function_template : DeclaredName::Kind::function);
-            declare(found.name, DeclaredName::Kind::other, is_constant);
+            declare(found.name, DeclaredName::Kind::other, is_constant, is_symbol);
         }
     }
 
@@ -266,9 +269,18 @@ std::string Scope::prefix() const {
     return text;
 }
 
+bool Outline::has_steps() const {
+    return std::ranges::any_of(macros, [](const MacroDeclaration& each) { return is_steps(*each.macro); });
+}
+
+bool is_steps(const Token& token) {
+    return token.is_any_of({"AT_START", "EVERY_FRAME"});
+}
+
 bool is_scene_macro(const Token& token) {
-    return token.is_any_of({"BUFFER", "ON_START", "EACH_FRAME", "DRAW_POINTS", "DRAW_LINES", "DRAW_MESH", "DRAW_GRID",
-                            "DRAW_IMAGE", "CAMERA", "SKY"});
+    return token.is_any_of({"BUFFER", "LOAD", "TEXTURE", "NEIGHBOUR_GRID", "ON_START", "EACH_FRAME", "DRAW_POINTS",
+                            "DRAW_LINES", "DRAW_MESH", "DRAW_GRID", "DRAW_IMAGE", "DRAW_SLICE", "DRAW_VOLUME",
+                            "DRAW_ISOSURFACE", "DRAW_ARROWS", "DRAW_STREAMLINES", "PLOT", "CAMERA", "SKY"});
 }
 
 bool is_declaring_macro(const Token& token) {

@@ -45,7 +45,7 @@ struct KernelDeclaration {
 struct MacroDeclaration {
     Scope scope;
     const Token* macro;
-    Tokens arguments;
+    Tokens arguments;        ///< For AT_START and EVERY_FRAME, their block.
     bool is_nested = false;  ///< In a function or a class, where it does not belong.
 };
 
@@ -57,6 +57,7 @@ struct DeclaredName {
     const Token* name;
     Kind kind;
     bool is_constant = false;  ///< For a variable: no kernel can change it.
+    bool is_symbol = false;    ///< It is `__constant__` and not const, so steps can.
 };
 
 struct Outline {
@@ -75,8 +76,11 @@ struct Outline {
     std::vector<const Token*> guarded_classes;
     /// What follows `using` or `using namespace`, without its qualifiers.
     std::set<std::string_view> imported_names, imported_namespaces;
+
+    [[nodiscard]] bool has_steps() const;
 };
 
+bool is_steps(const Token& token);
 bool is_scene_macro(const Token& token);
 /// True of a scene's macros, and of TUNABLE, COST, COMPARE and VARIANT.
 bool is_declaring_macro(const Token& token);

@@ -9,6 +9,7 @@
 #include "compute/source/declarators.h"
 #include "compute/source/hiding.h"
 #include "compute/source/kernel_list.h"
+#include "compute/source/steps.h"
 
 namespace heddle::source {
 namespace {
@@ -52,7 +53,8 @@ public:
     Rewriter(FileTable& files, const Preprocessed& text, const Outline& outline, Target target)
         : files_(files), text_(text), outline_(outline), target_(target) {}
 
-    void run(Unit& unit, const Corrections& corrections) {
+    void run(Unit& unit, const Corrections& corrections, const std::map<const Token*, std::string>& replacements) {
+        for (const auto& [token, code] : replacements) replace(*token, code);
         for (std::size_t number = 0; number < text_.conditionals.size(); ++number) check_branches(number);
         for (const Token* brace : outline_.guarded_classes)
             replace(*brace, "{ friend struct ::heddle::detail::Members;");
@@ -64,6 +66,8 @@ public:
         if (on_cpu_) unit.casts = saturate_casts(corrections);
         for (unsigned file = 0; file < files_.size(); ++file) {
             const Tokens tokens = files_[file].tokens;
+            for (const HostLaunch& launch : has_steps_ ? find_launches(tokens) : std::vector<HostLaunch>())
+                rewrite_launch(launch, unit.buffers);
             for (std::size_t i = 0; i < tokens.size(); ++i) {
                 if (tokens[i].starts_line && tokens[i] == "#") rewrite_directive(line_at(tokens, i));
             }
@@ -82,6 +86,16 @@ private:
     /// A `#line` to put after lines that were added at a token, so that later lines keep their numbers.
     [[nodiscard]] std::string resume_after(const Token& token, int lines = 1) const {
         return '\n' + line_directive(token.place.line + lines, files_[token.file].path);
+    }
+
+    void rewrite_launch(const HostLaunch& launch, const std::vector<std::string>& buffers) {
+        if (launch.kernel.empty() || launch.close.empty()) return;
+        const Token& first = launch.kernel[0];
+        // In steps, a buffer hides a kernel of the same name.
+        const bool is_hidden = std::ranges::count(buffers, first.text) > 0;
+        insert(first.file, first.begin, is_hidden ? "::heddle::detail::launch< ::" : "::heddle::detail::launch< ");
+        replace(launch.open, fmt::format(" >({}, __LINE__, ", first.file));
+        replace(launch.close, ")");
     }
 
     void check_branches(std::size_t number) {
@@ -151,6 +165,8 @@ private:
         if (is_call && token == "printf") return replace(token, "heddle_printf");
         if (is_call && token == "assert") return replace(token, "HEDDLE_ASSERT");
         if (token.is_renamed) return replace(token, code_of({&token, 1}));
+        if (has_steps_ && is_runtime_name(token))
+            return replace(token, "::heddle::detail::runtime::" + std::string(token.text));
         // NVRTC takes all code for device code, and refuses to be told so of a lambda.
         if (for_nvrtc_ && token.is_any_of({"__device__", "__host__"}) && qualifies_lambda(tokens, i))
             replace(token, "");
@@ -252,7 +268,7 @@ private:
     const Preprocessed& text_;
     const Outline& outline_;
     Target target_;
-    bool on_cpu_ = target_ == Target::cpu, for_nvrtc_ = target_ == Target::nvrtc;
+    bool on_cpu_ = target_ == Target::cpu, for_nvrtc_ = target_ == Target::nvrtc, has_steps_ = outline_.has_steps();
     std::map<unsigned, Edits> edits_;
     std::map<const Token*, std::string> checks_;  ///< By a directive's `#`.
     std::set<std::string> bound_;
@@ -266,8 +282,8 @@ std::string part_name(unsigned file) {
 }
 
 void rewrite(Unit& unit, FileTable& files, const Preprocessed& text, const Outline& outline, Target target,
-             const Corrections& corrections) {
-    Rewriter(files, text, outline, target).run(unit, corrections);
+             const Corrections& corrections, const std::map<const Token*, std::string>& replacements) {
+    Rewriter(files, text, outline, target).run(unit, corrections, replacements);
 }
 
 }  // namespace heddle::source

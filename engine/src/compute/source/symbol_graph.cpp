@@ -81,7 +81,7 @@ SymbolGraph read_ptx(std::string_view text) {
         if (line[0] == '.' && (has(".entry") || has(".func")) && name != words.end()) {
             graph[function = *name].is_code = true;
         } else if (line[0] == '.' && (has(".global") || has(".const")) && name != words.end()) {
-            graph[*name].is_writable_variable = has(".global");
+            graph[*name].is_writable_variable = true;
             add_references(graph, *name, {name + 1, words.end()}, true);
         } else if (words[0] == ".section") {
             break;  // Debugging information.

@@ -9,6 +9,7 @@
 #include "compute/source/exports.h"
 #include "compute/source/hiding.h"
 #include "compute/source/rewrite.h"
+#include "compute/source/steps.h"
 #include "core/diagnostics.h"
 #include "core/text.h"
 
@@ -53,8 +54,9 @@ Prelude::Words possible_variables(Prelude::Words words, Tokens tokens, const Out
     for (const DeclaredName& declared : outline.names) {
         if (declared.is_constant) words.erase(std::string(declared.name->text));
     }
+    const bool has_steps = outline.has_steps();
     for (const DeclaredName& declared : outline.names) {
-        if (!declared.is_constant) words.emplace(declared.name->text);
+        if (!declared.is_constant || (declared.is_symbol && has_steps)) words.emplace(declared.name->text);
     }
     return words;
 }
@@ -131,22 +133,26 @@ Unit translate(FileTable& files, const Request& request, Backend backend, const 
 
     Unit unit;
     Prelude::Words words;
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-        if (tokens[i].is_word() && !words.contains(tokens[i].text)) words.emplace(tokens[i].text);
-        if (i > 1 && tokens[i] == "<" && tokens[i - 1] == "<<" && tokens[i - 2] != "operator")
-            unit.host_launches.push_back(tokens[i].place);
+    for (const Token& token : tokens) {
+        if (token.is_word() && !words.contains(token.text)) words.emplace(token.text);
     }
-    const std::string exports =
-        write_exports(unit, files, found, member_names(words, tokens, found, prelude), instances);
-    rewrite(unit, files, text, found, backend.target, corrections);
+    unit.has_steps = found.has_steps();
+    for (const HostLaunch& launch : find_launches(tokens)) unit.host_launches.push_back(launch.open[0].place);
+    const Exports exports =
+        write_exports(unit, files, tokens, found, member_names(words, tokens, found, prelude), instances);
+    rewrite(unit, files, text, found, backend.target, corrections, exports.replacements);
+    for (const Token* name :
+         unit.manifest.items.empty() ? std::vector<const Token*>() : find_unset_symbols(tokens, found))
+        unit.unset_symbols.push_back({std::string(name->text), name->place, false});
     unit.files.insert(
         unit.files.begin(),
         {backend.target == Target::cpu ? "unit.cpp" : "unit.cu",
          fmt::format("#define HEDDLE_KERNEL_BUILD 1\n#define HEDDLE_REWRITTEN 1\n{}#include <heddle/{}.cuh>\n"
-                     "{}HEDDLE_BEGIN_USER_CODE\n#include \"{}\"\n{}#include <heddle/detail/exports.cuh>\n{}",
+                     "{}{}HEDDLE_BEGIN_USER_CODE\n#include \"{}\"\n{}#include <heddle/detail/exports.cuh>\n{}",
                      define_lines(request.defines, true), unit.manifest.items.empty() ? "kernel" : "scene",
+                     unit.has_steps ? "#include <heddle/detail/steps.cuh>\n" : "",
                      define_lines(request.defines, false) + rename_lines(tokens), part_name(0),
-                     undefine_lines(text.macros), exports)});
+                     undefine_lines(text.macros), exports.appendix)});
 
     unit.sources = files.sources();
     for (const SourceFile& file : unit.sources.files) unit.manifest.files.push_back(file.path.string());

@@ -25,6 +25,8 @@ struct Unit {
     std::vector<GeneratedFile> files;
     Manifest manifest;  ///< Without what only the compiled code can tell.
 
+    bool has_steps = false;
+
     // For reading what the compiler answers.
     std::vector<std::string> addresses;     ///< The address of each kernel and then each tunable, as C++.
     std::vector<std::string> conditionals;  ///< Their keys, by the numbers in the checks.
@@ -37,6 +39,7 @@ struct Unit {
     // For hints.
     std::vector<Place> host_launches;
     std::vector<std::string> buffers;
+    std::vector<GlobalName> unset_symbols;  ///< A scene's `__constant__` variables that nothing seems to set.
 };
 
 }  // namespace heddle::source

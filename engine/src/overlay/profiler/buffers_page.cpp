@@ -117,6 +117,7 @@ void BuffersPage::draw(Engine& engine) {
         return refresh_.at_once();
     }
     draw_summary();
+    if (buffer.shape.y > 0) picture_.draw(engine, buffer, field_, summaries_[field_], is_due);
     ImGui::SetNextItemWidth(ImGui::GetFontSize() * 12);
     if (ImGui::InputInt("first index", &first_, shown_rows, 1024)) refresh_.at_once();
     first_ = std::clamp(first_, 0, static_cast<int>(std::clamp<std::size_t>(buffer.count, 1, 0x7FFFFFFF)) - 1);

@@ -58,6 +58,25 @@ private:
     SaveField save_{"trace.json"};
 };
 
+/// A buffer that has a shape, as a picture: a small one in the page, and on request a full one in place of the scene.
+class BufferPicture {
+public:
+    /// `summary` is that of the number to show, which is `field` in each element.
+    void draw(Engine& engine, const BufferInfo& buffer, std::size_t field, const FieldSummary& summary, bool is_due);
+
+private:
+    void read(const Inspector& inspector, const BufferInfo& buffer, std::size_t field);
+    void follow_full(Engine& engine, const BufferInfo& buffer, std::size_t field);
+
+    std::string subject_;
+    int layer_ = 0, step_ = 1;  ///< Every `step_`th cell is shown.
+    std::size_t columns_ = 1;
+    std::vector<double> values_;
+    bool wants_full_ = false;
+    std::optional<FieldView> full_;
+    std::string error_;
+};
+
 class BuffersPage {
 public:
     void draw(Engine& engine);
@@ -76,6 +95,7 @@ private:
     std::vector<double> values_;
     std::size_t field_ = 0;
     int first_ = 0;
+    BufferPicture picture_;
     SaveField save_{"buffer.npy"};
 };
 

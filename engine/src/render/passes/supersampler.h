@@ -64,6 +64,7 @@ private:
 
     void run(Job job, const Targets& targets) const {
         gl_.Uniform1i(0, static_cast<GLint>(job));
+        gl_.Uniform1f(1, static_cast<float>(count_));
         context_.fill(targets.shown, GL_READ_WRITE, GL_RGBA8, targets.size);
     }
 

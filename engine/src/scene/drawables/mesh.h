@@ -16,7 +16,13 @@ class MeshDrawable final : public Drawable {
 public:
     using Storage = std::shared_ptr<interop::Storage>;
 
-    /// `colors` may be null. `look` is read in each frame.
+    /// GL's names for a colour map, and for each vertex's level in it.
+    struct Levels {
+        GLuint levels = 0, table = 0;
+        bool is_lit = false;
+    };
+
+    /// With no `indices`, each three vertices are a triangle. `colors` may be null. `look` is read in each frame.
     MeshDrawable(Storage vertices, Storage indices, Storage colors, std::shared_ptr<const MeshLook> look)
         : vertices_(std::move(vertices)),
           indices_(std::move(indices)),
@@ -49,23 +55,37 @@ public:
     [[nodiscard]] bool is_drawn_in(Stage stage) const override {
         return stage == Stage::gbuffer || (stage == Stage::shadow_maps && look_->casts_shadow);
     }
-    void draw(gl::PassContext& context, Stage stage, const View& view, const gl::Object& /*picture*/) const override {
+    void draw(gl::PassContext& context, Stage stage, const View& view, Pictures /*pictures*/) const override {
         gl::Api& gl = context.gl;
-        context.use("written_mesh.glsl", {}, stage == Stage::shadow_maps ? "#define FOR_SHADOW\n" : "");
+        const std::shared_ptr<const Levels> mapped = levels.lock();
+        context.use("written_mesh.glsl", {},
+                    stage == Stage::shadow_maps ? "#define FOR_SHADOW\n"
+                    : mapped                    ? "#define HAS_LEVELS\n"
+                                                : "");
         if (stage == Stage::shadow_maps) {
             set_shadow_view(context, view);
+        } else if (mapped) {
+            gl.Uniform2f(1, look_->metallic, look_->roughness);
+            gl.Uniform1i(2, mapped->is_lit ? 1 : 0);
+            context.bind_buffer(gl::slot::drawable_colors_unit, GL_R16I, mapped->levels);
+            context.bind_buffer(gl::slot::color_map_unit, GL_RGBA32F, mapped->table);
         } else {
             gl.Uniform3f(0, look_->color.x, look_->color.y, look_->color.z);
             gl.Uniform2f(1, look_->metallic, look_->roughness);
             gl.Uniform1i(2, colors_ ? 1 : 0);
             context.bind_buffer(gl::slot::drawable_colors_unit, GL_RGBA32F, (colors_ ? colors_ : vertices_)->gl_name());
         }
-        gl.Uniform1i(3, static_cast<GLint>(vertices_->used_bytes / sizeof(Vertex)));
+        gl.Uniform1i(3, static_cast<GLint>(vertex_count()));
         context.bind_buffer(gl::slot::drawable_unit, GL_RGBA32UI, vertices_->gl_name());
-        context.draw(GL_TRIANGLES, static_cast<GLsizei>(3 * triangle_count()), indices_->gl_name());
+        context.draw(GL_TRIANGLES, static_cast<GLsizei>(3 * triangle_count()), indices_ ? indices_->gl_name() : 0);
     }
 
-    [[nodiscard]] std::size_t triangle_count() const override { return indices_->used_bytes / sizeof(uint3); }
+    [[nodiscard]] std::size_t vertex_count() const { return vertices_->used_bytes / sizeof(Vertex); }
+    [[nodiscard]] std::size_t triangle_count() const override {
+        return indices_ ? indices_->used_bytes / sizeof(uint3) : vertex_count() / 3;
+    }
+
+    std::weak_ptr<const Levels> levels;  ///< While they exist, they colour it.
 
 private:
     Storage vertices_, indices_, colors_;
