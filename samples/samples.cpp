@@ -7,6 +7,13 @@ heddle::Engine::FrameCallback ocean(heddle::Engine& engine, const Options& optio
     return {};
 }
 
+heddle::Engine::FrameCallback wind(heddle::Engine& engine, const Options& options) {
+    // The simulator takes long over a whole tunnel.
+    engine.add_scene_file("builtin:wind.cu",
+                          {.count = options.is_checked ? options.count.value_or(4096) : options.count});
+    return {};
+}
+
 std::string_view starter_text() {
     // The build turns starter.cu into this literal.
     static constexpr const char* text = {
@@ -28,6 +35,8 @@ std::span<const Sample> all() {
                crowd},
         Sample{"city", "Millions of buildings, props and walkers, at the cost of those that can be seen", city},
         Sample{"ocean", "Waves in one .cu file with no host code: a kernel writes a lit mesh", ocean},
+        Sample{"wind", "A lattice Boltzmann wind tunnel in one .cu file, shown by volume, isosurface and streamlines",
+               wind},
         Sample{"maze", "A small game: carry a lantern through a maze, collect gems and open gates", maze, true},
         Sample{"lab", "Pairs of kernels timed side by side: branches, coalescing, atomics, interop, the CPU and more",
                lab},

@@ -50,6 +50,7 @@ heddle::Engine::FrameCallback transport(heddle::Engine& engine, const Options& o
 heddle::Engine::FrameCallback crowd(heddle::Engine& engine, const Options& options);
 heddle::Engine::FrameCallback city(heddle::Engine& engine, const Options& options);
 heddle::Engine::FrameCallback ocean(heddle::Engine& engine, const Options& options);
+heddle::Engine::FrameCallback wind(heddle::Engine& engine, const Options& options);
 heddle::Engine::FrameCallback maze(heddle::Engine& engine, const Options& options);
 heddle::Engine::FrameCallback lab(heddle::Engine& engine, const Options& options);
 

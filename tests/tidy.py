@@ -24,11 +24,11 @@ STANDALONE_FLAGS: Flags = ("-std=c++20", "-Icuda/include", "-Iengine/include", "
 
 
 def flags_of(file: pathlib.Path, built: dict[pathlib.Path, Flags]) -> Flags | None:
-    """None for a file that needs CUDA's headers, and cannot have them."""
+    """None for a file that needs CUDA's headers or its launch syntax, and cannot have them."""
     if file in built:
         return built[file]
     if file.suffix == ".cu":
-        return None if "<thrust/" in file.read_text() else KERNEL_FLAGS
+        return None if re.search("<thrust/|^EVERY_FRAME", file.read_text(), re.M) else KERNEL_FLAGS
     if "standalone" in file.parts:
         return STANDALONE_FLAGS
     return built[ROOT / "engine/src/api/engine.cpp"] if file.name.startswith("without_") else None
@@ -80,7 +80,7 @@ def main(build: str, *names: str) -> int:
     for file in sorted(ROOT / name for name in names if name.endswith((".cpp", ".cu"))):
         flags = flags_of(file, built)
         if flags is None:
-            print(f"lint: {file.relative_to(ROOT)} needs CUDA's headers, and is not tidied")
+            print(f"lint: {file.relative_to(ROOT)} needs a CUDA compiler, and is not tidied")
         elif file in built:
             alike.setdefault(flags, []).append(file)
         else:
