@@ -19,7 +19,7 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 25> benchmarks{{
+constexpr std::array<Benchmark, 29> benchmarks{{
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
@@ -45,6 +45,10 @@ constexpr std::array<Benchmark, 25> benchmarks{{
     {"crowd-frame", crowd_frame},
     {"churn", churn},
     {"lights", lights},
+    {"wind", wind},
+    {"volume", volume},
+    {"isosurface", isosurface},
+    {"launches", launches},
 }};
 
 std::vector<Benchmark> choose(const std::vector<std::string>& names) {

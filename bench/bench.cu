@@ -12,3 +12,18 @@ extern "C" __global__ void circle(Span<float4> points, float time) {
 extern "C" __global__ void copy_kernel(Span<const float4> from, Span<float4> to) {
     for (auto i : items(to.size)) to[i] = from[i];
 }
+
+// Concentric shells that travel outwards. Its zeros are spheres, `wavelength` / 2 cells apart.
+extern "C" __global__ void make_shells(Span<float> field, unsigned side, float wavelength, float phase) {
+    for (auto i : items(field.size)) {
+        const float3 at =
+            to_float3(uint3{i % side, i / side % side, i / side / side}) + 0.5F - static_cast<float>(side) / 2;
+        const float radius = length(at);
+        field[i] = radius < 0.5F * static_cast<float>(side) - 2 ? sinf(2 * pi * (radius / wavelength - phase)) : 1;
+    }
+}
+COST(make_shells, .bytes = sizeof(float), .operations = 30);
+
+extern "C" __global__ void count_up(unsigned* counts) {
+    ++counts[threadIdx.x];
+}
