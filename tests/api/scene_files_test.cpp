@@ -28,6 +28,33 @@ protected:
 };
 IN_ALL_MODES(SceneFiles);
 
+TEST_P(SceneFiles, WhatIsDrawnFollowsASwap) {
+    engine->add_scene_file(write(R"(BUFFER(float4, shown, 1); BUFFER(float4, hidden, 1); DRAW_POINTS(shown, .size = 1);
+        AT_START { const float4 far = {2, 0, 0, 1}; cudaMemcpy(hidden, &far, 16, cudaMemcpyHostToDevice); }
+        EVERY_FRAME { swap(shown, hidden); })"));
+    for (const int x : {124, 80, 124}) {
+        engine->step();
+        EXPECT_GT(engine->screenshot().at(x, 60).x, 100);
+        EXPECT_LT(engine->screenshot().at(204 - x, 60).x, 30);
+    }
+}
+
+TEST_P(SceneFiles, ALoadFollowsItsFileAndAFieldKeepsItsLookAcrossEdits) {
+    const auto save = [&](unsigned char red) { save_png({{1, 1}, {{red, 0, 0, 255}}}, scratch.write("dot.png", "")); };
+    const std::string scene = "BUFFER(uchar4, dot, 1); LOAD(dot, \"dot.png\"); DRAW_IMAGE(dot, 1, 1);";
+    save(10);
+    engine->add_scene_file(write(scene));
+    EXPECT_EQ(after_saving(scene).at(80, 60).x, 10);
+    save(200);
+    EXPECT_EQ(after_saving(scene).at(80, 60).x, 200);
+    scratch.write("dot.png", "half a file");
+    EXPECT_EQ(after_saving(scene).at(80, 60).x, 200);
+    engine->fields().at(0).look().map = ColorMap::grey;
+    EXPECT_EQ(after_saving(scene + "int edited;").at(80, 60).y, 255);
+    after_saving("BUFFER(float, f, 4, 2); DRAW_IMAGE(f, 2, 4);");
+    EXPECT_EQ(engine->live().units()[0]->diagnostics.at(0).message, "f is 4x2, and this draws it as 2x4");
+}
+
 TEST_P(SceneFiles, KeepBuffersAcrossEditsAndRestartOnlyWhenOneIsNew) {
     const auto scene = [](const char* step, const char* more = "") {
         return std::string(R"(BUFFER(uchar4, pixels, 2); DRAW_IMAGE(pixels, 1, 2);

@@ -117,7 +117,7 @@ class Package(ProgramTest):
     def test_the_references_examples_run(self):
         project, functions = WORK / "examples", []
         project.mkdir()
-        for language, text in re.findall(r"```(cpp|cuda|glsl)\n(.*?)```", "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "objects.md", "hud.md", "lights.md", "materials.md")), re.S):
+        for language, text in re.findall(r"```(cpp|cuda|glsl)\n(.*?)```", "".join((ROOT / "docs" / page).read_text() for page in ("api.md", "objects.md", "hud.md", "lights.md", "materials.md", "fields.md")), re.S):
             if language == "cpp":
                 functions.append(f"[](heddle::Engine& engine) {{\n{text}engine.step();}},\n")
             else:

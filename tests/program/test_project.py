@@ -8,7 +8,7 @@ import standard_headers
 from harness import HEDDLE, ROOT, ProgramTest, main
 
 # The rows of docs/architecture.md, from the bottom.
-ROWS = (("core",), ("profile",), ("compute", "gl"), ("interop", "assets"), ("scene",), ("particles", "visibility"), ("scene_file",),
+ROWS = (("core",), ("profile",), ("compute", "gl"), ("interop", "assets"), ("scene",), ("particles", "fields", "visibility"), ("scene_file",),
         ("render",), ("platform",), ("frame",), ("api",))
 LEVELS = {layer: level for level, row in enumerate(ROWS) for layer in row}
 
