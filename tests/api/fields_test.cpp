@@ -1,3 +1,4 @@
+#include <heddle/random.h>
 #include <heddle/report.h>
 
 #include <algorithm>

@@ -131,15 +131,16 @@ TEST_P(SceneFiles, ExplainTheirMistakes) {
     EXPECT_REFUSED(add("__global__ void k(int n) {} EACH_FRAME(k, dim3(4), 256);"), "blocks_of");
     EXPECT_REFUSED(add("__global__ void k(int* b) { *b = threadIdx.x; } BUFFER(int, b, 1); EACH_FRAME(k, 40, 256);"),
                    "write dim3(40), dim3(256)");
-    EXPECT_REFUSED(add("BUFFER(int, b, 1); __global__ void k() { b[0] = 1; }"), "parameter of the same name");
+    EXPECT_REFUSED(add("BUFFER(int, b, 1); __global__ void k() { b[0] = 1; }"), "through a parameter");
     EXPECT_REFUSED(add("__global__ void k() {}\nvoid run() { k<<<1, 1>>>(); }"), "has no host code");
     try {
-        add("BUFFER(int, b, 4);\nDRAW_POINTS(b);\n__global__ void k(Span<float> b) {}\n__global__ void j(float speed) "
+        add("BUFFER(int, b, 4);\nDRAW_GRID(b, 2, 2);\n__global__ void k(Span<float> b) {}\n__global__ void j(float "
+            "speed) "
             "{}\nEACH_FRAME(k, 1); EACH_FRAME(j, 1);");
         FAIL();
     } catch (const Error& error) {
         for (const char* text :
-             {":4: error: b holds int, and this draws float4", ":5: error: the parameter `Span<float> b`",
+             {":4: error: b holds int, and this draws Vertex", ":5: error: the parameter `Span<float> b`",
               ":6: error: the parameter `float speed` of j has nothing"}) {
             EXPECT_NE(error.cause().find(text), std::string::npos) << error.cause();
         }

@@ -73,7 +73,7 @@ protected:
 
     void SetUp() override {
         if (!has_cpu_guards || !os::find_program(GetParam().compiler)) GTEST_SKIP() << "there is no such compiler";
-        device->guards = {{range_of(a), range_of(b)}, true, 20};
+        device->guards = {{range_of(a), range_of(b)}, {}, true, 20};
         std::ranges::sort(device->guards.buffers, {}, &MemoryRange::start);
         built = build(support::guarded_kernels, GetParam().mode);
         ASSERT_FALSE(built.binary.empty()) << built.log;

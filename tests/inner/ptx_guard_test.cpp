@@ -351,7 +351,7 @@ TEST(PtxGuardBuilds, AGridsBarrierIsNoFinding) {
     std::array<int, 4> out{};
     int* const address = out.data();
     gpu.map(address, sizeof(out));
-    gpu.context = {{{reinterpret_cast<std::uintptr_t>(address), sizeof(out)}}, true, 5};
+    gpu.context = {{{reinterpret_cast<std::uintptr_t>(address), sizeof(out)}}, {}, true, 5};
     EXPECT_TRUE(gpu.launch("k", 2, 1, {&address}).faults.empty());
     EXPECT_EQ(gpu.log->findings[0].kind, detail::FindingKind::none);
     EXPECT_EQ(out, (std::array{1, 2, 2, 1}));

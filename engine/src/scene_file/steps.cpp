@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "compute/live/findings.h"
 #include "core/type_fields.h"

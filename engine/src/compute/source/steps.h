@@ -1,6 +1,8 @@
 // Turns a scene's steps into plain C++ on heddle/detail/steps.cuh, which every compiler then checks.
 #pragma once
 
+#include <utility>
+
 #include "compute/source/outline.h"
 
 namespace heddle::source {
