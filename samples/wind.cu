@@ -78,6 +78,7 @@ __global__ void fill(float* populations, float* obstacle) {
     for (int q = 0; q < 19; ++q)
         populations[q * cells + index_of(x, y, z)] = equilibrium(q, 1, {channel ? 0 : speed, gust, 0});
 }
+COST(fill, .items = cells, .bytes = 20 * sizeof(float), .operations = 200);
 
 // One thread streams and collides one cell. What would come from a solid is its own, bounced back from halfway there.
 __global__ void stream_and_collide(const float* __restrict__ from, float* __restrict__ to, float viscosity,
@@ -147,6 +148,7 @@ __global__ void measure(const float* populations, float3* velocity, float* pushe
     velocity[cell] = distance < 0 ? float3{} : (momentum / density - float3{force / 2, 0, 0}) / speed;
     pushes[cell] = push / (speed * speed * radius * nz);
 }
+COST(measure, .items = cells, .bytes = 23 * sizeof(float), .operations = 140);
 COMPARE(measure, within(velocity, 1e-3), within(pushes, 1e-3));
 
 // From the velocity's gradient, in units of the cylinder's diameter. Q is positive where rotation outweighs strain.
@@ -162,6 +164,7 @@ __global__ void find_vortices(const float3* velocity, float* vorticity, float* v
     vortices[index_of(x, y, z)] =
         -clear * ((a.x * a.x + b.y * b.y + c.z * c.z) / 2 + a.y * b.x + a.z * c.x + b.z * c.y);
 }
+COST(find_vortices, .items = cells, .bytes = 5 * sizeof(float), .operations = 50);
 
 constexpr unsigned block = nx < 128 ? nx : 128, blocks = (nx + block - 1) / block;
 
