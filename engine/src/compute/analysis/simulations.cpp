@@ -61,8 +61,10 @@ SimulatedLaunch prepare(Mirror& mirror, const KernelVariant& variant, const std:
     simulated.launch.should_stop = [&is_closing] { return is_closing.load(); };
     for (const simulator::Instruction& instruction : simulated.kernel.instructions()) {
         const std::string_view opcode = instruction.statement->opcode;
-        if (opcode == "tex" || opcode == "tld4" || opcode == "suld" || opcode == "sust")
-            throw Error(Blame::input, "simulate it", "it uses a texture or surface, which Heddle cannot copy");
+        const bool has_no_texture = (opcode == "tex" || opcode == "tld4") && simulated.launch.textures.empty();
+        if (has_no_texture || opcode == "suld" || opcode == "sust")
+            throw Error(Blame::input, "simulate it",
+                        "it uses a surface or the program's own texture, which Heddle cannot copy");
     }
     return simulated;
 }
