@@ -60,6 +60,7 @@ struct Egl {
         };
 #define HEDDLE_FIND(name) find(#name, name);
         HEDDLE_EGL_FUNCTIONS(HEDDLE_FIND)
+#undef HEDDLE_FIND
         EGLint count = 0;
         eglQueryDevicesEXT(0, nullptr, &count);  // Loads the drivers.
     }
@@ -74,6 +75,7 @@ struct Egl {
     PFNEGLGETPROCADDRESSPROC get_proc_address{};
 #define HEDDLE_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
     HEDDLE_EGL_FUNCTIONS(HEDDLE_DECLARE)
+#undef HEDDLE_DECLARE
 };
 
 /// In order of preference.

@@ -6,7 +6,7 @@ namespace heddle::visibility {
 namespace {
 
 /// How far past a map's own field of view its filter and its normal offset can read.
-constexpr float margin_texels = 5;
+constexpr float face_margin_texels = 5;
 constexpr float no_range = 1e18F;
 
 float range_of(const Light& light) {
@@ -120,8 +120,8 @@ void LightShadows::plan(std::span<scene::FrameLight> lights, const scene::Camera
         const Light& light = each.light;
         each.first_layer = static_cast<int>(6 * s);
         each.has_cube = needs_cube(each);
-        each.shadow_slope =
-            (each.has_cube ? 1 : std::tan(std::max(light.outer_radians, 0.01F))) * side / (side - 2 * margin_texels);
+        each.shadow_slope = (each.has_cube ? 1 : std::tan(std::max(light.outer_radians, 0.01F))) * side /
+                            (side - 2 * face_margin_texels);
         const float3 direction = each.has_cube ? float3{} : normalize(light.direction);
         const std::array shape{light.position.x,
                                light.position.y,

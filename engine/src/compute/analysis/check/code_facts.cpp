@@ -11,7 +11,7 @@ namespace heddle::compute::check {
 namespace {
 
 using Role = Facts::Role;
-using Kind = ptx::Operand::Kind;
+using OperandKind = ptx::Operand::Kind;
 
 Role role_of(const ptx::Statement& statement) {
     const auto is = [&](std::initializer_list<std::string_view> opcodes) {
@@ -52,7 +52,7 @@ public:
         facts.guard = number_of(statement.guard);
         for (const ptx::Operand& operand : statement.operands) {
             const bool is_first = &operand == statement.operands.data();
-            if (operand.kind == Kind::address)
+            if (operand.kind == OperandKind::address)
                 facts.address = number_of(operand.name);
             else
                 list(operand, is_first && has_result(statement, facts.role) ? facts.targets : facts.sources);
@@ -90,8 +90,8 @@ private:
 
 bool is_library_nan(const ptx::Operand& operand) {
     const auto bits = static_cast<std::uint64_t>(operand.value);
-    return (operand.kind == Kind::float32 && bits == 0x7fffffff) ||
-           (operand.kind == Kind::float64 && bits == 0xfff8000000000000);
+    return (operand.kind == OperandKind::float32 && bits == 0x7fffffff) ||
+           (operand.kind == OperandKind::float64 && bits == 0xfff8000000000000);
 }
 
 }  // namespace

@@ -102,41 +102,42 @@ Defect describe(const Fault& fault, const Report& report) {
     const auto defect = [&](Defect::Kind kind, std::string message, std::string advice) {
         return Defect{kind, place, {}, std::move(message), std::move(advice)};
     };
-    using Kind = Defect::Kind;
     switch (fault.kind) {
         case Fault::Kind::bad_free:
-            return defect(Kind::bad_access, thread + " frees memory that malloc did not give, or that is already free",
+            return defect(Defect::Kind::bad_access,
+                          thread + " frees memory that malloc did not give, or that is already free",
                           "Free each allocation once, from one thread");
         case Fault::Kind::bad_texture:
-            return defect(Kind::bad_access, thread + " uses a texture or surface that does not exist, or outside it",
+            return defect(Defect::Kind::bad_access,
+                          thread + " uses a texture or surface that does not exist, or outside it",
                           "Check the handle and the coordinates");
         case Fault::Kind::bad_warp_mask:
-            return defect(Kind::synchronisation,
+            return defect(Defect::Kind::synchronisation,
                           fmt::format("{} is lane {}, which is not in the mask {:#010x} that it gives", thread,
                                       fault.thread % simulator::warp_size, fault.address),
                           "The mask must name every lane that makes the call. Get it from __ballot_sync before the "
                           "branch, or keep the other lanes out");
         case Fault::Kind::bad_barrier:
-            return defect(Kind::synchronisation, thread + " uses a barrier whose number or count is impossible",
+            return defect(Defect::Kind::synchronisation, thread + " uses a barrier whose number or count is impossible",
                           "A block's barriers are numbered 0 to 15, and a count of threads is a multiple of 32");
         case Fault::Kind::bad_jump:
-            return defect(Kind::fault, thread + " calls through a pointer that is not to such a function",
+            return defect(Defect::Kind::fault, thread + " calls through a pointer that is not to such a function",
                           "Set the pointer in device code, and construct there any object with virtual functions");
         case Fault::Kind::stack_overflow:
-            return defect(Kind::fault, "the stack overflowed in " + thread,
+            return defect(Defect::Kind::fault, "the stack overflowed in " + thread,
                           "Does this recursion end? A GPU's stack is small, so a loop is safer");
         case Fault::Kind::trap:
-            return defect(Kind::fault, thread + " reached a trap",
+            return defect(Defect::Kind::fault, thread + " reached a trap",
                           "A trap ends the launch. grid.sync() also traps, in a launch that is not cooperative");
         case Fault::Kind::assertion:
             return defect(
-                Kind::fault,
+                Defect::Kind::fault,
                 fmt::format("an assertion failed in {}: {}", thread,
                             fault.message.substr(std::min(fault.message.find(": "), fault.message.size() - 2) + 2)),
                 "Find why the condition is false for that thread");
         default: {
             const Text text = describe_access(fault, report.simulated);
-            return defect(Kind::bad_access, fmt::format("{} ({})", text.message, thread), text.advice);
+            return defect(Defect::Kind::bad_access, fmt::format("{} ({})", text.message, thread), text.advice);
         }
     }
 }

@@ -14,12 +14,13 @@ using Role = Facts::Role;
 
 // A Mark is the site and the thread that made a NaN. One that arithmetic made outranks a constant that may not have
 // been chosen, and a NaN that was in the input outranks both.
-constexpr unsigned thread_bits = 10;
+constexpr unsigned origin_thread_bits = 10;
 constexpr Mark suspected = Mark{1} << 60U, made = Mark{1} << 61U, given = Mark{1} << 62U;
 
 Marks marks_of(Mark rank, Site site, const Event& event, LaneMask lanes) {
     Marks marks{};
-    for (const unsigned lane : EachLane{lanes}) marks[lane] = rank | Mark{site} << thread_bits | event.thread(lane);
+    for (const unsigned lane : EachLane{lanes})
+        marks[lane] = rank | Mark{site} << origin_thread_bits | event.thread(lane);
     return marks;
 }
 
@@ -124,14 +125,14 @@ void NanTracker::store(Taint<>& taint, const Event& event, const Access& access)
 }
 
 void NanTracker::report(const Event& event, Mark mark, std::uint64_t address) {
-    const auto site = static_cast<Site>(mark >> thread_bits);
+    const auto site = static_cast<Site>(mark >> origin_thread_bits);
     if (!reported_.insert(site).second) return;
     const simulator::Instruction& maker = report_.instruction_at(site);
     const Address where{Space::global, address};
     Defect defect{Defect::Kind::nan, report_.line_of(site)};
     defect.message =
         fmt::format("{} makes a NaN from numbers, and it is stored in {} at {}",
-                    report_.name_thread(event.block, static_cast<std::uint32_t>(mark % (1U << thread_bits))),
+                    report_.name_thread(event.block, static_cast<std::uint32_t>(mark % (1U << origin_thread_bits))),
                     report_.name_element(where, *event.instruction),
                     Report::name_line(report_.line_of(report_.site_of(event)), defect.place));
     defect.advice = advise(code_[maker], maker.statement->opcode);

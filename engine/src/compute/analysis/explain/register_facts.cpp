@@ -8,7 +8,7 @@ namespace heddle::compute {
 namespace {
 
 using Fact = RegisterFacts::Fact;
-using Kind = ptx::Operand::Kind;
+using OperandKind = ptx::Operand::Kind;
 
 constexpr std::uint32_t max_alignment = 16;
 constexpr std::uint8_t all_axes = 7;
@@ -47,9 +47,9 @@ Fact either(const Fact& a, const Fact& b) {
 std::vector<std::string_view> results_of(const ptx::Statement& statement) {
     if (statement.kind != ptx::Statement::Kind::instruction || statement.operands.empty()) return {};
     const ptx::Operand& first = statement.operands[0];
-    if (first.kind == Kind::name && statement.opcode != "bra" && statement.opcode != "brx") return {first.name};
+    if (first.kind == OperandKind::name && statement.opcode != "bra" && statement.opcode != "brx") return {first.name};
     std::vector<std::string_view> names;
-    if (first.kind != Kind::address) {
+    if (first.kind != OperandKind::address) {
         for (const ptx::Operand& part : first.parts) names.push_back(part.name);
     }
     return names;
@@ -86,9 +86,9 @@ Fact RegisterFacts::of(std::string_view name) const {
 }
 
 Fact RegisterFacts::of(const ptx::Operand& operand) const {
-    if (operand.kind == Kind::integer) return congruent(max_alignment, operand.value);
+    if (operand.kind == OperandKind::integer) return congruent(max_alignment, operand.value);
     Fact fact = of(operand.name);
-    if (operand.kind == Kind::name || operand.kind == Kind::address)
+    if (operand.kind == OperandKind::name || operand.kind == OperandKind::address)
         fact.remainder = congruent(fact.alignment, fact.remainder + operand.value % max_alignment).remainder;
     for (const ptx::Operand& part : operand.parts) fact = either(fact, of(part));
     return fact;
@@ -112,7 +112,7 @@ Fact RegisterFacts::result_of(const ptx::Statement& statement) const {
         result = sum(a, b);
     else if ((opcode == "mul" || opcode == "mad") && !statement.has("hi"))
         result = opcode == "mul" ? product(a, b) : sum(product(a, b), source(2));
-    else if (opcode == "shl" && sources.size() == 2 && sources[1].kind == Kind::integer)
+    else if (opcode == "shl" && sources.size() == 2 && sources[1].kind == OperandKind::integer)
         result = product(a, congruent(max_alignment, 1 << std::clamp<std::int64_t>(sources[1].value, 0, 4)));
     else if (opcode == "and")
         result = congruent(std::max(divisor(a), divisor(b)), 0);

@@ -12,7 +12,7 @@
 namespace heddle::compute::cpu_guards {
 namespace {
 
-using Kind = Object::Kind;
+using ObjectKind = Object::Kind;
 
 /// For each thread. The odd part keeps fibers' arrays from all landing in one set of the cache.
 constexpr std::size_t local_bytes = 1280 * std::size_t{1024} + 1088;
@@ -73,7 +73,7 @@ MemoryMap::MemoryMap(const Launch& launch, State& state, const detail::CpuSchedu
     : launch_(launch), state_(state), pages_(Pages::of_this_worker()) {
     for (std::vector<Pages::Frame>& frames : pages_.frames) frames.clear();
     objects_.reserve(launch.given.size() + launch.kernel.image.thread_variables.size() + 4);
-    for (const MemoryRange& range : launch.given) objects_.push_back({Kind::own, range});
+    for (const MemoryRange& range : launch.given) objects_.push_back({ObjectKind::own, range});
     std::size_t moved = 0;
     for (const Image::Variable& variable : launch.kernel.image.thread_variables) {
         MemoryRange range{state.self + variable.range.start,
@@ -86,12 +86,12 @@ MemoryMap::MemoryMap(const Launch& launch, State& state, const detail::CpuSchedu
             ++moved;
         }
         if (variable.distance) *pointer_to<std::uintptr_t>(state.self + *variable.distance) = range.start - state.self;
-        objects_.push_back({Kind::own, range, variable.description});
+        objects_.push_back({ObjectKind::own, range, variable.description});
     }
-    objects_.insert(objects_.end(), {{Kind::own, {state.self, offsetof(State, self)}},
-                                     {Kind::constant, {address_of(&scheduler), sizeof(scheduler)}},
-                                     {Kind::own, {address_of(launch.work.log), sizeof(detail::KernelLog)}},
-                                     {Kind::own, {scratch(), 1}}});
+    objects_.insert(objects_.end(), {{ObjectKind::own, {state.self, offsetof(State, self)}},
+                                     {ObjectKind::constant, {address_of(&scheduler), sizeof(scheduler)}},
+                                     {ObjectKind::own, {address_of(launch.work.log), sizeof(detail::KernelLog)}},
+                                     {ObjectKind::own, {scratch(), 1}}});
 }
 
 std::uintptr_t MemoryMap::scratch() const {
@@ -130,12 +130,13 @@ void MemoryMap::search_frames(Search& search, const Probe& probe) const {
     const auto after =
         std::ranges::upper_bound(frames, search.address, {}, [](const auto& frame) { return frame.range.start; });
     const Pages::Frame& frame = after == frames.begin() ? *after : after[-1];
-    if (frame.layout[0] == 0) search.show({Kind::own, frame.range, local_array});
+    if (frame.layout[0] == 0) search.show({ObjectKind::own, frame.range, local_array});
     for (std::size_t i = 0; i < frame.layout[0]; ++i)
-        search.show({Kind::own, {frame.range.start + frame.layout[1 + 2 * i], frame.layout[2 + 2 * i]}, local_array});
+        search.show(
+            {ObjectKind::own, {frame.range.start + frame.layout[1 + 2 * i], frame.layout[2 + 2 * i]}, local_array});
     // The compiler writes three words at the start of a frame, and reads the last.
     const std::uintptr_t last = frame.range.start + frame.range.size_bytes - 8;
-    const Object words{Kind::own,
+    const Object words{ObjectKind::own,
                        probe.kind == Probe::Kind::write ? MemoryRange{frame.range.start, 24} : MemoryRange{last, 8}};
     if (probe.may_keep_frame && search.size_bytes >= 8 && words.holds(search.address, search.size_bytes))
         search.show(words);
@@ -149,26 +150,27 @@ Object MemoryMap::find(std::uintptr_t address, std::size_t size_bytes, const Pro
     search_frames(search, probe);
     if (search.distance == 0 && !is_marked) return search.nearest;
     // What the compiler keeps on the real stack has no bounds that it tells.
-    const Object stack{Kind::own, {state_.own.stack_limit, state_.own.stack_top - state_.own.stack_limit}};
+    const Object stack{ObjectKind::own, {state_.own.stack_limit, state_.own.stack_top - state_.own.stack_limit}};
     if (stack.holds(address, size_bytes)) return stack;
     for (const Object& object : objects_) search.show(object);
     if (search.distance == 0 && !is_marked) return search.nearest;
 
     const std::vector<MemoryRange>& buffers = launch_.memory.guards.buffers;
     const auto after = std::ranges::upper_bound(buffers, search.address, {}, &MemoryRange::start);
-    if (after != buffers.begin()) search.show({Kind::elsewhere, after[-1]});
-    if (after != buffers.end()) search.show({Kind::elsewhere, *after});
+    if (after != buffers.begin()) search.show({ObjectKind::elsewhere, after[-1]});
+    if (after != buffers.end()) search.show({ObjectKind::elsewhere, *after});
     for (const Image::Variable& variable : image.variables) {
-        const Object object{variable.is_writable ? Kind::own : Kind::constant, variable.range, variable.description};
+        const Object object{variable.is_writable ? ObjectKind::own : ObjectKind::constant, variable.range,
+                            variable.description};
         if (!variable.description.empty() || object.holds(address, size_bytes)) search.show(object);
     }
     if (search.distance != 0) {
         for (const MemoryRange& block : launch_.memory.heap.neighbours(search.address))
-            search.show({Kind::elsewhere, block});
+            search.show({ObjectKind::elsewhere, block});
     }
     if (search.distance == 0) return search.nearest;
     if (!is_marked) {
-        if (const Object other = find_unknown(address, search); other.kind != Kind::none) return other;
+        if (const Object other = find_unknown(address, search); other.kind != ObjectKind::none) return other;
     }
     return search.distance <= index_reach && search.address >= lowest_address ? search.nearest : Object{};
 }
@@ -178,12 +180,12 @@ Object MemoryMap::find_unknown(std::uintptr_t address, const Search& search) con
     const std::uintptr_t shadowed = (address - shadow_offset) << 3U;
     if (address < end_of_addresses && (shadowed - pages_.local.start < pages_.local.size_bytes ||
                                        shadowed - state_.own.stack_limit < thread_stack_bytes))
-        return {Kind::ignored};
+        return {ObjectKind::ignored};
 
     // String literals and the compiler's own constants have no names. They are between the variables' redzones.
-    if (Object{Kind::constant, image.constants}.holds(address, search.size_bytes) &&
+    if (Object{ObjectKind::constant, image.constants}.holds(address, search.size_bytes) &&
         (search.nearest.description.empty() || search.distance > redzone_bytes))
-        return {Kind::constant, {address, search.size_bytes}};
+        return {ObjectKind::constant, {address, search.size_bytes}};
 
     if ((launch_.memory.guards.knows_all_memory && !launch_.kernel.calls_unguarded_code) || address < lowest_address ||
         address >= end_of_addresses || address - image.whole.start < image.whole.size_bytes ||
@@ -198,7 +200,7 @@ Object MemoryMap::find_unknown(std::uintptr_t address, const Search& search) con
         search.distance <= (has_room ? redzone_bytes : Heap::redzone_bytes) && from_argument >= search.distance;
     if (is_overrun || !os::is_readable(pointer_to<void>(address))) return {};
     const std::uintptr_t reach = std::min({search.distance / 2, address - lowest_address, std::uintptr_t{1} << 30U});
-    return {from_argument < index_reach / 4 ? Kind::lent : Kind::unknown,
+    return {from_argument < index_reach / 4 ? ObjectKind::lent : ObjectKind::unknown,
             {address - reach, 2 * reach + search.size_bytes}};
 }
 
