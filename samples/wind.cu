@@ -188,13 +188,13 @@ EVERY_FRAME {
 
 DRAW_ISOSURFACE(obstacle, nx, ny, nz, 0, .color = {0.75F, 0.75F, 0.75F});
 DRAW_ISOSURFACE(vortices, nx, ny, nz, swirl, .color = {0.1F, 0.35F, 0.8F});
-DRAW_VOLUME(vorticity, nx, ny, nz, .map = inferno, .low = 0, .high = 2.5, .density = 6,
+DRAW_VOLUME(vorticity, nx, ny, nz, .map = inferno, .low = 0, .high = 2.5, .density = 3,
             .opacity = {0, 0, 0.1F, 0.3F, 0.5F, 0.7F, 0.9F, 1});
-DRAW_STREAMLINES(velocity, nx, ny, nz, .low = 0, .high = 1.5, .count = 48, .seeds_from = {0.05F, 0.3F, 0.2F},
+DRAW_STREAMLINES(velocity, nx, ny, nz, .low = 0, .high = 1.5, .count = 32, .seeds_from = {0.05F, 0.3F, 0.2F},
                  .seeds_to = {0.05F, 0.7F, 0.8F}, .width = 1.5F);
 PLOT(drag, .low = 0, .high = 4);
 
-CAMERA({-0.9F, 0.6F, 1.9F}, {-0.2F, -0.05F, 0});
+CAMERA({-0.6F, 0.5F, 1.95F}, {0.08F, -0.06F, 0});
 SKY({{-0.3F, 0.8F, 0.6F},
      {2.2F, 2.1F, 2.0F},
      {0.05F, 0.06F, 0.09F},
