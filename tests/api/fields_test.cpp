@@ -243,14 +243,16 @@ TEST_P(Fields, PointsLinesAndMeshesTakeValues) {
                                             [](int x, int, int) {
                                                 return float2{2.4F * x - 1.2F, 0};
                                             }),
-                       .look = {.point_size = 0.4F},
+                       .look = {.point_size = 0.4F, .legend = false},
                        .values = values});
     const WrittenMesh mesh = engine->add_mesh({.vertex_count = 3, .triangle_count = 1});
     mesh.vertices().write(std::array{make_vertex({-0.8F, -1, 0}, {0, 0, 1}), make_vertex({0.8F, -1, 0}, {0, 0, 1}),
                                      make_vertex({0, 0.6F, 0}, {0, 0, 1})});
     mesh.triangles().write(std::array{uint3{0, 1, 2}});
     const auto heights = grid<float>({3}, [](int x, int, int) { return x == 2 ? 1.0F : 0.0F; });
-    const FieldView colors = engine->add_field({.kind = FieldKind::mesh, .data = heights, .mesh = mesh});
+    const FieldView colors =
+        engine->add_field({.kind = FieldKind::mesh, .data = heights, .look = {.legend = false}, .mesh = mesh});
+    engine->tunables().set("picture.anti_aliasing", 0);
     draw();
     EXPECT_NEAR(count({255, 0, 0}), 106 * 6, 40);
     EXPECT_EQ(at(-1.2F, 0), rgb(viridis[0]));
