@@ -92,6 +92,7 @@ std::vector<Part> building(unsigned style_index) {
     shapes::add_box(trim.mesh, {-2, bottom + 1.3F, 1.5F}, {1.8F, 1.3F, 2.4F}, style.trim * 0.8F);
     shapes::spin(trim.mesh, {{0.5F, 0}, {0.5F, 1.4F}, {1.4F, 1.6F}, {1.4F, 4}, {0, 4.8F}}, 14, {0.2F, 0.13F, 0.08F}, 0,
                  {3, bottom, -2.5F});
+    walls.name = "building";
     return {walls, trim};
 }
 

@@ -31,6 +31,7 @@ Part block() {
         mark_all_sides(half_block - 0.04F, 5.5F * step, {0.04F, 1.4F});
         for (const float end : {-22.5F, 22.5F}) mark_all_sides(28.4F + step, end, {0.25F, 1.5F});
     }
+    part.name = "block";
     return part;
 }
 
@@ -40,6 +41,7 @@ Part tree() {
     spin(part.mesh, half_oval(1.6F, 3, 6.6F, 12), 20, {0.07F, 0.2F, 0.04F}, 0.14F);
     spin(part.mesh, half_oval(1.1F, 2.7F, 4.7F, 8), 13, {0.1F, 0.24F, 0.04F}, 0.16F, {0.9F, 0, 0.5F});
     spin(part.mesh, half_oval(1.0F, 3.2F, 5.1F, 8), 12, {0.05F, 0.16F, 0.04F}, 0.16F, {-0.8F, 0, -0.7F});
+    part.name = "tree";
     return part;
 }
 
@@ -47,6 +49,7 @@ Part shrub() {
     Part part;
     spin(part.mesh, {{0.3F, 0}, {0.42F, 0.5F}, {0, 0.5F}}, 12, {0.35F, 0.14F, 0.07F});
     spin(part.mesh, half_oval(0.5F, 0.45F, 1.5F, 8), 14, {0.06F, 0.17F, 0.05F}, 0.15F);
+    part.name = "shrub";
     return part;
 }
 
@@ -54,6 +57,7 @@ Part lamp() {
     Part part{.mesh = {}, .material = {.roughness = 0.4F}};
     spin(part.mesh, {{0.2F, 0}, {0.17F, 0.7F}, {0.08F, 1}, {0.05F, 5}, {0.16F, 5.15F}, {0, 5.2F}}, 10, iron);
     spin(part.mesh, half_oval(0.3F, 5.15F, 5.75F, 6), 12, {0.95F, 0.92F, 0.8F});
+    part.name = "lamp";
     return part;
 }
 
@@ -80,6 +84,7 @@ Part car() {
         add({{0, -0.1F}, {0.33F, -0.1F}, {0.33F, 0.1F}, {0.2F, 0.13F}}, 14, iron * 0.5F, sideways);
         add({{0.2F, 0.13F}, {0, 0.15F}}, 14, {0.6F, 0.6F, 0.6F}, sideways);
     }
+    part.name = "car";
     return part;
 }
 
@@ -93,6 +98,7 @@ Part bench() {
         add_box(part.mesh, {0.14F, 0.46F, end}, {0.025F, 0.46F, 0.03F}, iron);
         add_box(part.mesh, {-0.12F, 0.215F, end}, {0.22F, 0.215F, 0.02F}, iron);
     }
+    part.name = "bench";
     return part;
 }
 
@@ -102,12 +108,14 @@ Part hydrant() {
          {{0.17F, 0}, {0.17F, 0.06F}, {0.11F, 0.08F}, {0.11F, 0.55F}, {0.15F, 0.58F}, {0.1F, 0.72F}, {0, 0.8F}}, 12,
          {0.55F, 0.03F, 0.02F});
     add_box(part.mesh, {0, 0.44F, 0}, {0.05F, 0.05F, 0.2F}, {0.55F, 0.03F, 0.02F});
+    part.name = "hydrant";
     return part;
 }
 
 Part bollard() {
     Part part;
     spin(part.mesh, {{0.1F, 0}, {0.07F, 0.12F}, {0.06F, 0.75F}, {0.09F, 0.8F}, {0.07F, 0.9F}, {0, 0.94F}}, 10, iron);
+    part.name = "bollard";
     return part;
 }
 

@@ -61,6 +61,7 @@ void add_landscape(Engine& engine, float radius, unsigned seed) {
                               }),
                 scenery::ground(1, 1).material};
     ground.material.base_color_texture.scale = float2{reach, reach} / 7;
+    ground.name = "pasture";
     engine.add_instances(engine.make_model({ground}));
 
     Random random(seed);
@@ -79,7 +80,8 @@ void add_lanterns(Engine& engine, const Model& model, const Instances& herd, flo
     const int head = find_named(model.nodes, {"head"});
     if (head < 0) return;
     const NodeInfo& node = model.nodes[static_cast<std::size_t>(head)];
-    const Part lantern{shapes::ball({}, 0.07F / scale), {.emissive = {9, 5, 1.2F}, .casts_shadow = false}};
+    Part lantern{shapes::ball({}, 0.07F / scale), {.emissive = {9, 5, 1.2F}, .casts_shadow = false}};
+    lantern.name = "lantern";
     const Instances lanterns = engine.add_instances(engine.make_model({lantern}), (herd.count() + 15) / 16);
     const float3 above{node.position.x, model.bounds.high.y + 0.12F / scale, node.position.z};
     engine.attach(lanterns, herd.part(herd.count() - lanterns.count(), lanterns.count()), node.name,

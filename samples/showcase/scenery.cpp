@@ -59,6 +59,7 @@ Part ground(float radius, int rings) {
                 mesh.indices.insert(mesh.indices.end(), {here, here + sides, next + sides, here, next + sides, next});
         }
     }
+    part.name = "ground";
     return part;
 }
 
@@ -71,12 +72,14 @@ Part pine() {
              18 - tier, mix(Color{0.03F, 0.11F, 0.07F}, Color{0.05F, 0.18F, 0.09F}, up), 0.24F);
     }
     part.material = {.roughness = 0.9F};
+    part.name = "pine";
     return part;
 }
 
 Part rock() {
     Part part;
     spin(part.mesh, shapes::half_oval(0.58F, -0.45F, 0.48F, 6), 9, {0.24F, 0.24F, 0.26F}, 0.22F);
+    part.name = "rock";
     return part;
 }
 
@@ -96,12 +99,14 @@ Part grass() {
     }
     // Lit like the ground under it, from both sides.
     part.mesh.normals.assign(part.mesh.positions.size(), {0, 1, 0});
+    part.name = "grass";
     return part;
 }
 
 Part crystal() {
     Part part{.mesh = {}, .material = {.roughness = 0.25F, .emissive = {0.12F, 0.35F, 0.9F}}};
     spin(part.mesh, {{0.07F, -0.1F}, {0.13F, 0.5F}, {0, 0.78F}}, 4, {0.3F, 0.6F, 0.9F}, 0.2F);
+    part.name = "crystal";
     return part;
 }
 
@@ -110,6 +115,7 @@ Part brazier() {
     spin(part.mesh,
          {{1.3F, -0.3F}, {1.2F, 0.15F}, {0.45F, 0.3F}, {0.35F, 0.7F}, {1, 1.15F}, {1.05F, 1.3F}, {0.85F, 1.3F}, {0, 1}},
          10, {0.5F, 0.36F, 0.22F});
+    part.name = "brazier";
     return part;
 }
 
