@@ -44,7 +44,7 @@ endforeach()
 file(CONFIGURE OUTPUT 10_nvidia.json CONTENT [[{"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_nvidia.so.0"}}]])
 install(FILES ${PROJECT_BINARY_DIR}/10_nvidia.json DESTINATION lib/heddle/fallback)
 foreach(package boost-context*.* draco[0-9]* egl1 fmt[0-9]* glfw3 glvnd0 gomp1 imgui-dev meshoptimizer[0-9]* stb-dev cli11-dev
-        utfcpp-dev freetype6 png16-16* brotli1 bz2-1.0 zlib1g webp7 sharpyuv0 fonts-inter)
+        utfcpp-dev freetype6 png16-16* brotli1 bz2-1.0 zlib1g webp7 sharpyuv0 fonts-inter fonts-dejavu-core)
     file(GLOB folders /usr/share/doc/lib${package} /usr/share/doc/${package})
     foreach(folder IN LISTS folders)
         cmake_path(GET folder FILENAME name)

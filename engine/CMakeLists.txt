@@ -21,8 +21,9 @@ file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../
      ../cuda/include/*)
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
 add_custom_command(OUTPUT resources.cpp COMMAND heddle-embed resources ${PROJECT_SOURCE_DIR} resources.cpp ${resources}
-                   font.otf=${HEDDLE_FONT} DEPENDS heddle-embed ${resource_paths} ${HEDDLE_FONT}
-                   COMMENT "Embedding shaders, assets, the font and the prelude" VERBATIM)
+                   font.otf=${HEDDLE_FONT} code_font.ttf=${HEDDLE_CODE_FONT}
+                   DEPENDS heddle-embed ${resource_paths} ${HEDDLE_FONT} ${HEDDLE_CODE_FONT}
+                   COMMENT "Embedding shaders, assets, fonts and the prelude" VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(REMOVE_ITEM sources ${shared_sources})

@@ -48,11 +48,12 @@ struct SceneFileOptions {
     KernelOptions build = {};
     std::optional<std::size_t> count = {};  ///< Overrides the file's `count_or`, as `--count` does.
     bool wait_for_fix = false;              ///< If the file does not build, watch it until it does, rather than throw.
+    bool in_background = false;             ///< The same, and frames go on during its first build too.
 };
 
 struct ScreenshotOptions {
-    Size size = {0, 0};   ///< Up to 16,384 a side. By default it is the picture's.
-    bool overlay = true;  ///< Whether the layers and the HUD are in it, where they were. Legends always are.
+    Size size = {0, 0};   ///< Up to 16,384 a side. By default it is as shown.
+    bool overlay = true;  ///< Whether margins, layers and the HUD are in it, where they were. Legends always are.
 };
 
 /// Owns the GL context, the device that runs kernels, and the scene. Each frame runs your kernels and then draws.
@@ -145,6 +146,8 @@ public:
     NeighbourGrid make_neighbour_grid(const GridOptions& options);
 
     Tunables& tunables();
+    /// Whether it is one of the engine's own settings, and not the scene's.
+    [[nodiscard]] bool is_setting(const Tunable& tunable) const;
     /// Exposes a float, double, int or bool as a tunable, with a slider. A change to either the variable or the tunable
     /// reaches the other before the next frame's callback.
     template <class T>
@@ -216,6 +219,11 @@ public:
     /// Removes all models, instances, points, particles, meshes, fields, textures, added lights, effects and scene
     /// files.
     void clear_scene();
+    /// What the scene holds: all that each `add_instances`, `add_light`, `add_particles` and `add_points` returned.
+    [[nodiscard]] std::vector<Instances> objects() const;
+    [[nodiscard]] std::vector<SceneLight> lights() const;
+    [[nodiscard]] std::vector<Particles> particle_systems() const;
+    [[nodiscard]] std::vector<Points> point_sets() const;
 
     Camera& camera();
     /// Sets `camera` from two column-major 4x4 matrices, as GL and GLM store them, and turns its control off. With
@@ -257,6 +265,12 @@ public:
     /// Layers are updated and drawn in the order added.
     void add_layer(std::shared_ptr<Layer> layer);
     void remove(const std::shared_ptr<Layer>& layer);
+    /// Shrinks the picture, so that layers can draw beside it. From a layer, it applies to that same frame. The
+    /// mouse, the HUD and picking stay in the picture's pixels. Throws with Display::host.
+    void set_margins(const Margins& margins);
+    [[nodiscard]] Margins margins() const;
+    /// The title of Heddle's own window, if it has one.
+    void set_title(const std::string& title);
 
     /// Adds to the next frame's input, as a window would.
     void send(const InputEvent& event);
@@ -279,6 +293,8 @@ public:
     void set_clipboard(const std::string& text);
     /// The size of the picture in pixels. It follows the window, or the host's viewport.
     [[nodiscard]] Size size() const;
+    /// The same with the margins.
+    [[nodiscard]] Size display_size() const;
     /// The DPI scale: how much larger than on an ordinary monitor a user interface should be drawn.
     [[nodiscard]] float interface_scale() const;
     /// Counts from when the engine was made, and includes paused frames.

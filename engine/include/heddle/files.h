@@ -20,6 +20,9 @@ HEDDLE_API void create_file(const std::filesystem::path& path, std::string_view 
 /// Throws what `save_file` would for a missing or read-only folder. Call it before long work whose result goes there.
 HEDDLE_API void check_can_save(const std::filesystem::path& path);
 
+/// Where Heddle keeps what a user has chosen, such as tuning and the layout. It may not exist yet.
+HEDDLE_API std::filesystem::path user_data_folder();
+
 /// The files that a run reads and writes, so that no output replaces an input or another output. A check sees through
 /// symbolic links, hard links and different spellings, and files need not exist. Devices and pipes never clash.
 ///

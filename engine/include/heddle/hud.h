@@ -22,6 +22,10 @@ struct Font {
 /// Loads a TrueType or OpenType file. Characters that it lacks come from the built-in font.
 HEDDLE_API Font load_font(const std::filesystem::path& path);
 
+/// The bytes of the fonts that are in the library: Inter for text, and DejaVu Sans Mono for code.
+HEDDLE_API std::string_view text_font_file();
+HEDDLE_API std::string_view code_font_file();
+
 struct TextStyle {
     float size = 24;  ///< The em, from 1 to 2,048 pixels. Lines are 1.25 times that apart.
     uchar4 color = {255, 255, 255, 255};

@@ -33,6 +33,12 @@ struct Canvas {
     std::vector<Batch> batches;
 };
 
+/// Room for panels, between the display's edges and the picture's, in pixels.
+struct Margins {
+    int left = 0, top = 0, right = 0, bottom = 0;
+    bool operator==(const Margins&) const = default;
+};
+
 class Layer {
 public:
     Layer() = default;
@@ -41,7 +47,7 @@ public:
     virtual ~Layer() = default;
 
     /// Called at the start of each frame, with nothing mapped, so it may change anything in the engine. It adds to
-    /// `canvas` what it wants drawn.
+    /// `canvas` what it wants drawn. Here, the canvas and the mouse are in the display's pixels, margins included.
     virtual void update(Engine& engine, Input& input, Canvas& canvas) = 0;
 };
 

@@ -34,6 +34,8 @@ struct LightState;
 struct HEDDLE_API SceneLight {
     /// A change shows from the next frame. Throws once the light has been removed.
     [[nodiscard]] Light& light() const;
+    /// If so, its position and direction are in the coordinates of what carries it.
+    [[nodiscard]] bool is_attached() const;
 
     std::weak_ptr<detail::LightState> state;
 };

@@ -7,6 +7,9 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace heddle {
@@ -41,7 +44,32 @@ struct LiveUnit {
     State state = State::built_in;
     bool is_running = false;  ///< False until something has built.
     std::vector<Diagnostic> diagnostics = {};
-    float build_ms = 0;
+    float build_ms = 0;  ///< What the last build took.
+};
+
+/// One text of a kernel file that has run, with what became of its kernels.
+struct Version {
+    /// How a kernel's output compares with that of the version before, on the same input.
+    enum class Answer {
+        unknown,
+        not_run,  ///< It has not been launched since the edit, as one that sets the scene up is not.
+        pending,
+        same,
+        changed,
+    };
+    struct Kernel {
+        std::string name;                     ///< That of its Timing.
+        std::optional<float> median_ms = {};  ///< Its real time in a frame, by `Timing::recent_ms`.
+        Answer answer = Answer::unknown;
+        std::string detail = {};  ///< What differs, or why that is not known.
+    };
+
+    int number = 1;
+    std::map<std::filesystem::path, std::string> texts;
+    std::vector<Kernel> kernels = {};
+    int compared_with = 0;  ///< The last version before it that the guards found no fault with, or 0.
+    bool is_running = false;
+    bool has_findings = false;  ///< The guards found a fault in it, or stopped it.
 };
 
 /// A file that is open in an editor, with its unsaved text.
@@ -80,6 +108,15 @@ public:
     bool save(const std::filesystem::path& path, bool overwrite = false);
     /// Goes back to the file on disk. If the text was `recovered`, and earlier runs left another, that is offered next.
     void revert(const std::filesystem::path& path);
+
+    /// Gives up the builds of edits that are under way. What was running goes on.
+    void cancel_builds();
+
+    /// The first text of a kernel file, and the last 99 others that have run, oldest first. Empty for a shader.
+    [[nodiscard]] std::vector<Version> history(const LiveUnit& unit) const;
+    /// While this is on, each kernel of a new version is replayed once beside the version before, for
+    /// `Version::Answer`. That needs room for a copy of its buffers, and makes one frame longer.
+    void set_compares_versions(bool compares);
 
     [[nodiscard]] BuildMode mode() const;
     /// Rebuilds the kernels that the new mode affects.

@@ -80,6 +80,8 @@ public:
     /// Emits `count` particles in the next step, from the emitter's present position and direction. The emitter must
     /// have a rate or bursts.
     void burst(std::size_t emitter, std::size_t count) const;
+    /// If so, the emitter's position and direction are in the coordinates of what carries it.
+    [[nodiscard]] bool is_attached(std::size_t emitter) const;
 
     [[nodiscard]] const std::shared_ptr<detail::ParticleControls>& controls() const { return controls_; }
 

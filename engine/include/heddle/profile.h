@@ -64,6 +64,8 @@ public:
     [[nodiscard]] float now_ms() const { return total_ == 0 ? 0 : sample_ms(size() - 1); }
     [[nodiscard]] float median_ms() const { return percentile_ms(50); }
     [[nodiscard]] float p99_ms() const { return percentile_ms(99); }
+    /// The median of the newest 30 samples, which follows a change sooner.
+    [[nodiscard]] float recent_ms() const;
     /// Uses the nearest-rank method.
     [[nodiscard]] float percentile_ms(float percent) const;
 
@@ -82,11 +84,21 @@ public:
     void start_new_build(std::uint64_t frame);
     /// If the basis changes, this discards the samples likewise.
     void set_basis(std::uint64_t frame, Basis basis, std::string why = {});
-    void note_run(std::uint64_t frame) { last_run_ = frame > last_run_ ? frame : last_run_; }
+    void note_run(std::uint64_t frame) {
+        last_run_ = frame > last_run_ ? frame : last_run_;
+        is_cleared_ = false;
+    }
     void add(std::uint64_t frame, float elapsed_ms, std::uint64_t items = 0);
-    void clear() { total_ = 0; }
+    void clear() {
+        total_ = 0;
+        is_cleared_ = true;
+    }
+    /// Whether it has not run since `Engine::clear_timings`, as the kernels of an earlier scene have not.
+    [[nodiscard]] bool is_cleared() const { return is_cleared_ && total_ == 0; }
 
     Emulation emulation = Emulation::none;
+    /// For one of Heddle's own kernels, its folder in cuda/kernels, such as "particles". Otherwise empty.
+    std::string topic;
 
 private:
     std::string name_;
@@ -97,6 +109,7 @@ private:
     std::uint64_t items_ = 0;
     std::uint64_t first_frame_ = 0;
     Basis basis_ = Basis::real;
+    bool is_cleared_ = false;
     std::string why_checked_;
     std::optional<Earlier> before_edit_;
 };

@@ -73,6 +73,8 @@ public:
     /// Heddle's own are explained only by name. A check goes on for `frames` such frames, and keeps the worst that it
     /// finds.
     void request(Study study, std::string_view kernel = {}, unsigned frames = 1);
+    /// Drops every check, tuning and count that is still waiting for a launch.
+    void cancel_studies();
     /// Waits for the explanations of launches that have been made.
     void await_explanations();
     /// Why the warp simulator cannot be used on this machine, with the remedy. Empty if it can.

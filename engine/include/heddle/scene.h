@@ -25,6 +25,13 @@ struct PlayOptions {
     bool loop = true;        ///< Otherwise it holds at its end.
 };
 
+/// What `Instances::info` says of them.
+struct InstancesInfo {
+    std::string model;  ///< The name of its file, or else of its first part. It may be empty.
+    std::vector<std::string> material_names;
+    float4 sphere{};  ///< It bounds the model at rest: a centre in the model's coordinates, and a radius.
+};
+
 /// Instanced copies of one model. The host or a kernel may write their buffers at any time. A copy with `no_transform`
 /// is not drawn.
 class HEDDLE_API Instances {
@@ -60,6 +67,8 @@ public:
     [[nodiscard]] Transform transform() const;
     [[nodiscard]] float3 position() const { return position_of(transform()); }
     [[nodiscard]] bool is_visible() const;
+    /// The model's material, or what this instance has replaced it with.
+    [[nodiscard]] Material material(const NameOrIndex& which) const;
 
     // These make the instances differ from their model. Call them between frames.
 
@@ -82,6 +91,7 @@ public:
     void set_paused(bool paused) const;
     void set_loop(bool loop) const;
 
+    [[nodiscard]] InstancesInfo info() const;
     [[nodiscard]] std::size_t count() const { return transforms_.size(); }
     /// The model-to-world transforms, which start as the identity.
     [[nodiscard]] const Buffer<Transform>& transforms() const { return transforms_; }

@@ -86,7 +86,9 @@ bool Engine::is_at_start() const {
 
 Kernel Engine::load_kernel(const std::filesystem::path& file, std::string_view name, const KernelOptions& options) {
     state().enter_between_frames("load " + file.string());
-    return Kernel(state().kernels->reloader.load(file, name, options));
+    const std::shared_ptr<compute::KernelState>& kernel = state().kernels->reloader.load(file, name, options);
+    kernel->file.revive_tunables(state().tunables);
+    return Kernel(kernel);
 }
 
 Live& Engine::live() {
@@ -158,6 +160,14 @@ Tunables& Engine::tunables() {
     return state().tunables;
 }
 
+bool Engine::is_setting(const Tunable& tunable) const {
+    const std::string_view owner = std::string_view(tunable.name).substr(0, tunable.name.rfind('.'));
+    const auto& files = state().kernels->library.files;
+    if (const auto file = std::ranges::find(files, owner, &compute::KernelFile::name); file != files.end())
+        return file->is_engines;
+    return owner == "render" || owner == "picture" || owner == "culling" || owner == "particles" || owner == "fields";
+}
+
 Binding Engine::bind_variable(const std::string& name, detail::Variable variable, double low, double high) {
     return state().bindings.add(name, variable, low, high);
 }
@@ -206,6 +216,22 @@ void Engine::remove(const std::shared_ptr<Layer>& layer) {
         throw Error(Blame::input, "remove a layer", "this engine does not have it", "Use what `add_layer` was given.");
 }
 
+void Engine::set_margins(const Margins& margins) {
+    state().require_gl("set the margins");
+    if (state().info.display == Display::host)
+        throw Error(Blame::input, "set the margins", "the host program places the picture", "Set its viewport.");
+    if (std::min({margins.left, margins.top, margins.right, margins.bottom}) < 0)
+        throw Error(Blame::input, "set the margins", "one is negative");
+    state().display.margins = margins;
+}
+Margins Engine::margins() const {
+    return state().display.margins;
+}
+
+void Engine::set_title(const std::string& title) {
+    if (state().context) state().context->surface().set_title(title);
+}
+
 const SystemInfo& Engine::info() const {
     return state().info;
 }
@@ -227,6 +253,9 @@ void Engine::set_clipboard(const std::string& text) {
 
 Size Engine::size() const {
     return state().display.size;
+}
+Size Engine::display_size() const {
+    return state().display.whole_size;
 }
 float Engine::interface_scale() const {
     return state().context ? state().context->surface().interface_scale() : 1;

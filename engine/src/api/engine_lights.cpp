@@ -31,6 +31,11 @@ Light& SceneLight::light() const {
     return held->light;
 }
 
+bool SceneLight::is_attached() const {
+    const std::shared_ptr<detail::LightState> held = state.lock();
+    return held && held->anchor;
+}
+
 SceneLight Engine::add_light(const Light& light) {
     scene::Lights& lights = state().scene.lights;
     if (lights.size() + lighting().lights.size() >= Lighting::max_lights)

@@ -25,7 +25,9 @@ Model add_model_file(detail::EngineState& engine, const os::Path& path, const as
     engine.files_in_use.add_input(path, "the file of a model being shown");
     for (const os::Path& file : baked.description.side_files)
         engine.files_in_use.add_input(file, "a file that the model " + path.string() + " names");
-    return add_model(engine, path.string(), baked);
+    Model model = add_model(engine, path.string(), baked);
+    model.state.lock()->name = path.filename().string();
+    return model;
 }
 
 std::shared_ptr<detail::ModelState> find(detail::EngineState& engine, const Model& model, const std::string& attempt) {
@@ -58,8 +60,11 @@ Model Engine::load_model(const ModelLoad& load) {
 Model Engine::make_model(const std::vector<Part>& parts) {
     state().enter_between_frames("make a model");
     assets::Progress unwatched;
-    return add_model(state(), "a model",
-                     assets::bake_or_refuse("make a model", unwatched, [&] { return assets::from_parts(parts); }));
+    Model model =
+        add_model(state(), "a model",
+                  assets::bake_or_refuse("make a model", unwatched, [&] { return assets::from_parts(parts); }));
+    if (!parts.empty()) model.state.lock()->name = parts[0].name;
+    return model;
 }
 
 void Engine::remove(const Model& model) {

@@ -115,6 +115,25 @@ void Engine::clear_scene() {
     state().buffers->collect();
 }
 
+std::vector<Instances> Engine::objects() const {
+    const visibility::World* world = state().scene.existing_world();
+    return world != nullptr ? world->objects.handles() : std::vector<Instances>();
+}
+
+std::vector<SceneLight> Engine::lights() const {
+    std::vector<SceneLight> all;
+    for (const auto& light : state().scene.lights) all.push_back({light});
+    return all;
+}
+
+std::vector<Particles> Engine::particle_systems() const {
+    return state().scene.points->systems();
+}
+
+std::vector<Points> Engine::point_sets() const {
+    return state().scene.points->user_points();
+}
+
 Camera& Engine::camera() {
     return state().scene.camera;
 }
@@ -151,13 +170,19 @@ Image Engine::screenshot() {
     state().enter_between_frames("take a screenshot");
     state().require_gl("take a screenshot");
     const auto guard = state().guard_gl_state();
-    return with_straight_alpha(state().display.renderer->targets.read_pixels(state().context->api()), state().scene);
+    return with_straight_alpha(state().display.renderer->display().read_pixels(state().context->api()), state().scene);
 }
 
 Image Engine::screenshot(const ScreenshotOptions& options) {
     state().enter_between_frames("take a screenshot");
     state().require_gl("take a screenshot");
-    const Size wanted = options.size == Size{0, 0} ? size() : options.size;
+    // With margins, the layers were drawn on a copy of the picture.
+    if (const render::Renderer& renderer = *state().display.renderer;
+        renderer.screen && !options.overlay && options.size == Size{0, 0}) {
+        const auto guard = state().guard_gl_state();
+        return with_straight_alpha(renderer.picture().read_pixels(state().context->api()), state().scene);
+    }
+    const Size wanted = options.size == Size{0, 0} ? display_size() : options.size;
     if (std::min(wanted.width, wanted.height) < 1 || std::max(wanted.width, wanted.height) > 16384)
         throw Error(Blame::input, "take a screenshot", "each side must be from 1 to 16384 pixels");
     if (state().info.display == Display::host)

@@ -47,6 +47,26 @@ void Live::revert(const std::filesystem::path& path) {
     engine_.workspace.revert(path);
 }
 
+void Live::cancel_builds() {
+    engine_.enter_between_frames("cancel the builds");
+    engine_.kernels->reloader.cancel();
+}
+
+std::vector<Version> Live::history(const LiveUnit& unit) const {
+    engine_.require_thread();
+    for (compute::KernelFile& file : engine_.kernels->library.files) {
+        if (&file.unit != &unit) continue;
+        compute::update_version(file, engine_.kernels->library);
+        return file.versions;
+    }
+    return {};
+}
+
+void Live::set_compares_versions(bool compares) {
+    engine_.require_thread();
+    engine_.kernels->history.compares = compares;
+}
+
 BuildMode Live::mode() const {
     engine_.require_thread();
     return engine_.kernels->reloader.mode();

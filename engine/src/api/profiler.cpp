@@ -50,6 +50,11 @@ void Profiler::request(Study study, std::string_view kernel, unsigned frames) {
     if (study == Study::check) engine_.kernels->studies.check_new_kernels(frames);
 }
 
+void Profiler::cancel_studies() {
+    engine_.enter_between_frames("cancel the studies");
+    engine_.kernels->studies.cancel();
+}
+
 void Profiler::await_explanations() {
     engine_.enter_between_frames("wait for explanations");
     engine_.blaming_faults([&] { engine_.kernels->studies.await_explanations(); });

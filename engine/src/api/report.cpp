@@ -138,6 +138,7 @@ std::string report_json(const Engine& engine, const ReportOptions& options) {
                 {"device", info.device},
                 {"gl_renderer", info.gl_renderer},
                 {"size", {engine.size().width, engine.size().height}},
+                {"display_size", {engine.display_size().width, engine.display_size().height}},
                 {"frames", engine.frames_drawn()}};
     add_timings(report, engine);
     add_profiler(report, engine.profiler());

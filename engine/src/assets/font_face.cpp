@@ -18,6 +18,14 @@
 
 namespace heddle {
 
+std::string_view text_font_file() {
+    return core::find_resource("font.otf").value_or("");
+}
+
+std::string_view code_font_file() {
+    return core::find_resource("code_font.ttf").value_or("");
+}
+
 Font load_font(const std::filesystem::path& path) {
     constexpr std::size_t limit_bytes = 256U << 20U;
     return {std::make_shared<detail::FontFace>(os::read_file(path, limit_bytes), path.string())};
@@ -59,7 +67,7 @@ FontFace::FontFace(std::string bytes, const std::string& name)
 }
 
 std::shared_ptr<FontFace> FontFace::built_in() {
-    return std::make_shared<FontFace>(std::string(core::find_resource("font.otf").value_or("")), "the built-in font");
+    return std::make_shared<FontFace>(std::string(text_font_file()), "the built-in font");
 }
 
 void FontFace::set_size(float size) {

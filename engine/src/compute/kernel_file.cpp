@@ -71,6 +71,15 @@ void KernelFile::retire_tunables(Tunables& tunables) {
     links_.clear();
 }
 
+void KernelFile::revive_tunables(Tunables& tunables) const {
+    for (const Link& link : links_) {
+        if (!link.tunable->retired) continue;
+        Tunable again = *link.tunable;
+        again.retired = false;
+        tunables.declare(std::move(again));
+    }
+}
+
 BuildJob KernelFile::job_for(const source::SourceSet& texts, BuildMode mode) const {
     BuildJob job{{path, include_folders, defines, instances}, {}, mode};
     for (const source::SourceFile& file : texts.files) job.texts[file.path] = file.text;

@@ -7,6 +7,7 @@
 #include <heddle/tunables.h>
 
 #include "compute/device.h"
+#include "compute/kernel_variant.h"
 #include "compute/live/builder.h"
 #include "core/workspace.h"
 
@@ -38,6 +39,7 @@ struct LoadedBuild {
     std::string hash = {};               ///< A hash of all that the build read. It keys stored tuning and faults.
     std::optional<BuildMode> mode = {};  ///< None for the embedded build.
     bool writes_to_log = false;
+    int version = 0;  ///< Its number in the file's history.
 
     // A checked build is followed by others of the same text. See FullBuilds.
     std::optional<BuildJob> request = {};
@@ -60,6 +62,8 @@ struct KernelFile : core::NonCopyable {
     void copy_tunables(Module& other) const { set_tunables(other, tunable_values()); }
     [[nodiscard]] TunableValues tunable_values() const;
     void retire_tunables(Tunables& tunables);
+    /// Brings back those of the running build that the program has retired.
+    void revive_tunables(Tunables& tunables) const;
     /// A job in which `texts` take the place of the files on disk.
     [[nodiscard]] BuildJob job_for(const source::SourceSet& texts, BuildMode mode) const;
     /// The error to throw when it has no build that runs.
@@ -91,6 +95,13 @@ struct KernelFile : core::NonCopyable {
     unsigned installs = 0;  ///< Counts the changes of `running.module`.
     /// Why a scene's steps were stopped. While this is set they are held, as a kernel would be.
     std::optional<Diagnostic> steps_stopped;
+
+    // See EditHistory.
+    std::vector<Version> versions;
+    std::uint64_t edit_frame = 0;
+    std::map<std::string, Work> last_good_work;   ///< By kernel: the largest launch that `last_good` was given.
+    std::shared_ptr<Builder::Task> guarded_task;  ///< Builds `last_good` again, if it has no guards.
+    std::unique_ptr<Module> guarded_last_good;
 
     // The hot reload in progress.
     LiveUnit unit;

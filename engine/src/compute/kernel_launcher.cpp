@@ -9,7 +9,7 @@ namespace heddle::compute {
 KernelLauncher::KernelLauncher(Device& device, const Tunables& tunables, profile::Profiler& profiler,
                                const KernelLibrary& library, LaunchTimer& timer, Console& console, Guards& guards,
                                FaultGuard& faults, Checkpoint& checkpoint, Studies& studies, BuildSwapper& swapper,
-                               FullBuilds& full_builds)
+                               FullBuilds& full_builds, EditHistory& history)
     : device_(device),
       tunables_(tunables),
       profiler_(profiler),
@@ -22,6 +22,7 @@ KernelLauncher::KernelLauncher(Device& device, const Tunables& tunables, profile
       studies_(studies),
       swapper_(swapper),
       full_builds_(full_builds),
+      history_(history),
       unguarded_timer_(device, tunables, profiler, library, timer, console),
       costs_(device) {}
 
@@ -63,6 +64,7 @@ void KernelLauncher::submit(KernelState& kernel, const Work& work, Arguments arg
     if (kernel.sweep.pending || kernel.counters.pending) full_builds_.await_unguarded(file);
     if (Studies::are_pending(kernel))
         profile::trace(profiler_, "study", [&] { studies_.carry_out(kernel, work, arguments); });
+    if (kernel.awaits_comparison) history_.compare(kernel, work, arguments, is_scenes);
 
     const auto running = kernel.running(work);
     const unsigned number = ++launches_ << 16U | kernel.id;

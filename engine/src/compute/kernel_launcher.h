@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/analysis/cost_sampler.h"
-#include "compute/live/full_builds.h"
+#include "compute/live/edit_history.h"
 #include "compute/live/guards.h"
 #include "compute/live/unguarded_timer.h"
 
@@ -13,7 +13,7 @@ class KernelLauncher : core::NonCopyable {
 public:
     KernelLauncher(Device& device, const Tunables& tunables, profile::Profiler& profiler, const KernelLibrary& library,
                    LaunchTimer& timer, Console& console, Guards& guards, FaultGuard& faults, Checkpoint& checkpoint,
-                   Studies& studies, BuildSwapper& swapper, FullBuilds& full_builds);
+                   Studies& studies, BuildSwapper& swapper, FullBuilds& full_builds, EditHistory& history);
 
     /// Throws if the kernel is another engine's, or if its scene no longer has it.
     void require_launchable(const KernelState& kernel) const;
@@ -47,6 +47,7 @@ private:
     Studies& studies_;
     BuildSwapper& swapper_;
     FullBuilds& full_builds_;
+    EditHistory& history_;
     UnguardedTimer unguarded_timer_;
     CostSampler costs_;
     unsigned launches_ = 0;

@@ -61,6 +61,8 @@ struct KernelState {
     std::uint64_t first_frame = 0, frames_run = 0;  ///< Since it started afresh.
     std::optional<Cost> cost = {};                  ///< The mean for one launched item.
 
+    bool awaits_comparison = false;  ///< With the version before. See EditHistory.
+
     Finding<Counters> counters = {};
     Finding<Sweep> sweep = {};
     Finding<std::vector<Trial>> check = {};

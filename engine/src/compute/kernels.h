@@ -20,8 +20,9 @@ struct Kernels : core::NonCopyable {
           swapper(device, tunables, profiler, workspace, log, library, console, faults, checkpoint, studies),
           full_builds(device, log, swapper),
           reloader(device, workspace, library, console, guards, swapper, full_builds, options),
+          history(device, profiler, console, guards, faults, full_builds),
           launcher(device, tunables, profiler, library, timer, console, guards, faults, checkpoint, studies, swapper,
-                   full_builds) {
+                   full_builds, history) {
         console.name_kernel = [this](unsigned id) { return library.label_of(id); };
     }
 
@@ -29,6 +30,7 @@ struct Kernels : core::NonCopyable {
     KernelState& load_own(const std::string& file, std::string_view name) {
         KernelState& kernel = *reloader.load("cuda/kernels/" + file, name);
         kernel.file.is_engines = true;
+        kernel.timing.topic = file.substr(0, file.find('/'));
         return kernel;
     }
 
@@ -54,6 +56,7 @@ struct Kernels : core::NonCopyable {
     BuildSwapper swapper;
     FullBuilds full_builds;
     KernelReloader reloader;
+    EditHistory history;
     KernelLauncher launcher;
 };
 

@@ -5,7 +5,13 @@
 
 #include <system_error>
 
+#include "core/os/folders.h"
+
 namespace heddle {
+
+std::filesystem::path user_data_folder() {
+    return os::user_folder(os::Keeping::data);
+}
 
 void save_file(const std::filesystem::path& path, std::string_view bytes) {
     os::write_file(path, bytes);

@@ -4,11 +4,12 @@
 
 namespace heddle::frame {
 
-DisplayState::DisplayState(Services& services) : size(services.options.size), services_(services) {
+DisplayState::DisplayState(Services& services)
+    : whole_size(services.options.size), size(whole_size), services_(services) {
     if (!services.context) return;
     const auto guard = services.guard_gl_state();
     const auto owner = services.own("renderer");
-    size = services.context->surface().size();
+    size = whole_size = services.context->surface().size();
     renderer.emplace(services.context->api(), services.profiler, services.tunables, services.workspace, services.log,
                      services.options, size);
 }
@@ -31,13 +32,37 @@ bool DisplayState::poll() {
     return !services_.context || services_.context->surface().poll(input);
 }
 
-void DisplayState::update(Engine& engine) {
-    if (renderer) {
-        const auto owner = services_.own("renderer");
-        renderer->resize(host_target ? host_target->size : services_.context->surface().size());
-        size = renderer->targets.size;
+// The picture keeps at least one pixel.
+void DisplayState::place_picture(const Margins& room) {
+    corner = {std::min(room.left, whole_size.width - 1), std::min(room.top, whole_size.height - 1)};
+    size = {std::max(whole_size.width - corner.x - room.right, 1),
+            std::max(whole_size.height - corner.y - room.bottom, 1)};
+}
+
+void DisplayState::resize(Size wanted, const Margins& room) {
+    const auto owner = services_.own("renderer");
+    whole_size = wanted;
+    place_picture(room);
+    renderer->resize(size);
+    if (size == whole_size)
+        renderer->screen.reset();
+    else if (!renderer->screen || renderer->screen->size != whole_size)
+        renderer->screen.emplace(services_.context->api(), whole_size);
+}
+
+void DisplayState::shift_mouse(int2 by) {
+    input.mouse += to_float2(by);
+    for (InputEvent& event : input.events) {
+        if (event.type == InputEvent::Type::mouse_move) event.value += to_float2(by);
     }
+}
+
+void DisplayState::update(Engine& engine) {
+    input.mouse = mouse_;
     platform::apply_events(input);
+    mouse_ = input.mouse;
+    if (renderer) whole_size = host_target ? host_target->size : services_.context->surface().size();
+    place_picture(margins);
     canvas.corners.clear();
     canvas.indices.clear();
     canvas.batches.clear();
@@ -48,6 +73,8 @@ void DisplayState::update(Engine& engine) {
         if (i < layers.size() && layers[i] == layer) ++i;
     }
     services_.enter();  // A layer may have used another engine.
+    if (renderer) resize(whole_size, margins);
+    shift_mouse({-corner.x, -corner.y});
 }
 
 }  // namespace heddle::frame

@@ -18,8 +18,12 @@ public:
     bool poll();
     /// Follows a change of size, applies the events to `input`, and lets each layer fill `canvas`.
     void update(Engine& engine);
+    /// Makes the targets for a display of that size.
+    void resize(Size wanted, const Margins& room);
 
-    Size size;
+    Size whole_size, size;  ///< Of the display, and of the picture within it.
+    int2 corner{};          ///< The picture's top left.
+    Margins margins;
     std::optional<render::Renderer> renderer;  ///< None for Display::none.
     std::optional<platform::HostCamera> host_camera;
     std::optional<render::HostTarget> host_target;
@@ -30,7 +34,11 @@ public:
     Canvas canvas;
 
 private:
+    void place_picture(const Margins& room);
+    void shift_mouse(int2 by);
+
     Services& services_;
+    float2 mouse_ = input.mouse;  ///< In the display's pixels.
 };
 
 }  // namespace heddle::frame

@@ -287,16 +287,15 @@ void DrawSteps::annotations(HudList& hud) {
     annotate(hud, {plan_.fields, plan_.camera, scene_.background, plan_.is_flat});
     hud.draw(canvas, plan_.camera);
     if (canvas.batches.empty()) return;
-    bind_target(targets_.shown_framebuffer, false);
-    timer_.time("legends",
-                [&] { renderer_.canvas.draw(canvas, targets_.shown, targets_.shown_framebuffer, targets_.size); });
+    timer_.time("legends", [&] { renderer_.canvas.draw(canvas, renderer_.picture()); });
 }
 
-void DrawSteps::ui(const Canvas& canvas) {
-    if (canvas.batches.empty()) return;
-    bind_target(targets_.shown_framebuffer, false);
-    timer_.time("overlay",
-                [&] { renderer_.canvas.draw(canvas, targets_.shown, targets_.shown_framebuffer, targets_.size); });
+void DrawSteps::ui(const Canvas& canvas, int2 corner) {
+    if (canvas.batches.empty() && !renderer_.screen) return;
+    timer_.time("overlay", [&] {
+        if (!renderer_.screen || renderer_.screen->take(gl_, targets_, corner, canvas))
+            renderer_.canvas.draw(canvas, renderer_.display());
+    });
 }
 
 void DrawSteps::present() {
@@ -304,8 +303,9 @@ void DrawSteps::present() {
     bind_target({}, false);
     timer_.time("present", [&] {
         if (plan_.host != nullptr) return renderer_.host.give(*plan_.host, targets_);
-        const auto [width, height] = targets_.size;
-        gl_.BlitNamedFramebuffer(targets_.shown_framebuffer.get(), 0, 0, 0, width, height, 0, 0, width, height,
+        const render::Output display = renderer_.display();
+        const auto [width, height] = display.size;
+        gl_.BlitNamedFramebuffer(display.framebuffer.get(), 0, 0, 0, width, height, 0, 0, width, height,
                                  GL_COLOR_BUFFER_BIT, GL_NEAREST);
     });
 }

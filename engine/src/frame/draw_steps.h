@@ -51,7 +51,8 @@ public:
     void images();
     /// Legends, axes and plots. `hud` keeps their text between frames.
     void annotations(HudList& hud);
-    void ui(const Canvas& canvas);
+    /// `corner` is where the picture is within the display.
+    void ui(const Canvas& canvas, int2 corner);
     /// Copies the finished picture to the window, or blends it into the host's framebuffer.
     void present();
 

@@ -74,7 +74,7 @@ Image FrameLoop::draw_figure(Size size, bool has_overlay) {
     const auto guard = services_.guard_gl_state();
     const profile::Profiler::Pause pause(profiler_);
     if (visibility::World* world = scene_.existing_world()) world->prepare();
-    const Size usual_size = display_.size;
+    const Size usual_size = display_.whole_size;
     const SceneClock clock = scene_.clock;
     Canvas canvas = display_.canvas;
     HudList hud = std::exchange(display_.hud, {});
@@ -82,22 +82,22 @@ Image FrameLoop::draw_figure(Size size, bool has_overlay) {
         scene_.clock = clock;
         display_.canvas = std::move(canvas);
         display_.hud = std::move(hud);
+        display_.whole_size = usual_size;
         display_.size = display_.renderer->targets.size;
     };
     const std::unique_ptr<void, decltype(put_back)> restorer(this, put_back);
-    const auto draw = [&](Size at, const Canvas& over) {
+    const auto draw = [&](Size at, bool with_overlay) {
         const auto owner = services_.own("renderer");
-        display_.renderer->resize(at);
-        display_.size = at;
-        display_.canvas = over;
+        display_.resize(at, with_overlay ? display_.margins : Margins{});
+        display_.canvas = with_overlay ? canvas : Canvas();
         scene_.clock.dt = 0;
         scene_.clock.index = std::max<std::uint64_t>(clock.index, 1);
         draw_samples(false, {}, false);
     };
-    draw(size, has_overlay ? canvas : Canvas());
-    Image figure = display_.renderer->targets.read_pixels(services_.context->api());
+    draw(size, has_overlay);
+    Image figure = display_.renderer->display().read_pixels(services_.context->api());
     // A plain screenshot still gives the last frame.
-    draw(usual_size, canvas);
+    draw(usual_size, true);
     return figure;
 }
 

@@ -34,8 +34,8 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
     const auto owner = services_.own("renderer");
     const auto finish = [&] {
         draw.annotations(display_.annotations);
-        display_.hud.draw(display_.canvas, plan.camera);
-        draw.ui(display_.canvas);
+        display_.hud.draw(display_.canvas, plan.camera, display_.corner);
+        draw.ui(display_.canvas, display_.corner);
         if (services_.info.display != Display::headless && plan.is_presented) draw.present();
     };
     if (plan.is_flat) {

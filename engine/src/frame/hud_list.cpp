@@ -84,7 +84,8 @@ void HudList::add_line(float2 from, float2 to, float width, uchar4 color) {
     items_.push_back({corner, {length(to - from) + width, width}, color, nullptr, nullptr, std::nullopt, along});
 }
 
-void HudList::draw(Canvas& canvas, const scene::CameraView& camera) {
+void HudList::draw(Canvas& canvas, const scene::CameraView& camera, int2 picture_corner) {
+    const std::size_t first_corner = canvas.corners.size();
     std::vector<Canvas::Batch> batches;
     for (const Item& item : items_) {
         if (item.line == nullptr) {
@@ -111,6 +112,8 @@ void HudList::draw(Canvas& canvas, const scene::CameraView& camera) {
                    {static_cast<float>(width), static_cast<float>(height)}, item.color);
         }
     }
+    for (std::size_t i = first_corner; i < canvas.corners.size(); ++i)
+        canvas.corners[i].position += to_float2(picture_corner);
     canvas.batches.insert(canvas.batches.begin(), batches.begin(), batches.end());
 }
 

@@ -23,7 +23,7 @@ public:
     [[nodiscard]] float2 measure(std::string_view text, const TextStyle& style);
 
     /// Puts everything under what `canvas` already has.
-    void draw(Canvas& canvas, const scene::CameraView& camera);
+    void draw(Canvas& canvas, const scene::CameraView& camera, int2 picture_corner = {});
     /// At the end of each frame, whether or not it was drawn.
     void clear();
 

@@ -56,10 +56,11 @@ SceneFile Scene::add_file(const os::Path& path, const SceneFileOptions& options)
     const auto added = std::make_shared<scene_file::SceneFile>(
         *services_.buffers, *services_.kernels,
         scene_file::SceneFile::Stage{camera, lighting, clock.restart_wanted, services_.bindings, services_.tunables},
-        path, build);
+        path, build, !options.in_background);
     const compute::KernelFile& file = added->file();
     const bool ignored_options = file.unit.state == LiveUnit::State::failed && !build.defines.empty();
-    if (!options.wait_for_fix && (!file.running.module || ignored_options)) throw file.load_error();
+    if (!options.wait_for_fix && !options.in_background && (!file.running.module || ignored_options))
+        throw file.load_error();
     if (options.count && file.running.module && !file.running.sources.mentions("count_or"))
         throw Error(Blame::input, "give " + path.string() + " a count", "it takes none",
                     "Size its buffers with count_or(N).");

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "particles/particle_options.h"
+#include "particles/particle_system.h"
 
 namespace heddle {
 namespace {
@@ -28,6 +28,10 @@ const std::vector<Particles::Page>& Particles::pages() const {
 ParticlesOptions& Particles::options() const {
     require_system(*controls_, "change particles");
     return controls_->options;
+}
+
+bool Particles::is_attached(std::size_t emitter) const {
+    return controls_->system != nullptr && controls_->system->is_attached(emitter);
 }
 
 void Particles::burst(std::size_t emitter, std::size_t count) const {

@@ -21,6 +21,9 @@ public:
                    const scene::Objects* objects, const ParticlesOptions& options, unsigned seed);
     ~ParticleSystem();
 
+    [[nodiscard]] bool is_attached(std::size_t emitter) const {
+        return emitter < emitters_.size() && emitters_[emitter].anchor;
+    }
     [[nodiscard]] Particles handle() const { return Particles(controls_); }
     [[nodiscard]] std::size_t count() const;
     void restart();

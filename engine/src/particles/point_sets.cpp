@@ -16,7 +16,7 @@ Points PointSets::add_points(const PointsOptions& options) {
         points.velocities.emplace(buffers_, "velocities of " + name, interop::Role::to_gl, options.count);
     points_by_look_[points.look.get()] = user_points_.insert(user_points_.end(), points);
     count_ += options.count;
-    return {points.positions.buffer(), has_velocities ? points.velocities->buffer() : Buffer<float4>(), points.look};
+    return points.handle();
 }
 
 Particles PointSets::add_particles(const ParticlesOptions& options, const scene::Objects* objects) {
@@ -52,6 +52,18 @@ void PointSets::remove(const Particles& particles) {
     for (const Particles::Page& page : particles.controls()->pages)
         sorts_.erase((page.packed.size() > 0 ? page.packed.bytes() : page.positions.bytes()).state->id);
     systems_.erase(systems_by_address_.extract(&system).mapped());
+}
+
+std::vector<Points> PointSets::user_points() const {
+    std::vector<Points> all;
+    for (const UserPoints& points : user_points_) all.push_back(points.handle());
+    return all;
+}
+
+std::vector<Particles> PointSets::systems() const {
+    std::vector<Particles> all;
+    for (const ParticleSystem& system : systems_) all.push_back(system.handle());
+    return all;
 }
 
 void PointSets::restart() {

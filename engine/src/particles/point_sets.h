@@ -22,6 +22,8 @@ public:
     /// Throws unless they are of this scene.
     ParticleSystem& find(const Particles& particles, const std::string& attempt);
     void restart();
+    [[nodiscard]] std::vector<Points> user_points() const;
+    [[nodiscard]] std::vector<Particles> systems() const;
 
     /// Before a phase: lists the frame's `batches`. The caller may append others.
     void plan(float dt);
@@ -39,6 +41,10 @@ public:
 
 private:
     struct UserPoints {
+        [[nodiscard]] Points handle() const {
+            return {positions.buffer(), velocities ? velocities->buffer() : Buffer<float4>(), look};
+        }
+
         interop::Pool<float4> positions;
         std::optional<interop::Pool<float4>> velocities;
         std::shared_ptr<PointLook> look;

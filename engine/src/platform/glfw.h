@@ -19,7 +19,7 @@ namespace heddle::platform {
     X(glfwSetWindowUserPointer) X(glfwSwapBuffers) X(glfwSwapInterval) X(glfwTerminate) \
     X(glfwWaitEventsTimeout) X(glfwWindowHint) X(glfwWindowShouldClose) X(glfwGetGamepadState) \
     X(glfwGetCursorPos) X(glfwSetInputMode) X(glfwRawMouseMotionSupported) X(glfwGetMonitors) \
-    X(glfwGetMonitorPos) X(glfwGetVideoMode) X(glfwSetWindowMonitor) X(glfwGetWindowPos)
+    X(glfwGetMonitorPos) X(glfwGetVideoMode) X(glfwSetWindowMonitor) X(glfwGetWindowPos) X(glfwSetWindowTitle)
 // clang-format on
 
 /// GLFW's functions, loaded at run time, because the library needs X11 and a server may have none.

@@ -29,6 +29,7 @@ public:
     /// Handles the window system's events, and keeps the user's input for the next `poll`.
     virtual bool is_closed() { return false; }
     virtual void swap() {}
+    virtual void set_title(const std::string& /*title*/) {}
     virtual void stop_waiting_for_vsync() {}
     /// Without a window of Heddle's own, these two are only remembered.
     virtual void set_cursor_captured(bool captured) { is_cursor_captured_ = captured; }

@@ -105,6 +105,7 @@ public:
     }
     [[nodiscard]] GlFunction find_function(const char* name) const override { return glfw().glfwGetProcAddress(name); }
     [[nodiscard]] Size size() const override { return size_; }
+    void set_title(const std::string& title) override { glfw().glfwSetWindowTitle(window_.get(), title.c_str()); }
     void swap() override { glfw().glfwSwapBuffers(window_.get()); }
 
     [[nodiscard]] std::string clipboard() const override {

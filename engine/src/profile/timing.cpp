@@ -16,6 +16,14 @@ float Timing::percentile_ms(float percent) const {
     return *wanted;
 }
 
+float Timing::recent_ms() const {
+    std::array<float, 30> newest{};
+    const std::size_t count = std::min(size(), newest.size());
+    for (std::size_t i = 0; i < count; ++i) newest[i] = sample_ms(size() - 1 - i);
+    std::nth_element(newest.data(), newest.data() + count / 2, newest.data() + count);
+    return newest[count / 2];
+}
+
 void Timing::start_new_build(std::uint64_t frame) {
     if (total_ > 0)
         before_edit_ = basis_ == Basis::provisional ? std::nullopt : std::optional(Earlier{median_ms(), checked()});

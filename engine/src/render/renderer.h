@@ -10,6 +10,7 @@
 #include "render/passes/post_passes.h"
 #include "render/passes/supersampler.h"
 #include "render/passes/visibility_pass.h"
+#include "render/screen.h"
 #include "render/settings.h"
 
 namespace heddle::render {
@@ -38,6 +39,12 @@ struct Renderer : core::NonCopyable {
         Targets made(context.gl, size);
         post = PostPasses(context, size);
         targets = std::move(made);
+    }
+
+    [[nodiscard]] Output picture() const { return {targets.shown, targets.shown_framebuffer, targets.size}; }
+    /// The picture with any margins.
+    [[nodiscard]] Output display() const {
+        return screen ? Output{screen->texture, screen->framebuffer, screen->size} : picture();
     }
 
     /// The pictures that the next frame is drawn as.
@@ -93,6 +100,7 @@ struct Renderer : core::NonCopyable {
     bool has_had_lights = false;
 
     Targets targets;
+    std::optional<Screen> screen;
     Ibl ibl{context};
     LightList lights{context};
     std::optional<ShadowMaps> shadows, light_shadows;

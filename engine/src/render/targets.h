@@ -28,17 +28,6 @@ struct Targets {
         gl.NamedFramebufferTexture(gbuffer_framebuffer.get(), GL_COLOR_ATTACHMENT1, lobes.get(), 0);
     }
 
-    /// Reads `shown` back, which waits for GL.
-    [[nodiscard]] Image read_pixels(gl::Api& gl) const {
-        const std::ptrdiff_t width = size.width, height = size.height;
-        Image image{size, std::vector<uchar4>(static_cast<std::size_t>(width * height))};
-        gl.GetTextureImage(shown.get(), 0, GL_RGBA, GL_UNSIGNED_BYTE, static_cast<GLsizei>(width * height * 4),
-                           image.pixels.data());
-        const auto row = [&](std::ptrdiff_t y) { return image.pixels.begin() + y * width; };
-        for (std::ptrdiff_t y = 0; y < height / 2; ++y) std::swap_ranges(row(y), row(y + 1), row(height - 1 - y));
-        return image;
-    }
-
     Size size;
     gl::Object gbuffer;  ///< 16 bytes a pixel. shaders/include/gbuffer.glsl has the layout.
     gl::Object hdr;      ///< The lit picture, in linear light.
@@ -46,6 +35,23 @@ struct Targets {
     gl::Object shown;    ///< The finished picture, in sRGB.
     gl::Object gbuffer_framebuffer, hdr_framebuffer, shown_framebuffer;  ///< The first two have `depth` too.
     gl::Object lobes;  ///< A second G-buffer, once a material has needed it. See shaders/include/lobes.glsl.
+};
+
+/// A finished picture in sRGB, with its bottom row first.
+struct Output {
+    /// This waits for GL.
+    [[nodiscard]] Image read_pixels(gl::Api& gl) const {
+        const std::ptrdiff_t width = size.width, height = size.height;
+        Image image{size, std::vector<uchar4>(static_cast<std::size_t>(width * height))};
+        gl.GetTextureImage(texture.get(), 0, GL_RGBA, GL_UNSIGNED_BYTE, static_cast<GLsizei>(width * height * 4),
+                           image.pixels.data());
+        const auto row = [&](std::ptrdiff_t y) { return image.pixels.begin() + y * width; };
+        for (std::ptrdiff_t y = 0; y < height / 2; ++y) std::swap_ranges(row(y), row(y + 1), row(height - 1 - y));
+        return image;
+    }
+
+    const gl::Object &texture, &framebuffer;
+    Size size;
 };
 
 }  // namespace heddle::render

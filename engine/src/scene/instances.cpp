@@ -153,6 +153,20 @@ bool Instances::is_visible() const {
     return object.group->owner->states.read(object.begin(), 1)[0] == ObjectState::shown && is_finite(transform());
 }
 
+Material Instances::material(const NameOrIndex& which) const {
+    const std::string attempt = "read the material";
+    const ObjectRange object = find_one(*this, attempt);
+    const detail::ModelState& model = *object.group->model;
+    const unsigned index = model.find_material(which, attempt);
+    const ObjectLook& look = object.group->segment_at(range_.first)->second.batch->look;
+    return (look.materials.contains(index) ? look.materials.at(index) : model.materials[index])->material;
+}
+
+InstancesInfo Instances::info() const {
+    const detail::ModelState& model = *find(*this, "describe those instances").group->model;
+    return {model.name, model.material_names, model.sphere};
+}
+
 void Instances::set_node_visible(const NameOrIndex& node, bool visible) const {
     const std::string attempt = visible ? "show the node" : "hide the node";
     const ObjectRange objects = find_between_frames(*this, attempt);

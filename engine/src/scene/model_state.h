@@ -39,6 +39,7 @@ struct ModelState : core::NonCopyable {
     }
 
     scene::Objects* owner = nullptr;  ///< Null once it has been removed.
+    std::string name;
     std::vector<scene::MaterialRef> materials;
     std::shared_ptr<scene::ModelGeometry> geometry;
     unsigned deformed_count;  ///< How many vertices are skinned, over all LODs. They come first.

@@ -219,6 +219,14 @@ Instances Objects::handle_of(const std::shared_ptr<Group>& group) const {
         {group, 0}};
 }
 
+std::vector<Instances> Objects::handles() const {
+    std::vector<Instances> all;
+    for (const auto& [first, group] : groups_) {
+        if (group->model) all.push_back(handle_of(group));
+    }
+    return all;
+}
+
 Instances Objects::at(unsigned index) const {
     const auto& [first, group] = *std::prev(groups_.upper_bound(index));
     return handle_of(group).part(index - first, 1);

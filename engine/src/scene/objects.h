@@ -47,6 +47,8 @@ public:
     void restyle(const ObjectRange& objects, const std::function<void(ObjectLook&)>& change);
     Buffer<Transform> set_parent(const Instances& children, const Instances& parents);
 
+    /// One for each group that has a model.
+    [[nodiscard]] std::vector<Instances> handles() const;
     /// The one object at that index of the pools.
     [[nodiscard]] Instances at(unsigned index) const;
     [[nodiscard]] const Group& group_at(unsigned index) const { return *std::prev(groups_.upper_bound(index))->second; }

@@ -65,9 +65,9 @@ std::vector<std::string> start_kernels(const ScenePlan& plan) {
 }  // namespace
 
 SceneFile::SceneFile(interop::BufferManager& manager, compute::Kernels& kernels, Stage stage, const os::Path& path,
-                     const KernelOptions& options)
+                     const KernelOptions& options, bool waits_for_build)
     : manager_(manager), kernels_(kernels), stage_(stage) {
-    file_ = &kernels.reloader.open(path, options, this);
+    file_ = &kernels.reloader.open(path, options, this, waits_for_build);
     follow(false);
 }
 

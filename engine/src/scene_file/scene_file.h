@@ -22,7 +22,7 @@ public:
     };
 
     SceneFile(interop::BufferManager& manager, compute::Kernels& kernels, Stage stage, const os::Path& path,
-              const KernelOptions& options);
+              const KernelOptions& options, bool waits_for_build);
     ~SceneFile() override;
 
     std::vector<Diagnostic> adopt(const compute::Module& module) override;

@@ -58,13 +58,14 @@ void guess_elements(MappedBuffer& variable, std::string_view bytes) {
 
 }  // namespace
 
-Reference::Reference(Replay& replay, const KernelVariant& plain, std::string name) : name_(std::move(name)) {
+Reference::Reference(Replay& replay, const KernelVariant& plain, std::string name, bool has_rivals)
+    : name_(std::move(name)) {
     replay.restore();
     problem_ = replay.run_checked(plain, 0);
     const std::vector<detail::Rule> rules = replay.rules();
     for (std::size_t i = 0; i < replay.capture.buffers.size(); ++i) {
         MappedBuffer buffer = replay.capture.buffers[i];
-        if (!buffer.writable) continue;
+        if (!buffer.writable || !replay.has(i)) continue;
         std::string bytes = replay.read(i);
         // An address differs from one copy to another.
         if (buffer.is_variable() && holds_pointer(bytes, replay.moved_buffers())) continue;
@@ -72,7 +73,7 @@ Reference::Reference(Replay& replay, const KernelVariant& plain, std::string nam
         const bool changed = bytes != replay.read_input(i);
         outputs_.push_back({buffer, i, std::move(bytes), changed, rules_for(buffer, rules)});
     }
-    if (problem_.empty() && replay.capture.kernel.variants.size() > 1) find_stale_outputs(replay, plain);
+    if (problem_.empty() && has_rivals) find_stale_outputs(replay, plain);
 }
 
 // A buffer may still hold the right answer from the last frame, and then a variant that did nothing would pass. If the

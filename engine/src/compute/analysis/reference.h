@@ -10,7 +10,8 @@ namespace heddle::compute {
 class Reference {
 public:
     /// Runs the plain kernel. `name` is what trials call this run.
-    Reference(Replay& replay, const KernelVariant& plain, std::string name);
+    /// `has_rivals` says that other code will be tried, which must not pass by doing nothing.
+    Reference(Replay& replay, const KernelVariant& plain, std::string name, bool has_rivals);
 
     /// Runs `variant` on the same input, and compares its output with the reference.
     [[nodiscard]] Trial try_variant(Replay& replay, const KernelVariant& variant, unsigned block,

@@ -53,6 +53,12 @@ void Studies::request(KernelState& kernel, Study study, unsigned frames) {
     kernel.check_frames = std::max(frames, 1U);
 }
 
+void Studies::cancel() {
+    checked_until_frame_ = 0;
+    for (const auto& kernel : library_.kernels())
+        kernel->check.pending = kernel->sweep.pending = kernel->counters.pending = false;
+}
+
 void Studies::end_frame() {
     simulations_.collect(false);
     for (const auto& kernel : library_.kernels()) {
@@ -160,7 +166,8 @@ void Studies::check(KernelState& kernel, Replay& replay) {
     if (const std::string plain = kernel.file.running.module->manifest.plain_form_of(kernel.name); !plain.empty())
         note(left_out,
              plain + ": it is the plain form, and is not launched. In VARIANT, the launched kernel comes second");
-    const Reference reference(replay, kernel.variants[0], kernel.name + (kernel.on_gpu ? " on CUDA" : ""));
+    const Reference reference(replay, kernel.variants[0], kernel.name + (kernel.on_gpu ? " on CUDA" : ""),
+                              kernel.variants.size() > 1);
     if (!kernel.check.result) kernel.check.result.emplace();
     for (const std::string& buffer : reference.ignored())
         note(left_out, "the buffer " + buffer + ": COMPARE ignores it");

@@ -21,6 +21,7 @@ public:
     static void request(KernelState& kernel, Study study, unsigned frames);
     /// Checks any kernel that is loaded within that many frames, for the rest of them.
     void check_new_kernels(unsigned frames) { checked_until_frame_ = profiler_.frame + frames; }
+    void cancel();
     static bool are_pending(const KernelState& kernel) {
         return kernel.check.pending || kernel.sweep.pending || kernel.counters.pending ||
                (kernel.explanation.pending && !kernel.is_being_explained);

@@ -115,7 +115,7 @@ private:
     const Work& work_ = replay_.capture.work;
     Probe& probe_;
     std::vector<std::string>& left_out_;
-    Reference reference_{replay_, kernel_.variants[0], kernel_.name};
+    Reference reference_{replay_, kernel_.variants[0], kernel_.name, kernel_.variants.size() > 1};
     std::vector<Candidate> candidates_;
 };
 

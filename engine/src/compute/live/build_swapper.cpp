@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compute/launch_checks.h"
+#include "compute/live/versions.h"
 #include "core/diagnostics.h"
 #include "core/text.h"
 
@@ -15,6 +16,12 @@ void cancel_full_builds(KernelFile& file) {
     for (auto* task : {&file.full_task, &file.unguarded_task}) {
         if (*task) std::exchange(*task, nullptr)->cancelled = true;
     }
+}
+
+void forget_last_good(KernelFile& file) {
+    if (file.guarded_task) std::exchange(file.guarded_task, nullptr)->cancelled = true;
+    file.guarded_last_good.reset();
+    file.last_good_work.clear();
 }
 
 }  // namespace
@@ -95,14 +102,26 @@ void BuildSwapper::swap_in(KernelFile& file, const ModuleImage& image, LoadedBui
     const bool has_better_copies = std::exchange(file.last_edit_was_bad, false) && checkpoint_.follows(file);
     if (is_edit && !file.is_engines && !has_better_copies) checkpoint_.restart(file);
 
+    const bool is_new = number_version(file, build);
+    if (!file.running.has_findings) {
+        forget_last_good(file);
+        for (const KernelState* kernel : kernels_of(file)) file.last_good_work[kernel->name] = kernel->launches.largest;
+    }
     LoadedBuild replaced = install(file, std::move(build));
     if (!replaced.has_findings) file.last_good = std::move(replaced);
+    if (is_new && file.last_good.module) {
+        file.versions.back().compared_with = file.last_good.version;
+        file.edit_frame = profiler_.frame;
+        for (KernelState* kernel : kernels_of(file)) kernel->awaits_comparison = true;
+    }
     file.unit.state = file.running.mode ? LiveUnit::State::live : LiveUnit::State::built_in;
     file.unit.build_ms = file.running.mode ? core::elapsed_ms(file.task_start) : 0;
 }
 
 LoadedBuild BuildSwapper::install(KernelFile& file, LoadedBuild build) {
     cancel_full_builds(file);
+    for (KernelState* kernel : kernels_of(file)) kernel->awaits_comparison = false;
+    update_version(file, library_);
     if (file.running.module) console_.forget_problems();
     LoadedBuild replaced = file.install(std::move(build), tunables_);
     file.steps_stopped.reset();
@@ -136,6 +155,7 @@ void BuildSwapper::add_unguarded(KernelFile& file, std::unique_ptr<Module> modul
 void BuildSwapper::unload(KernelFile& file) {
     cancel_full_builds(file);
     if (checkpoint_.follows(file)) checkpoint_.clear();
+    update_version(file, library_);
     console_.forget_problems();
     file.retire_tunables(tunables_);
     for (KernelState* kernel : kernels_of(file)) {
@@ -146,6 +166,7 @@ void BuildSwapper::unload(KernelFile& file) {
     file.steps_stopped.reset();
     file.running = {};
     file.last_good = {};
+    forget_last_good(file);
 }
 
 void BuildSwapper::bind_code(KernelState& kernel) {

@@ -14,15 +14,15 @@ constexpr float calm_ms = 100;
 
 void FullBuilds::start(KernelFile& file) {
     const LoadedBuild& build = file.running;
-    const auto submit = [&](BuildMode mode) {
+    const auto submit_as = [&](BuildMode mode) {
         BuildJob job = *build.request;
         job.mode = mode;
         job.is_quick = false;
         job.product = BuildJob::Product::machine_code;
         return builder_.submit(std::move(job));
     };
-    if (build.is_quick && !file.full_task) file.full_task = submit(BuildMode::checked);
-    if (build.awaits_unguarded && !file.unguarded_task) file.unguarded_task = submit(BuildMode::fast);
+    if (build.is_quick && !file.full_task) file.full_task = submit_as(BuildMode::checked);
+    if (build.awaits_unguarded && !file.unguarded_task) file.unguarded_task = submit_as(BuildMode::fast);
 }
 
 void FullBuilds::finish(const KernelFile& file, Builder::Task& task,

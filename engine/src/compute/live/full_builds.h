@@ -16,6 +16,8 @@ public:
     void advance(KernelFile& file, bool wait);
     /// Waits for the unguarded build, if one is to come. It may be called within a frame.
     void await_unguarded(KernelFile& file);
+    /// Adds any other build that no edit should wait for.
+    std::shared_ptr<Builder::Task> submit(BuildJob job) { return builder_.submit(std::move(job)); }
 
 private:
     void start(KernelFile& file);

@@ -9,6 +9,7 @@
 #include "compute/cpu/cpu_device.h"
 #include "compute/embedded.h"
 #include "compute/live/findings.h"
+#include "compute/live/versions.h"
 #include "core/diagnostics.h"
 #include "core/hash.h"
 #include "core/text.h"
@@ -92,7 +93,8 @@ const std::shared_ptr<KernelState>& KernelReloader::load(const os::Path& file, s
     return swapper_.kernel_in(opened, function != nullptr ? function->name() : spelled);
 }
 
-KernelFile& KernelReloader::open(const os::Path& file, const KernelOptions& options, BuildListener* listener) {
+KernelFile& KernelReloader::open(const os::Path& file, const KernelOptions& options, BuildListener* listener,
+                                 bool waits) {
     std::error_code ignored;
     // A scene is a file that the user named; for a program's own kernels, the build inside it comes first.
     const bool is_users = listener != nullptr && !file.string().starts_with("builtin:");
@@ -115,6 +117,10 @@ KernelFile& KernelReloader::open(const os::Path& file, const KernelOptions& opti
         name = fmt::format("{}-{}", stem, n);
 
     KernelFile& opened = library_.files.emplace_back();
+    for (KernelFile& known : library_.files) {
+        if (known.closed && known.path == path && !known.versions.empty())
+            opened.versions = std::exchange(known.versions, {});
+    }
     opened.name = name;
     opened.path = path;
     opened.options = options;
@@ -128,7 +134,7 @@ KernelFile& KernelReloader::open(const os::Path& file, const KernelOptions& opti
         opened.include_folders.push_back(std::filesystem::absolute(folder, ignored));
     opened.defines.insert(opened.defines.end(), options.defines.begin(), options.defines.end());
     start_build(opened, false);
-    await_build(opened);
+    if (waits) await_build(opened);
     return opened;
 }
 
@@ -177,6 +183,7 @@ void KernelReloader::run_embedded(KernelFile& file) {
 }
 
 void KernelReloader::start_build(KernelFile& file, bool is_quick, bool is_retry) {
+    update_version(file, library_);
     if (file.task) std::exchange(file.task, nullptr)->cancelled = true;
     file.task_start = core::Clock::now();
     file.is_retry = is_retry || retries_faults_;
@@ -289,6 +296,15 @@ void KernelReloader::refresh(bool wait) {
 void KernelReloader::retry(const os::Path& path) {
     for (KernelFile& file : library_.files) {
         if (file.reads.contains(path)) start_build(file, !file.last_edit_was_bad, true);
+    }
+}
+
+void KernelReloader::cancel() {
+    for (KernelFile& file : library_.files) {
+        if (!file.task) continue;
+        std::exchange(file.task, nullptr)->cancelled = true;
+        file.unit.state = LiveUnit::State::failed;
+        file.unit.diagnostics = {{file.path, 0, false, "its build was cancelled. Apply or save it to build it again"}};
     }
 }
 

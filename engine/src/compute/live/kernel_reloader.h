@@ -16,7 +16,8 @@ public:
     const std::shared_ptr<KernelState>& load(const os::Path& file, std::string_view name,
                                              const KernelOptions& options = {});
     /// Loads `file` if this engine has not yet, and waits for any build. One that fails stays open and is watched.
-    KernelFile& open(const os::Path& file, const KernelOptions& options, BuildListener* listener = nullptr);
+    KernelFile& open(const os::Path& file, const KernelOptions& options, BuildListener* listener = nullptr,
+                     bool waits = true);
     /// Unloads a file that was opened with a listener.
     void close(KernelFile& file);
 
@@ -25,6 +26,8 @@ public:
     void refresh(bool wait);
     /// Rebuilds whatever reads `path`, and lets the result run even if the same text has faulted before.
     void retry(const os::Path& path);
+    /// Gives up each build of an edit that is under way.
+    void cancel();
     /// Lets each text whose launch was stopped run again.
     void retry_stopped();
     void set_mode(BuildMode mode);

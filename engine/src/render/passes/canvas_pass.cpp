@@ -88,9 +88,14 @@ void CanvasPass::make_still(const std::shared_ptr<const Canvas>& kept, const gl:
     gl_.BindFramebuffer(GL_FRAMEBUFFER, framebuffer.get());
 }
 
-void CanvasPass::draw(const Canvas& canvas, const gl::Object& picture, const gl::Object& framebuffer, Size size) {
+void CanvasPass::draw(const Canvas& canvas, const Output& output) {
+    const auto& [picture, framebuffer, size] = output;
+    gl_.BindFramebuffer(GL_FRAMEBUFFER, framebuffer.get());
+    gl_.Viewport(0, 0, size.width, size.height);
+    gl_.Disable(GL_DEPTH_TEST);
     gl_.BindVertexArray(vertex_array_.get());
     context_.use("canvas.glsl");
+    gl_.Uniform2i(0, size.width, size.height);
 
     const core::Handle<gl::Api, bool> blending(gl_, true, [](gl::Api& gl, bool /*on*/) {
         gl.Disable(GL_SCISSOR_TEST);
@@ -101,7 +106,7 @@ void CanvasPass::draw(const Canvas& canvas, const gl::Object& picture, const gl:
     gl_.BlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     const auto first =
         std::ranges::find_if(canvas.batches, [](const Canvas::Batch& batch) { return batch.kept != nullptr; });
-    const auto kept_before = std::exchange(first_kept_, first == canvas.batches.end() ? nullptr : first->kept);
+    const auto kept_before = first == canvas.batches.end() ? nullptr : std::exchange(first_kept_, first->kept);
     bool is_bound = false;
     for (const Canvas::Batch& batch : canvas.batches) {
         if (!batch.kept) {

@@ -2,6 +2,7 @@
 
 #include "render/image_cache.h"
 #include "render/passes/still_canvas.h"
+#include "render/targets.h"
 
 namespace heddle::render {
 
@@ -10,8 +11,7 @@ class CanvasPass {
 public:
     explicit CanvasPass(gl::PassContext& context);
 
-    /// `framebuffer` is bound, and draws into `picture`.
-    void draw(const Canvas& canvas, const gl::Object& picture, const gl::Object& framebuffer, Size size);
+    void draw(const Canvas& canvas, const Output& output);
 
     ImageCache textures;
 
