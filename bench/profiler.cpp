@@ -10,10 +10,10 @@ namespace {
 
 using namespace heddle;
 
-/// The showcase, with timing off or on, and the profiler closed or open.
+/// The showcase, with timing off or on, and the profiler closed, or open with the mouse moving.
 struct Contender {
     Contender(const Setup& setup, bool times, bool profiles)
-        : engine(setup.options), callback(samples::showcase(engine, {})) {
+        : engine(setup.options), callback(samples::showcase(engine, {})), moves_mouse(profiles) {
         engine.profiler().set_enabled(times);
         add_overlay(engine, {profiles ? std::optional(ProfilerPage::kernels) : std::nullopt});
     }
@@ -22,6 +22,12 @@ struct Contender {
     double frame_ms(int frames) {
         return time_ms([&] {
                    for (int frame = 0; frame < frames; ++frame) {
+                       // Over the panels at the left.
+                       if (moves_mouse)
+                           engine.send({InputEvent::Type::mouse_move,
+                                        0,
+                                        false,
+                                        {100, 100 + static_cast<float>(engine.frames_drawn() % 200)}});
                        engine.step(callback);
                        engine.finish();
                    }
@@ -31,6 +37,7 @@ struct Contender {
 
     Engine engine;
     Engine::FrameCallback callback;
+    bool moves_mouse;
 };
 
 /// Of a kernel in real frames, by its own timer.

@@ -79,7 +79,7 @@ add_library(heddle_panels INTERFACE)
 add_library(heddle::panels ALIAS heddle_panels)
 target_link_libraries(heddle_panels INTERFACE heddle)
 foreach(name IN LISTS overlay_sources)
-    if(NOT name MATCHES "^(overlay|imgui_bridge).cpp$")
+    if(NOT name MATCHES "^(overlay.cpp|imgui_bridge.cpp|theme.cpp|workbench/)")
         target_sources(heddle_panels INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/src/overlay/${name}>
                        $<INSTALL_INTERFACE:share/heddle/panels/${name}>)
     endif()

@@ -13,8 +13,8 @@ struct Options {
     std::filesystem::path model = {};  ///< For the crowd.
     bool full_size = false;            ///< Gives the CPU backend the counts that CUDA gets, to compare the two.
     bool is_checked = false;           ///< It is for `heddle check`, which has to simulate whole blocks.
-    /// If set, it takes a function that draws ImGui windows of the sample's own.
-    std::function<void(std::function<void(heddle::Engine&)>)> add_panel = {};
+    /// If set, it takes a function that draws ImGui widgets of the sample's own, on the Controls page.
+    std::function<void(std::function<void(heddle::Engine&)>)> add_controls = {};
     heddle::ModelOptions loading = {};  ///< For `model`.
     /// If set, it takes the sample's update callback, for `Engine::step`.
     std::function<void(heddle::Engine::UpdateCallback)> set_update = {};

@@ -261,6 +261,7 @@ std::optional<Request> parse_command_line(int argc, const char* const* argv) {
 
     // Flags with no command are for the showcase. CLI11 takes its words in reverse.
     std::vector<std::string> words(argv + 1, argv + argc);
+    request.is_bare = words.empty();
     const bool is_general = !words.empty() && (words[0] == "-h" || words[0] == "--help" || words[0] == "--version");
     if (words.empty() || (words[0].starts_with('-') && !is_general)) words.insert(words.begin(), "run");
     const std::string help =

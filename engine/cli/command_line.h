@@ -24,6 +24,7 @@ struct Request {
     std::string sample = "showcase";
     std::vector<std::string> benchmarks;
     bool is_quick = false;
+    bool is_bare = false;  ///< There were no arguments at all.
     heddle::EngineOptions engine;
     samples::Options scene;
     std::filesystem::path file, project;

@@ -10,6 +10,7 @@
 
 #include "outputs.h"
 #include "profiling.h"
+#include "scene_menu.h"
 #include "terminal.h"
 
 namespace cli {
@@ -63,8 +64,7 @@ bool apply_settings(Tunables& tunables, const std::vector<std::string>& settings
     return true;
 }
 
-void run_frames(Engine& engine, const Request& request, const Engine::UpdateCallback& update,
-                const Engine::FrameCallback& callback, std::optional<VideoWriter>& video) {
+void run_frames(Engine& engine, const Request& request, Stage& stage, std::optional<VideoWriter>& video) {
     // A scripted run reports real times from its first frame, so it waits for the builds that give them.
     const bool is_scripted = request.frames || engine.info().display != Display::window;
     if (is_scripted && request.command != Command::check) engine.live().settle();
@@ -81,8 +81,9 @@ void run_frames(Engine& engine, const Request& request, const Engine::UpdateCall
     float dt = 0;
     const Engine::FrameCallback each_frame = [&](Frame& frame) {
         dt = frame.dt();
-        callback(frame);
+        stage.run(frame);
     };
+    const Engine::UpdateCallback update = [&](float seconds) { stage.update_scene(engine, seconds); };
     const TunableValue usual_samples =
         request.supersample ? engine.tunables().get("picture.supersample").value : TunableValue{};
     bool is_last = is_over(0);
@@ -110,28 +111,36 @@ void open_model(Engine& engine, const Request& request, Viewer& viewer) {
     viewer.open(request.file, request.view);
     // At a window, frames go on meanwhile and show the progress.
     if (engine.info().display != Display::window || request.frames) viewer.finish_loading(engine);
-    while (viewer.is_loading() && engine.step()) {
+    while (viewer.load() != nullptr && engine.step()) {
     }
     engine.files_in_use().check_outputs();
     engine.restart();
 }
 
-Engine::FrameCallback set_up(Engine& engine, const Request& request, const samples::Sample* sample, Viewer& viewer,
-                             std::function<void(Engine&)>& panel, Engine::UpdateCallback& update) {
-    samples::Options options = request.scene;
-    options.add_panel = [&panel](std::function<void(Engine&)> draw) { panel = std::move(draw); };
-    options.set_update = [&update](Engine::UpdateCallback given) { update = std::move(given); };
-    if (sample != nullptr) return sample->set_up(engine, options);
-    if (request.command == Command::check ? request.file.extension() != ".cu" : request.command == Command::view) {
-        open_model(engine, request, viewer);
-        return {};
-    }
+void set_up(Engine& engine, const Request& request, const samples::Sample* sample, Stage& stage) {
+    if (sample != nullptr) return stage.show(engine, *sample, request.scene);
+    if (request.command == Command::check ? request.file.extension() != ".cu" : request.command == Command::view)
+        return open_model(engine, request, stage.viewer);
     // Someone at a window can fix a build error live, unless the command line needs the scene's tunables now.
     const bool attended = engine.info().display == Display::window && !request.frames && request.settings.empty() &&
                           request.preset.empty() && request.profiling.choices.empty() && request.loads.empty() &&
                           request.expected.empty();
     engine.add_scene_file(request.file, {request.build, request.scene.count, attended && request.overlay});
-    return {};
+}
+
+// A scripted run keeps the whole of --size for its picture, whatever layout was remembered.
+void add_panels(Engine& engine, const Request& request, const std::shared_ptr<Stage>& stage, bool is_game) {
+    OverlayOptions overlay = request.overlay_options;
+    overlay.controls = [stage](Engine& own) { stage->draw_controls(own); };
+    overlay.starts_hidden = is_game && !overlay.profiler;
+    if (engine.info().display == Display::window && !request.frames && request.record.empty()) {
+        const auto toolbar = [stage, menu = SceneMenu()](Engine& own, Panels& panels) mutable {
+            menu.draw(own, panels, *stage);
+            stage->show_progress(panels);
+        };
+        overlay.workbench = {user_data_folder() / "layout.txt", toolbar, request.is_bare};
+    }
+    add_overlay(engine, overlay);
 }
 
 }  // namespace
@@ -154,30 +163,15 @@ bool show_scene(const Request& request) {
     options.title = "Heddle: " + name;
     Engine engine(options);
     claim_files(engine.files_in_use(), request);
-    // Every scene has a viewer, so that a model dropped on the window can replace it.
-    const auto viewer = std::make_shared<Viewer>(request.scene.loading);
-    engine.add_layer(viewer);
-    OverlayOptions overlay = request.overlay_options;
-    std::function<void(Engine&)> samples_panel;
-    overlay.panels = [viewer, &samples_panel](Engine& own) {
-        viewer->draw_panel(own);
-        if (samples_panel && !viewer->has_replaced_scene()) samples_panel(own);
-    };
-    overlay.starts_hidden = sample != nullptr && sample->is_game && !overlay.profiler;
-    if (request.overlay) add_overlay(engine, overlay);
-    Engine::UpdateCallback samples_update;
-    Engine::FrameCallback scene = set_up(engine, request, sample, *viewer, samples_panel, samples_update);
-    if (viewer->is_loading()) return true;
+    const auto stage = std::make_shared<Stage>(request);
+    Viewer& viewer = stage->viewer;
+    stage->name = name;
+    engine.add_layer(stage);
+    if (request.overlay) add_panels(engine, request, stage, sample != nullptr && sample->is_game);
+    set_up(engine, request, sample, *stage);
+    if (viewer.load() != nullptr) return true;
     engine.files_in_use().check_outputs();
-    viewer->set_environment(engine, environment);
-    const Engine::FrameCallback callback = [&](Frame& frame) {
-        if (viewer->has_replaced_scene()) scene = nullptr;
-        if (scene) scene(frame);
-    };
-    const Engine::UpdateCallback update = [&](float dt) {
-        if (samples_update && !viewer->has_replaced_scene()) samples_update(dt);
-        viewer->follow_model(engine);
-    };
+    viewer.set_environment(engine, environment);
     if (!request.preset.empty()) {
         for (const std::string& unknown : load_preset(engine.tunables(), request.preset)) {
             terminal::say(
@@ -189,7 +183,7 @@ bool show_scene(const Request& request) {
     if (request.raster) engine.set_raster(*request.raster);
     if (!apply_settings(engine.tunables(), request.settings)) return true;
     if (const auto& c = request.camera) {
-        const Origin origin = viewer->origin();
+        const Origin origin = viewer.origin();
         const auto point = [&](std::size_t first) {
             return float3{static_cast<float>((*c)[first] - origin[0]), static_cast<float>((*c)[first + 1] - origin[1]),
                           static_cast<float>((*c)[first + 2] - origin[2])};
@@ -209,8 +203,8 @@ bool show_scene(const Request& request) {
     for (const auto& [buffer, path] : request.expected) expectations.push_back(engine.inspector().expect(buffer, path));
     start_profiling(engine, request);
 
-    run_frames(engine, request, update, callback, video);
-    save_results({engine, video, name, viewer->origin()}, request);
+    run_frames(engine, request, *stage, video);
+    save_results({engine, video, name, viewer.origin()}, request);
     bool is_as_expected = true;
     for (std::size_t i = 0; i < expectations.size(); ++i) {
         const Difference difference = expectations[i]();

@@ -30,27 +30,22 @@ void plot(const char* title, std::span<const double> counts) {
     ImGui::TextDisabled("%s", title);
     ImGui::PushID(title);
     ImGui::PlotHistogram("", values.data(), static_cast<int>(values.size()), 0, nullptr, 0, FLT_MAX,
-                         {ImGui::GetFontSize() * 26, ImGui::GetFontSize() * 4});
+                         {ImGui::GetContentRegionAvail().x, ImGui::GetFontSize() * 3});
     ImGui::PopID();
 }
 
 void draw_tallies(const Totals& totals) {
-    const ImVec2 corner = ImGui::GetIO().DisplaySize;
-    ImGui::SetNextWindowPos({corner.x - 10, corner.y - 10}, ImGuiCond_Appearing, {1, 1});
-    if (ImGui::Begin("Tallies", nullptr, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing)) {
-        const double all = std::max(std::accumulate(totals.by_place.begin(), totals.by_place.end(), 0.0), 1.0);
-        const double back = totals.by_place[Fate::reflected] / all, through = totals.by_place[Fate::transmitted] / all;
-        ImGui::Text("%.0f particles, with one standard error", all);
-        for (const auto& [name, share] :
-             {std::pair("reflected", back), {"transmitted", through}, {"absorbed", 1 - back - through}})
-            ImGui::Text("%-12s %8.4f%% +- %.4f", name, 100 * share,
-                        100 * std::sqrt(std::max(share * (1 - share), 0.0) / all));
-        if (totals.slab.absorption >= 1)
-            ImGui::Text("%-12s %8.4f%% transmitted", "exp(-x) is", 100 * std::exp(-totals.slab.thickness));
-        plot("Absorbed, by depth", std::span(totals.by_place).subspan(Fate::first_depth));
-        plot("Lives, by collisions: 0, 1, 2-3, 4-7, ...", std::span(totals.by_length).first(14));
-    }
-    ImGui::End();
+    const double all = std::max(std::accumulate(totals.by_place.begin(), totals.by_place.end(), 0.0), 1.0);
+    const double back = totals.by_place[Fate::reflected] / all, through = totals.by_place[Fate::transmitted] / all;
+    ImGui::TextWrapped("%.0f particles, with one standard error", all);
+    for (const auto& [name, share] :
+         {std::pair("reflected", back), {"transmitted", through}, {"absorbed", 1 - back - through}})
+        ImGui::Text("%.4f%% \u00B1 %.4f %s", 100 * share, 100 * std::sqrt(std::max(share * (1 - share), 0.0) / all),
+                    name);
+    if (totals.slab.absorption >= 1)
+        ImGui::Text("exp(-x) is %.4f%% transmitted", 100 * std::exp(-totals.slab.thickness));
+    plot("Absorbed, by depth", std::span(totals.by_place).subspan(Fate::first_depth));
+    plot("Lives, by collisions: 0, 1, 2-3, ...", std::span(totals.by_length).first(14));
 }
 
 Points add_scenery(Engine& engine, std::size_t trails) {
@@ -96,7 +91,7 @@ Engine::FrameCallback transport(Engine& engine, const Options& options) {
          "particle. Thicken the slab to spread the lives further, or absorb more to even them. A CPU has no warps.",
          {{"a work queue", {"follow_from_queue"}}, {"a thread for each particle", {"follow_each"}}}});
     const auto totals = std::make_shared<Totals>();
-    if (options.add_panel) options.add_panel([totals](Engine& /*own*/) { draw_tallies(*totals); });
+    if (options.add_controls) options.add_controls([totals](Engine& /*own*/) { draw_tallies(*totals); });
 
     return [=, &thickness, &absorption, seed = options.seed, each = load("follow_each"),
             queued = load("follow_from_queue"), tally = load("tally"), draw = load("draw_trails")](Frame& frame) {

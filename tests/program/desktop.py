@@ -39,6 +39,9 @@ class WindowTest(ProgramTest):
     def xdotool(self, *arguments):
         return subprocess.run(["xdotool", *map(str, arguments)], env=self.environment, check=True, capture_output=True, text=True, timeout=60).stdout
 
+    def click(self, x, y):
+        self.xdotool("mousemove", x, y, "sleep", 0.5, "mousedown", 1, "sleep", 0.5, "mouseup", 1, "sleep", 0.7)
+
     def drag(self, start, end, button=1):
         self.xdotool("mousemove", *start, "sleep", 0.4, "mousedown", button, "sleep", 0.4, "mousemove", *end, "sleep", 0.4, "mouseup", button)
 

@@ -1,7 +1,7 @@
 from desktop import WindowTest
 from harness import main
 
-# One pixel, which fills the middle of the window. The last line is the one that the tests change.
+# One pixel, which fills the middle of the picture. The last line is the one that the tests change.
 SCENE = ("#include <heddle/scene.cuh>\nBUFFER(uchar4, pixel, 1); DRAW_IMAGE(pixel, 1, 1); EACH_FRAME(paint, 1);\n"
          "__global__ void paint(Span<uchar4> pixel) {\n%s")
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
@@ -18,7 +18,7 @@ class Editor(WindowTest):
         self.open("play", "s.cu", "--size", "1100x640")
 
     def wait_for_color(self, color):
-        self.wait_for(f"the colour {color}", lambda: self.color(300, 620) == color)
+        self.wait_for(f"the colour {color}", lambda: self.color(460, 330) == color)
 
     def retype_line(self, text, *keys):
         self.xdotool("key", "End", "shift+Home")
@@ -36,7 +36,7 @@ class Editor(WindowTest):
         self.xdotool("type", "typo")
         self.xdotool("key", "ctrl+Return")
         self.wait_for("the error", lambda: "s.cu:4: error" in self.log())
-        self.assertEqual(self.color(300, 620), GREEN)
+        self.assertEqual(self.color(460, 330), GREEN)
         self.xdotool("key", "ctrl+z", "ctrl+s")
         self.wait_for("the save", lambda: self.file.read_text() == SCENE % line(GREEN))
 

@@ -155,14 +155,10 @@ class AtAWindow(FileTest, WindowTest):
         self.write_scene()
         kept = self.write("trace.json", preset({}))
         self.open("play", "s.cu", "--size", "1100x600", "--preset", "trace.json", "--profile", "timeline")
-
-        def click(x):
-            self.xdotool("mousemove", x, 70, "sleep", 0.5, "mousedown", 1, "sleep", 0.5, "mouseup", 1, "sleep", 0.5)
-
-        for x in (975, 975, 880):  # Save for Perfetto, again as if to confirm, and the end of the name.
-            click(x)
+        for x in (1015, 1015, 920):  # Save for Perfetto, again as if to confirm, and the end of the name.
+            self.click(x, 77)
         self.xdotool("type", "2")
-        click(975)
+        self.click(1015, 77)
         self.wait_for("the save under another name", (self.folder / "trace.json2").exists)
         self.assertEqual(kept.read_text(), preset({}))
         self.close()

@@ -81,8 +81,8 @@ class Window(WindowTest):
             self.xdotool("windowsize", self.window, 1 + n * 137 % 700, 1 + n * 89 % 400, "sleep", 0.03)
         self.xdotool("windowsize", self.window, 1, 1, "sleep", 1, "windowunmap", self.window, "sleep", 1, "windowmap", self.window,
                      "windowsize", self.window, 600, 300)
-        self.wait_for("the picture", lambda: self.color(590, 20) != (0, 0, 0))
-        self.assertEqual(self.close()["size"], [600, 300])
+        self.wait_for("the picture", lambda: self.color(590, 290) != (0, 0, 0))
+        self.assertEqual(self.close()["display_size"], [600, 300])
 
     def test_a_dense_screen_doubles_the_overlay(self):
         x11, setting = ctypes.CDLL("libX11.so.6"), b"Xft.dpi:\t192\n"
@@ -92,8 +92,7 @@ class Window(WindowTest):
         x11.XChangeProperty(display, ctypes.c_ulong(x11.XDefaultRootWindow(display)), resource_manager, string, 8, 0, setting, len(setting))
         x11.XCloseDisplay(display)
         self.open("run", "galaxy", "--size", "1000x400", "--count", 100)
-        self.wait_for("a title bar twice as wide", lambda: self.color(780, 30) == self.color(300, 30) != self.color(900, 30))
-        self.close()
+        self.assertEqual(self.close()["size"], [1000 - 2 * 309, 400 - 2 * 34])
 
     def test_closing_during_a_build_does_not_wait_for_it(self):
         (self.folder / "slow.cu").write_text(SLOW_KERNEL % 1)

@@ -132,11 +132,12 @@ class ProfilerWindow(WindowTest):
         before = self.color(700, 300)
         self.xdotool("key", "F3")
         self.wait_for("the profiler", lambda: self.color(700, 300) != before)
-        for x in (610, 685):  # Tune all, Check all.
-            self.xdotool("mousemove", x, 70, "sleep", 0.5, "click", 1, "sleep", 0.5, "mousemove", x, 500)
+        for x in (728, 804):  # Tune all, Check all.
+            self.click(x, 77)
+        self.xdotool("mousemove", 450, 500)
 
         def shows_red():
-            row = self.pixels(700, 100, 100, 14)
+            row = self.pixels(900, 112, 100, 14)
             return any(row[i + 2] > 200 and row[i + 1] < 130 for i in range(0, len(row), 4))
 
         self.wait_for("the check to fail", shows_red)

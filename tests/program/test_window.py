@@ -1,26 +1,43 @@
+import json
+
 from desktop import WindowTest
 from harness import ROOT, main
+from PIL import Image
 
-SCENE = (430, 100, 170, 300)  # Clear of the overlay.
+SCENE = (500, 100, 200, 300)  # Clear of the panels.
 
 
 class Window(WindowTest):
-    def first_slider(self):
-        """A point on the first tunable's slider, which unlike a header has the dark of the panel to its left."""
-        return 330, next(y for y in range(100, 300) if all(sum(self.color(x, y + 2)) > 130 for x in range(300, 360)) and sum(self.color(180, y + 2)) < 80) + 8
-
     def test_resize_drag_a_slider_and_close(self):
-        self.open("run", "showcase", "--size", "640x400", "--count", 2000)
+        self.open("run", "showcase", "--size", "640x400", "--count", 2000, "--save-preset", "p.json")
         self.assertEqual(self.color(750, 450), (0, 0, 0))
         self.xdotool("windowsize", self.window, 801, 503)
-        self.wait_for("the larger picture", lambda: self.color(750, 20) != (0, 0, 0))
-
-        before = sum(self.color(750, 20))
-        x, y = self.first_slider()
-        self.drag((x, y), (600, y))
-        self.wait_for("a higher exposure", lambda: sum(self.color(750, 20)) > 1.5 * before)
-        self.assertEqual(self.close()["size"], [801, 503])
+        self.wait_for("the larger picture", lambda: self.color(750, 450) != (0, 0, 0))
+        before = self.pixels(275, 66, 20, 20)
+        self.drag((200, 77), (100, 77))
+        self.wait_for("a button that resets it", lambda: self.pixels(275, 66, 20, 20) != before)
+        report = self.close()
+        self.assertEqual((report["display_size"], report["size"]), ([801, 503], [801 - 309, 503 - 34]))
+        self.assertEqual(json.loads((self.folder / "p.json").read_text())["values"]["herd.pace"], 0)
         self.assertIn("move_particles", self.log())
+
+    def test_the_top_bar_changes_the_scene_and_saves_pictures(self):
+        self.open("run", "ocean", "--size", "960x540", "--count", 100)
+        self.click(60, 15)
+        self.click(60, 125)
+        self.wait_for("the galaxy", lambda: "galaxy" in self.xdotool("getwindowname", self.window))
+        self.click(60, 15)
+        self.click(60, 45)
+        self.xdotool("type", "mine\n")
+        self.wait_for("the new scene", lambda: "mine" in self.xdotool("getwindowname", self.window))
+        self.wait_for("its sparks", lambda: max(self.pixels(320, 200, 200, 150)[2::4]) > 200)
+        for x in (408, 482, 482):  # Screenshot, Record and Stop.
+            self.click(x, 15)
+        self.wait_for("the video", lambda: list(self.folder.glob("heddle-*.mp4")))
+        report = self.close()
+        self.assertEqual(list(Image.open(*self.folder.glob("heddle-*.png")).size), report["size"])
+        self.assertLessEqual({"attract", "flow"}, {kernel["name"] for kernel in report["kernels"]})
+        self.assertIn("shows_editor 1", (self.folder / "data/heddle/layout.txt").read_text())
 
     def test_pause_step_and_both_cameras(self):
         self.open("view", ROOT / "assets/creature.glb", "--clip", "Run", "--size", "900x500")

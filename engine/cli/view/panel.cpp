@@ -1,4 +1,4 @@
-// The viewer's window in the overlay.
+// The viewer's part of the overlay's Controls page.
 #include <imgui.h>
 
 #include <algorithm>
@@ -109,7 +109,7 @@ void Viewer::draw_variants() {
 }
 
 void Viewer::draw_nodes(Engine& engine) {
-    if (!ImGui::CollapsingHeader("Nodes: click to look at one", ImGuiTreeNodeFlags_DefaultOpen)) return;
+    if (!ImGui::CollapsingHeader("Nodes: click to look at one")) return;
     draw_list("nodes", shown_->tree.size(), 14.5F, [&](int row) {
         const auto [index, depth] = shown_->tree[static_cast<std::size_t>(row)];
         const NodeInfo& node = shown_->model.nodes[index];
@@ -120,34 +120,19 @@ void Viewer::draw_nodes(Engine& engine) {
     });
 }
 
-void Viewer::draw_panel(Engine& engine) {
-    if (!shown_ && !load_ && problem_.empty()) return;
-    const ImVec2 display = ImGui::GetIO().DisplaySize;
-    const float width = ImGui::GetFontSize() * 21;
-    ImGui::SetNextWindowPos({display.x - width - 10, 10}, ImGuiCond_Once);
-    ImGui::SetNextWindowSizeConstraints({width, 0}, {width, std::max(display.y - 20, 40.0F)});
-    if (ImGui::Begin("Model", nullptr, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoFocusOnAppearing)) {
-        ImGui::SetNextItemWidth(-1);
-        if (ImGui::InputTextWithHint("##path", "Drop a file, or type its path", typed_path_.data(), typed_path_.size(),
-                                     ImGuiInputTextFlags_EnterReturnsTrue))
-            offer(engine, typed_path_.data());
-        if (load_) ImGui::ProgressBar(load_->progress(), {-1, 0}, load_->path().filename().c_str());
-        if (!problem_.empty()) draw_warning(problem_);
-        if (shown_) {
-            const Model& model = shown_->model;
-            ImGui::TextWrapped("%s: %zu vertices, %zu triangles", shown_->path.filename().c_str(), model.vertex_count,
-                               model.triangle_count);
-            if (model.origin != Origin{})
-                ImGui::TextWrapped("Shown about %.0f, %.0f, %.0f", model.origin[0], model.origin[1], model.origin[2]);
-            for (const std::string& warning : model.warnings) draw_warning(warning);
-            if (!model.lights.empty()) draw_exposure(engine);
-            draw_cameras(engine);
-            draw_variants();
-            draw_clips();
-            draw_nodes(engine);
-        }
-    }
-    ImGui::End();
+void Viewer::draw_controls(Engine& engine) {
+    if (!shown_) return;
+    const Model& model = shown_->model;
+    ImGui::TextWrapped("%s: %zu vertices, %zu triangles", shown_->path.filename().c_str(), model.vertex_count,
+                       model.triangle_count);
+    if (model.origin != Origin{})
+        ImGui::TextWrapped("Shown about %.0f, %.0f, %.0f", model.origin[0], model.origin[1], model.origin[2]);
+    for (const std::string& warning : model.warnings) draw_warning("Warning: " + warning);
+    if (!model.lights.empty()) draw_exposure(engine);
+    draw_cameras(engine);
+    draw_variants();
+    draw_clips();
+    draw_nodes(engine);
 }
 
 }  // namespace cli

@@ -60,6 +60,17 @@ bool is_same_pose(const Camera& a, const Camera& b) {
     return length(a.eye - b.eye) + length(a.target - b.target) == 0;
 }
 
+/// Passes on only what the clip and the camera have changed, so that the user's own changes last.
+void follow_changes(Lighting& shown, const Lighting& before, const Lighting& now) {
+    const auto follow = [](float3& own, float3 old, float3 latest) { own = length(latest - old) == 0 ? own : latest; };
+    shown.shadow_distance = now.shadow_distance;
+    follow(shown.towards_sun, before.towards_sun, now.towards_sun);
+    for (std::size_t i = 0; i < now.lights.size(); ++i) {
+        follow(shown.lights[i].position, before.lights[i].position, now.lights[i].position);
+        follow(shown.lights[i].direction, before.lights[i].direction, now.lights[i].direction);
+    }
+}
+
 }  // namespace
 
 void Viewer::open(const std::filesystem::path& path, const ViewOptions& options) {
@@ -68,7 +79,6 @@ void Viewer::open(const std::filesystem::path& path, const ViewOptions& options)
     options_ = options;
     must_load_ = true;
     keeps_camera_ = false;
-    problem_.clear();
 }
 
 void Viewer::offer(Engine& engine, const std::filesystem::path& path) {
@@ -80,26 +90,33 @@ void Viewer::offer(Engine& engine, const std::filesystem::path& path) {
     }
     try {
         set_environment(engine, load_environment(path));
-        problem_.clear();
     } catch (const Error& error) {
-        complain(error.what());
+        complain_(error.what());
     }
-}
-
-void Viewer::complain(const std::string& problem) {
-    problem_ = problem;
-    terminal::say("warning: " + problem);
 }
 
 void Viewer::set_environment(Engine& engine, std::shared_ptr<const Environment> environment) {
     environment_ = std::move(environment);
-    apply_environment(engine.lighting(), environment_);
+    lighting_.reset();
+    apply_environment(engine);
+}
+
+void Viewer::apply_environment(Engine& engine) const {
+    cli::apply_environment(engine.lighting(), environment_);
+}
+
+void Viewer::close(Engine& engine) {
+    load_.reset();
+    shown_.reset();
+    if (std::exchange(exposure_, 1.0F) != 1) engine.tunables().set("render.exposure", 1);
+    engine.camera() = {};
+    engine.lighting() = {};
 }
 
 void Viewer::show(Engine& engine, const ModelLoad& load) {
-    engine.clear_scene();
-    has_replaced_scene_ = true;
+    clear_(engine, load.path());
     shown_.reset();
+    lighting_.reset();
     const Model model = engine.load_model(load);
     const int clip = options_.clip == "none" ? -1
                      : options_.clip         ? choose(model.clips, *options_.clip, "--clip", "clip", load.path())
@@ -138,7 +155,7 @@ void Viewer::finish_loading(Engine& engine) {
         if (error.blame() == Blame::system) throw;
         // A valid file may not fit on the GPU, which shows only after the old scene is cleared. So reload that.
         if (!shown_ && !before.empty()) offer(engine, before);
-        complain(error.what());
+        complain_(error.what());
     }
 }
 
@@ -169,11 +186,13 @@ void Viewer::follow_model(Engine& engine) {
     const Playback playback = follows_a_clip ? shown_->copies.playback().part(0, 1).read()[0] : Playback{};
     followed_.reset();
     if (camera != nullptr) followed_ = engine.camera() = camera_of(*camera, playback, model.core_bounds);
-    engine.lighting() = lighting_for(model, playback, shown_->bounds, engine.camera().eye, environment_);
+    Lighting now = lighting_for(model, playback, shown_->bounds, engine.camera().eye, environment_);
+    if (!lighting_) lighting_ = engine.lighting() = now;
+    follow_changes(engine.lighting(), *lighting_, now);
+    lighting_ = std::move(now);
 }
 
-void Viewer::update(Engine& engine, Input& input, Canvas& /*canvas*/) {
-    for (const std::filesystem::path& path : input.dropped) offer(engine, path);
+void Viewer::update(Engine& engine) {
     if (load_ && load_->is_over()) finish_loading(engine);
 }
 

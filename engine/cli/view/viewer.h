@@ -14,26 +14,34 @@ struct ViewOptions {
     std::string variant = {};
 };
 
-/// The model viewer: shows one model, or a grid of copies. As a layer it also takes files that are dropped on the
-/// window: it loads them in the background, and replaces the scene only if the load succeeds.
-class Viewer final : public heddle::Layer {
+/// The model viewer: shows one model, or a grid of copies. It loads in the background, and replaces the scene only if
+/// the load succeeds.
+class Viewer {
 public:
-    /// `loading` is for every model that it opens.
-    explicit Viewer(heddle::ModelOptions loading = {}) : loading_(std::move(loading)) {}
+    using Clear = std::function<void(heddle::Engine&, const std::filesystem::path&)>;
+    using Complain = std::function<void(const std::string&)>;
+
+    /// `loading` is for every model that it opens. `clear` empties the scene, just before one is shown.
+    Viewer(heddle::ModelOptions loading, Clear clear, Complain complain)
+        : loading_(std::move(loading)), clear_(std::move(clear)), complain_(std::move(complain)) {}
 
     /// Starts loading. `update` shows the model once it is ready, and throws if this one is bad.
     void open(const std::filesystem::path& path, const ViewOptions& options);
-    /// Opens a model or an .hdr environment as if it had been dropped. Errors are shown, not thrown.
+    /// Opens a model or an .hdr environment in a running engine. Errors go to `complain`.
     void offer(heddle::Engine& engine, const std::filesystem::path& path);
     /// Waits for the load, and shows the model.
     void finish_loading(heddle::Engine& engine);
-    void update(heddle::Engine& engine, heddle::Input& input, heddle::Canvas& canvas) override;
+    void update(heddle::Engine& engine);
+    void cancel() { load_.reset(); }
+    /// Before something else is shown: forgets the model, and puts back the default camera, lighting and exposure.
+    void close(heddle::Engine& engine);
     void set_environment(heddle::Engine& engine, std::shared_ptr<const heddle::Environment> environment);
-    /// Call it within the overlay's ImGui frame.
-    void draw_panel(heddle::Engine& engine);
+    void apply_environment(heddle::Engine& engine) const;
+    /// Call it within the overlay's Controls page.
+    void draw_controls(heddle::Engine& engine);
 
-    [[nodiscard]] bool is_loading() const { return load_ != nullptr; }
-    [[nodiscard]] bool has_replaced_scene() const { return has_replaced_scene_; }
+    /// Null unless one is under way.
+    [[nodiscard]] const heddle::ModelLoad* load() const { return load_.get(); }
     [[nodiscard]] heddle::Origin origin() const { return shown_ ? shown_->model.origin : heddle::Origin{}; }
     /// Call it in each frame's update. It starts the clip, and places the file's camera and lights.
     void follow_model(heddle::Engine& engine);
@@ -51,7 +59,6 @@ private:
     };
 
     void show(heddle::Engine& engine, const heddle::ModelLoad& load);
-    void complain(const std::string& problem);
     /// Tells the copies their clip and time. `from_seconds` is where the first starts, if it is not held.
     void play(float from_seconds) const;
     void draw_clips();
@@ -60,16 +67,17 @@ private:
     void draw_nodes(heddle::Engine& engine);
 
     heddle::ModelOptions loading_;
+    Clear clear_;
+    Complain complain_;
     std::unique_ptr<heddle::ModelLoad> load_;
-    bool must_load_ = false, has_replaced_scene_ = false;
+    bool must_load_ = false;
     ViewOptions options_;
     std::optional<Shown> shown_;
     std::shared_ptr<const heddle::Environment> environment_;
-    std::optional<heddle::Camera> followed_;  ///< The file camera's last pose. Moving away stops following it.
-    float exposure_ = 1;                      ///< The one that it last chose.
-    bool keeps_camera_ = false;               ///< Whether the load is of the same model.
-    std::string problem_;
-    std::array<char, 1024> typed_path_{};
+    std::optional<heddle::Camera> followed_;    ///< The file camera's last pose. Moving away stops following it.
+    float exposure_ = 1;                        ///< The one that it last chose.
+    bool keeps_camera_ = false;                 ///< Whether the load is of the same model.
+    std::optional<heddle::Lighting> lighting_;  ///< As it last worked that out, without the user's changes.
 };
 
 }  // namespace cli

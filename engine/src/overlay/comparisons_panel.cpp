@@ -2,24 +2,28 @@
 
 #include "panels.h"
 #include "plot.h"
+#include "profiler/explanations.h"
 
 namespace heddle::overlay {
 namespace {
 
 /// Returns whether it was clicked.
 bool draw_side(const Comparison::Side& side, float ms, float fastest_ms, float slowest_ms) {
-    const float letter = ImGui::CalcTextSize("0").x;
+    if (!ImGui::BeginTable("side", 4)) return false;
+    ImGui::TableSetupColumn("label", ImGuiTableColumnFlags_WidthStretch, 3);
+    ImGui::TableSetupColumn("time", ImGuiTableColumnFlags_WidthFixed, em(4.4F));
+    ImGui::TableSetupColumn("ratio", ImGuiTableColumnFlags_WidthFixed, em(2.6F));
+    ImGui::TableSetupColumn("bar", ImGuiTableColumnFlags_WidthStretch, 1);
+    ImGui::TableNextColumn();
     const bool clicked = selectable_text(side.label, &side, false);
     tooltip("Click to see it in the profiler");
-    ImGui::SameLine(letter * 34);
-    ImGui::Text("%8.3f ms %6.*fx", ms, ms < 100 * fastest_ms ? 1 : 0, ms / fastest_ms);
-    ImGui::SameLine();
-    const ImVec2 corner = ImGui::GetCursorScreenPos();
-    const float width = std::max(ImGui::GetContentRegionAvail().x * ms / slowest_ms, 1.0F);
-    ImGui::GetWindowDrawList()->AddRectFilled({corner.x, corner.y + 2},
-                                              {corner.x + width, corner.y + ImGui::GetTextLineHeight() - 1},
-                                              series_color(ms <= fastest_ms ? 0 : 2));
-    ImGui::NewLine();
+    ImGui::TableNextColumn();
+    right_text(ms_text(ms));
+    ImGui::TableNextColumn();
+    ImGui::Text("%.*fx", ms < 100 * fastest_ms ? 1 : 0, ms / fastest_ms);
+    ImGui::TableNextColumn();
+    share_bar(ms / slowest_ms, series_color(ms <= fastest_ms ? 0 : 2));
+    ImGui::EndTable();
     return clicked;
 }
 
@@ -43,11 +47,8 @@ void ComparisonsPanel::read_lessons(Engine& engine) {
 
 const Comparison::Side* ComparisonsPanel::draw(Engine& engine) {
     const Profiler& profiler = engine.profiler();
-    if (profiler.comparisons().empty()) return nullptr;
     const Comparison::Side* clicked = nullptr;
-    place_at_right(40, std::min(2 + 10 * static_cast<float>(profiler.comparisons().size()), 58.0F));
-    const bool is_shown = ImGui::Begin("Side by side", nullptr, ImGuiWindowFlags_NoFocusOnAppearing);
-    if (is_shown && refresh_.is_due()) read_lessons(engine);
+    if (refresh_.is_due()) read_lessons(engine);
     for (const Comparison& comparison : profiler.comparisons()) {
         std::vector<std::pair<const Comparison::Side*, float>> measured;
         float fastest_ms = 1e30F, slowest_ms = 0;
@@ -58,12 +59,14 @@ const Comparison::Side* ComparisonsPanel::draw(Engine& engine) {
             fastest_ms = std::min(fastest_ms, measured.back().second);
             slowest_ms = std::max(slowest_ms, measured.back().second);
         }
-        if (!is_shown || measured.empty()) continue;
+        if (measured.empty()) continue;
         if (!ImGui::TreeNodeEx(&comparison, ImGuiTreeNodeFlags_CollapsingHeader | ImGuiTreeNodeFlags_DefaultOpen, "%s",
                                comparison.title.c_str()))
             continue;
         for (const auto& [side, ms] : measured) {
+            ImGui::PushID(side);
             if (draw_side(*side, ms, fastest_ms, slowest_ms)) clicked = side;
+            ImGui::PopID();
             const auto lesson = side->timings.size() == 1 ? lessons_.find(side->timings[0]) : lessons_.end();
             if (lesson != lessons_.end())
                 wrapped_text(
@@ -73,7 +76,6 @@ const Comparison::Side* ComparisonsPanel::draw(Engine& engine) {
         wrapped_text({0.72F, 0.72F, 0.72F, 1}, comparison.text);
         ImGui::Spacing();
     }
-    ImGui::End();
     return clicked;
 }
 

@@ -7,11 +7,9 @@ namespace {
 
 void draw_stages(const Counts& counts) {
     const auto stage = [&](const char* name, std::uint64_t count, const char* meaning) {
-        ImGui::TextUnformatted(name);
-        tooltip(meaning);
-        ImGui::SameLine(ImGui::CalcTextSize("0").x * 25);
-        ImGui::ProgressBar(static_cast<float>(count) / static_cast<float>(counts.objects),
-                           {-1, ImGui::GetTextLineHeight()}, abbreviate(count).data());
+        form_label(name, meaning);
+        ImGui::ProgressBar(static_cast<float>(count) / static_cast<float>(counts.objects), {-1, 0},
+                           abbreviate(count).data());
     };
     const Counts::Culled& culled = counts.culled;
     stage("District out of view", culled.in_outside_districts, "One test removed up to 256 neighbours");
@@ -57,9 +55,8 @@ void draw_culling(Engine& engine) {
     draw_stages(counts);
     draw_paths(counts);
     draw_view_switch(engine.tunables(), "Colour by level", "levels");
-    ImGui::SameLine();
+    same_line_if_room(em(11));
     draw_view_switch(engine.tunables(), "Colour by who drew", "rasteriser");
-    draw_tunables(engine.tunables(), "culling.");
 }
 
 }  // namespace heddle::overlay

@@ -58,7 +58,9 @@ void edit_opacity(FieldLook& look) {
     ImGui::TextUnformatted("opacity");
 }
 
-void edit(const FieldView& field) {
+}  // namespace
+
+void edit_field(const FieldView& field) {
     FieldLook& look = field.look();
     const FieldKind kind = field.kind();
     if (kind == FieldKind::isosurface) {
@@ -82,18 +84,6 @@ void edit(const FieldView& field) {
         const unsigned none = 0, most = 4000;
         ImGui::SliderScalar("count", ImGuiDataType_U32, &look.count, &none, &most, nullptr,
                             ImGuiSliderFlags_AlwaysClamp);
-    }
-}
-
-}  // namespace
-
-void draw_fields(const std::vector<FieldView>& fields) {
-    for (const FieldView& field : fields) {
-        if (!ImGui::TreeNodeEx(&field.look(), fields.size() == 1 ? ImGuiTreeNodeFlags_DefaultOpen : 0, "%s: %s",
-                               field.name().c_str(), to_string(field.kind())))
-            continue;
-        edit(field);
-        ImGui::TreePop();
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <span>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "imgui_keys.h"
+#include "theme.h"
 
 namespace heddle::overlay {
 namespace {
@@ -28,15 +28,7 @@ void check(const OverlayFont& font) {
 }
 
 std::shared_ptr<const Image> make_fonts(ImGuiIO& io, float scale, const std::vector<OverlayFont>& fonts) {
-    // Latin, Greek and Cyrillic, then punctuation and symbols.
-    static constexpr std::array<ImWchar, 5> ranges{0x20, 0x52F, 0x2000, 0x27BF, 0};
-    ImFontConfig config;
-    config.SizePixels = 13 * std::round(scale);  // It is a bitmap, and is sharp only at whole multiples.
-    config.OversampleH = config.OversampleV = 1;
-    config.PixelSnapH = true;
-    io.Fonts->AddFontDefault(&config);
-    for (const OverlayFont& font : fonts)
-        io.Fonts->AddFontFromFileTTF(font.file.c_str(), font.size * scale, nullptr, ranges.data());
+    add_fonts(*io.Fonts, scale, fonts);
     if (!io.Fonts->Build())
         throw Error(Blame::input, "use the overlay's fonts", "ImGui cannot read one of them", "Try others.");
     auto image = std::make_shared<Image>();
@@ -56,6 +48,7 @@ ImGuiBridge::ImGuiBridge(float scale, const std::vector<OverlayFont>& fonts)
     ImGui::SetCurrentContext(context_.get());
     ImGuiIO& io = ImGui::GetIO();
     io.IniFilename = nullptr;
+    io.ConfigWindowsMoveFromTitleBarOnly = true;
     io.BackendFlags |= ImGuiBackendFlags_RendererHasVtxOffset;
     set_up_input(io);
     try {
@@ -65,15 +58,7 @@ ImGuiBridge::ImGuiBridge(float scale, const std::vector<OverlayFont>& fonts)
         throw;
     }
 
-    ImGuiStyle& style = ImGui::GetStyle();
-    style.WindowRounding = 5;
-    style.FrameRounding = style.GrabRounding = 3;
-    style.WindowBorderSize = 0;
-    style.CellPadding.y = 1;
-    style.Colors[ImGuiCol_WindowBg] = {0.05F, 0.06F, 0.08F, 0.88F};
-    style.Colors[ImGuiCol_TextDisabled] = {0.6F, 0.63F, 0.68F, 1};
-    style.Colors[ImGuiCol_Header] = {0.2F, 0.3F, 0.42F, 0.5F};
-    style.ScaleAllSizes(std::round(scale));
+    apply_theme(ImGui::GetStyle(), scale);
     ImGui::SetCurrentContext(host_context_);
 }
 
@@ -83,38 +68,46 @@ ImGuiBridge::~ImGuiBridge() {
 
 // ImGui sees only the state at each frame, so a press and its release must go in different frames, however
 // slow those are. What comes after a change of state waits for the next one.
-void ImGuiBridge::feed_events() {
+std::vector<InputEvent> ImGuiBridge::feed_events() {
     ImGuiIO& io = ImGui::GetIO();
     // With no text field in use, keys mean nothing to ImGui, and queueing them would only delay the mouse.
     const bool typing = io.WantTextInput;
-    bool fed = false;
-    for (; !waiting_.empty(); waiting_.pop_front(), fed = true) {
-        const InputEvent& event = waiting_.front();
+    std::vector<InputEvent> fed;
+    while (!waiting_.empty()) {
+        const InputEvent event = waiting_.front();
         const bool is_key = event.type == InputEvent::Type::key;
         const bool changes_state = event.type == InputEvent::Type::mouse_button ||
                                    (is_key && typing && matters_to_imgui(static_cast<Key>(event.code)));
-        if (changes_state && fed) return;
-        send_event(io, event);
-        if (changes_state) return waiting_.pop_front();
+        if (changes_state && !fed.empty()) break;
+        send_event(io, fed.emplace_back(event));
+        waiting_.pop_front();
+        if (changes_state) break;
     }
+    return fed;
 }
 
-void ImGuiBridge::begin_frame(const Input& input, Size size, float elapsed_seconds, bool has_mouse) {
+void ImGuiBridge::queue(const Input& input) {
+    waiting_.insert(waiting_.end(), input.events.begin(), input.events.end());
+}
+
+std::vector<InputEvent> ImGuiBridge::begin_frame(Size size, float elapsed_seconds, bool has_mouse) {
     host_context_ = ImGui::GetCurrentContext();
     ImGui::SetCurrentContext(context_.get());
     ImGuiIO& io = ImGui::GetIO();
     io.DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
     io.DeltaTime = std::max(elapsed_seconds, 1e-5F);
     io.ConfigFlags = has_mouse ? io.ConfigFlags & ~ImGuiConfigFlags_NoMouse : io.ConfigFlags | ImGuiConfigFlags_NoMouse;
-    waiting_.insert(waiting_.end(), input.events.begin(), input.events.end());
-    feed_events();
+    std::vector<InputEvent> fed = feed_events();
     ImGui::NewFrame();
+    return fed;
 }
 
 void ImGuiBridge::end_frame(Input& input) {
     ImGui::Render();
+    is_dragging_ = ImGui::IsAnyItemActive();
     mouse_taken_ = ImGui::GetIO().WantCaptureMouse;
-    keyboard_taken_ = input.keyboard_taken = input.keyboard_taken || ImGui::GetIO().WantTextInput;
+    keyboard_taken_ = input.keyboard_taken =
+        input.keyboard_taken || ImGui::GetIO().WantTextInput || ImGui::GetIO().WantCaptureKeyboard;
     auto canvas = std::make_shared<Canvas>();
 
     const ImDrawData& data = *ImGui::GetDrawData();

@@ -18,7 +18,9 @@ constexpr std::pair<Key, int> editing_keys[] = {
     {Key{'A'}, ImGuiKey_A}, {Key{'C'}, ImGuiKey_C}, {Key{'V'}, ImGuiKey_V},
     {Key{'X'}, ImGuiKey_X}, {Key{'Y'}, ImGuiKey_Y}, {Key{'Z'}, ImGuiKey_Z},
 #if IMGUI_VERSION_NUM >= 18700
-    {Key{'S'}, ImGuiKey_S}, {Key::f2, ImGuiKey_F2}, {Key::f3, ImGuiKey_F3},
+    {Key{'S'}, ImGuiKey_S}, {Key{'F'}, ImGuiKey_F}, {Key{'G'}, ImGuiKey_G}, {Key{'H'}, ImGuiKey_H},
+    {Key{'B'}, ImGuiKey_B}, {Key{'/'}, ImGuiKey_Slash},
+    {Key::f2, ImGuiKey_F2}, {Key::f3, ImGuiKey_F3}, {Key::f4, ImGuiKey_F4}, {Key::f8, ImGuiKey_F8},
 #endif
 };
 // clang-format on

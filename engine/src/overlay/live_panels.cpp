@@ -7,23 +7,30 @@
 
 namespace heddle::overlay {
 
-bool draw_diagnostic(const Diagnostic& diagnostic) {
-    const std::string text =
-        to_string(Diagnostic{diagnostic.file.filename(), diagnostic.line, diagnostic.is_error, diagnostic.message});
-    wrapped_text(diagnostic.is_error ? error_color : warning_color, text);
-    return ImGui::IsItemClicked();
+std::vector<const LiveUnit*> troubled_units(Engine& engine) {
+    std::vector<const LiveUnit*> units = engine.live().units();
+    std::erase_if(units, [](const LiveUnit* unit) { return unit->diagnostics.empty(); });
+    if (units.empty()) return units;
+    const std::vector<KernelProfile> kernels = engine.profiler().kernels();
+    std::erase_if(units, [&](const LiveUnit* unit) {
+        bool has_run = false;
+        for (const KernelProfile& kernel : kernels) {
+            if (std::ranges::count(unit->files, kernel.place.file) == 0) continue;
+            if (!kernel.timing->is_cleared()) return false;
+            has_run = true;
+        }
+        return has_run;
+    });
+    return units;
 }
 
-const Diagnostic* draw_failures(const Live& live) {
+const Diagnostic* draw_failures(Engine& engine) {
     const Diagnostic* clicked = nullptr;
     std::set<std::pair<std::filesystem::path, int>> shown;  // Several shaders may fail on one included line.
-    for (const LiveUnit* unit : live.units()) {
-        if (unit->state == LiveUnit::State::building)
-            ImGui::TextColored(warning_color, "Building %s...", unit->files[0].filename().c_str());
+    for (const LiveUnit* unit : troubled_units(engine)) {
         const auto error = std::ranges::find_if(unit->diagnostics, &Diagnostic::is_error);
         if (error == unit->diagnostics.end() || !shown.emplace(error->file, error->line).second) continue;
         if (draw_diagnostic(*error)) clicked = &*error;
-        tooltip("Click to edit that line");
     }
     return clicked;
 }
@@ -36,27 +43,21 @@ void draw_restore_button(Live& live) {
 
 void draw_console(Live& live) {
     const std::deque<ConsoleLine>& lines = live.console();
-    if (lines.empty()) return;
-    const ImVec2 display = ImGui::GetIO().DisplaySize;
-    ImGui::SetNextWindowPos({display.x - 10, display.y - 10}, ImGuiCond_Once, {1, 1});
-    ImGui::SetNextWindowSize(
-        {std::max(display.x - ImGui::GetFontSize() * 31 - 30, 250.0F), std::max(display.y * 0.28F - 30, 90.0F)},
-        ImGuiCond_Once);
-    bool is_open = true;
-    if (ImGui::Begin("Console", &is_open, ImGuiWindowFlags_NoFocusOnAppearing)) {
-        ImGui::PushTextWrapPos();
-        for (const ConsoleLine& line : lines)
-            ImGui::TextColored(line.is_problem ? error_color : ImGui::GetStyleColorVec4(ImGuiCol_Text), "%s: %s",
-                               line.kernel.c_str(), line.text.c_str());
-        ImGui::PopTextWrapPos();
-        if (ImGui::GetScrollY() >= ImGui::GetScrollMaxY()) ImGui::SetScrollHereY(1);
+    ImGui::BeginChild("lines");
+    {
+        const CodeFont font;
+        for (const ConsoleLine& line : lines) {
+            const std::string text = line.kernel + ": " + line.text;
+            line.is_problem ? status_text(Icon::error, text)
+                            : wrapped_text(ImGui::GetStyleColorVec4(ImGuiCol_Text), text);
+        }
     }
-    ImGui::End();
-    if (!is_open) live.clear_console();
+    if (ImGui::GetScrollY() >= ImGui::GetScrollMaxY()) ImGui::SetScrollHereY(1);
+    ImGui::EndChild();
 }
 
 void PresetPanel::draw(Engine& engine) {
-    ImGui::SetNextItemWidth(ImGui::GetFontSize() * 18);
+    ImGui::SetNextItemWidth(std::max(ImGui::GetContentRegionAvail().x - em(7), em(4)));
     ImGui::InputText("##preset", path_.data(), path_.size());
     tooltip("A file of these values, which --preset also loads");
     try {

@@ -4,38 +4,60 @@
 #include <utility>
 
 #include "imgui_bridge.h"
+#include "workbench/workbench.h"
 
 namespace heddle {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 class Overlay final : public Layer {
 public:
     Overlay(float scale, const OverlayOptions& options)
         : scale_(scale), options_(options), imgui_(std::in_place, scale, options.fonts) {
         if (options.profiler) panels_.show_profiler(*options.profiler, options.subject);
+        panels_.set().controls = options.controls;
+        panels_.set().has_shortcuts = options.has_shortcuts;
+        if (options.workbench && options.shows_own_panels) workbench_.emplace(*options.workbench, panels_);
     }
 
-    // Laying the panels out costs more than drawing them, and nobody reads numbers faster than 12 times a second. So
-    // unless the user is doing something, most frames show the last layout again.
     void update(Engine& engine, Input& input, Canvas& canvas) override {
-        using std::chrono::milliseconds;
-        const auto now = std::chrono::steady_clock::now();
-        if (!input.events.empty() || engine.size() != size_) last_input_ = now;
-        if (now - last_input_ < milliseconds(500) || now - last_update_ > milliseconds(80)) lay_out(engine, input, now);
+        if (workbench_) workbench_->capture.follow(engine);
+        const Clock::time_point now = Clock::now();
+        if (const float before = std::exchange(scale_, engine.interface_scale()); before != scale_) {
+            imgui_.emplace(scale_, options_.fonts);  // It has moved to another screen.
+            last_input_ = now;
+        }
+        imgui_->queue(input);
+        if (is_layout_due(engine, input, now)) lay_out(engine, now);
         imgui_->show(input, canvas);
     }
 
 private:
-    void lay_out(Engine& engine, Input& input, std::chrono::steady_clock::time_point now) {
-        size_ = engine.size();
-        if (const float before = std::exchange(scale_, engine.interface_scale()); before != scale_)
-            imgui_.emplace(scale_, options_.fonts);  // It has moved to another screen.
-        imgui_->begin_frame(input, engine.size(),
-                            std::chrono::duration<float>(now - std::exchange(last_update_, now)).count(),
-                            !engine.is_cursor_captured());
+    // Laying the panels out costs more than drawing them, and nobody reads numbers faster than 12 times a second. So
+    // most frames show the last layout again. A mouse that only hovers gets 25 a second.
+    bool is_layout_due(Engine& engine, const Input& input, Clock::time_point now) {
+        using std::chrono::milliseconds;
+        const auto moves = std::ranges::count(input.events, InputEvent::Type::mouse_move, &InputEvent::type);
+        const Size size = engine.display_size();
+        if (std::exchange(size_, size) != size || imgui_->is_behind()) last_input_ = now;
+        if (moves > 0) last_move_ = now;
+        // The gizmo and the markers must keep up with the camera.
+        const float3 eye = engine.camera().eye;
+        const bool has_view_moved = length(std::exchange(eye_, eye) - eye) > 0 && panels_.set().scene.is_shown;
+        return now - last_input_ < milliseconds(500) || (moves > 0 && imgui_->is_dragging()) || has_view_moved ||
+               now - last_update_ > milliseconds(now - last_move_ < milliseconds(100) ? 40 : 80);
+    }
+
+    void lay_out(Engine& engine, Clock::time_point now) {
+        Input input;
+        input.events = imgui_->begin_frame(engine.display_size(),
+                                           std::chrono::duration<float>(now - std::exchange(last_update_, now)).count(),
+                                           !engine.is_cursor_captured());
         if (options_.has_shortcuts && input.pressed(Key::f1)) shown_ = !shown_;
         try {
-            if (shown_ && options_.shows_own_panels) draw_own_panels(engine, input);
+            if (workbench_) shown_ ? workbench_->draw(engine, input) : engine.set_margins({});
+            if (!workbench_ && shown_ && options_.shows_own_panels) panels_.draw(engine, input);
             if (shown_ && options_.panels) options_.panels(engine);
         } catch (...) {
             imgui_.emplace(scale_, options_.fonts);  // The old one may be in the middle of any window.
@@ -49,29 +71,21 @@ private:
         if (input.pressed(Key{'R'})) engine.restart();
     }
 
-    void draw_own_panels(Engine& engine, Input& input) {
-        if (options_.has_shortcuts) return panels_.draw(engine, input);
-        Input filtered = input;
-        std::erase_if(filtered.events, [](const InputEvent& event) {
-            return event.type == InputEvent::Type::key && (Key{event.code} == Key::f2 || Key{event.code} == Key::f3);
-        });
-        panels_.draw(engine, filtered);
-        input.keyboard_taken = filtered.keyboard_taken;
-    }
-
     float scale_;
     OverlayOptions options_;
     std::optional<overlay::ImGuiBridge> imgui_;
     Panels panels_;
-    std::chrono::steady_clock::time_point last_update_ = std::chrono::steady_clock::now();
-    std::chrono::steady_clock::time_point last_input_;
+    std::optional<overlay::Workbench> workbench_;
+    Clock::time_point last_update_ = Clock::now(), last_input_, last_move_;
     Size size_;
+    float3 eye_{};
     bool shown_ = !options_.starts_hidden;
 };
 
 }  // namespace
 
 void add_overlay(Engine& engine, const OverlayOptions& options) {
+    if (options.workbench) engine.set_margins({});  // It throws if there can be none.
     engine.add_layer(std::make_shared<Overlay>(engine.interface_scale(), options));
 }
 

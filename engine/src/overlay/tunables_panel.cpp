@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "panels.h"
 
@@ -51,33 +52,84 @@ bool edit(const Tunable& tunable, TunableValue& value) {
     return changed;
 }
 
-std::string_view section_of(const Tunable& tunable) {
-    for (const std::string_view section : {"picture.", "culling.", "fields."}) {
-        if (tunable.name.starts_with(section)) return section;
+using List = std::vector<const Tunable*>;
+
+bool is_changed(const Tunable* tunable) {
+    return tunable->value != tunable->initial;
+}
+
+std::string owner_of(const Tunable& tunable) {
+    const std::size_t dot = tunable.name.rfind('.');
+    return dot == std::string::npos ? "" : tunable.name.substr(0, dot);
+}
+
+/// A value that is not the default has a coloured name, and a button that puts the default back.
+void draw_row(Tunables& tunables, const Tunable& tunable) {
+    std::string label = tunable.name.substr(tunable.name.rfind('.') + 1);
+    std::ranges::replace(label, '_', ' ');
+    ImGui::PushID(&tunable);
+    const float gap = em(0.2F);
+    form_label(label, tunable.help + (tunable.help.empty() ? "" : "\n") + "--set " + tunable.name,
+               ImGui::GetFrameHeight() + gap, is_changed(&tunable));
+    if (TunableValue value = tunable.value; edit(tunable, value)) tunables.set(tunable.name, value);
+    if (is_changed(&tunable)) {
+        ImGui::SameLine(0, gap);
+        if (icon_button(Icon::reset, ("Back to " + to_text(tunable, tunable.initial)).c_str()))
+            tunables.set(tunable.name, tunable.initial);
     }
-    return "";
+    ImGui::PopID();
+}
+
+/// With `names_owners`, the tunables of each of several files come under its name.
+void draw_list(Tunables& tunables, List list, bool names_owners) {
+    if (names_owners) std::ranges::stable_sort(list, {}, [](const Tunable* each) { return owner_of(*each); });
+    std::string owner =
+        list.empty() || owner_of(*list.front()) != owner_of(*list.back()) ? "" : owner_of(*list.front());
+    for (const Tunable* tunable : list) {
+        if (std::exchange(owner, owner_of(*tunable)) != owner_of(*tunable) && names_owners)
+            ImGui::TextDisabled("%s", owner.c_str());
+        draw_row(tunables, *tunable);
+    }
+    if (std::ranges::count_if(list, is_changed) < 2) return;
+    ImGui::PushID(list[0]);
+    if (ImGui::SmallButton("Reset these")) {
+        for (const Tunable* tunable : list) tunables.set(tunable->name, tunable->initial);
+    }
+    ImGui::PopID();
+}
+
+bool begin_section(const char* title, const List& list) {
+    const auto changed = std::ranges::count_if(list, is_changed);
+    const std::string note = changed > 0 ? " (" + std::to_string(changed) + " changed)" : "";
+    return !list.empty() && ImGui::CollapsingHeader((title + note + "###" + title).c_str());
 }
 
 }  // namespace
 
-void draw_tunables(Tunables& tunables, std::string_view section) {
-    const float label_width = ImGui::CalcTextSize("0").x * 25;
-    for (const Tunable& tunable : tunables.all()) {
-        if (tunable.retired || section_of(tunable) != section) continue;
-        ImGui::PushID(&tunable);
-        ImGui::AlignTextToFramePadding();
-        ImGui::TextUnformatted(tunable.name.c_str());
-        tooltip(tunable.help.c_str());
-        ImGui::SameLine(std::max(label_width, ImGui::GetItemRectSize().x + ImGui::GetFontSize()));
-        ImGui::SetNextItemWidth(-ImGui::GetFontSize() * 1.7F);
-        if (TunableValue value = tunable.value; edit(tunable, value)) tunables.set(tunable.name, value);
-        if (tunable.value != tunable.initial) {
-            ImGui::SameLine();
-            if (ImGui::Button("x")) tunables.set(tunable.name, tunable.initial);
-            tooltip("Back to the default");
-        }
-        ImGui::PopID();
+void draw_scene_tunables(Engine& engine) {
+    List own;
+    for (const Tunable& tunable : engine.tunables().all()) {
+        if (!tunable.retired && !engine.is_setting(tunable)) own.push_back(&tunable);
     }
+    draw_list(engine.tunables(), own, true);
+}
+
+void draw_settings(Engine& engine) {
+    List picture, culling, kernels;
+    for (const Tunable& tunable : engine.tunables().all()) {
+        const std::string owner = owner_of(tunable);
+        if (tunable.retired || owner == "fields" || !engine.is_setting(tunable)) continue;
+        (owner == "picture" || owner == "render" ? picture
+         : owner == "culling"                    ? culling
+                                                 : kernels)
+            .push_back(&tunable);
+    }
+    if (begin_section("Picture", picture)) draw_list(engine.tunables(), picture, false);
+    if (engine.counts().objects > 0 && begin_section("Culling", culling)) {
+        draw_culling(engine);
+        draw_list(engine.tunables(), culling, false);
+    }
+    if (begin_section("Heddle's kernels", kernels)) draw_list(engine.tunables(), kernels, true);
 }
 
 }  // namespace heddle::overlay

@@ -1,72 +1,57 @@
 #include "code_view.h"
 
 #include <array>
+#include <cmath>
 #include <cstdio>
 
-#include "../panels.h"
+#include "../widgets.h"
 
 namespace heddle::overlay {
 namespace {
-
-using Move = TextBuffer::Move;
 
 constexpr std::array<ImU32, 8> ink_colors{IM_COL32(222, 224, 228, 255), IM_COL32(205, 145, 240, 255),
                                           IM_COL32(105, 200, 215, 255), IM_COL32(150, 220, 110, 255),
                                           IM_COL32(245, 185, 115, 255), IM_COL32(230, 210, 130, 255),
                                           IM_COL32(135, 145, 155, 255), IM_COL32(125, 170, 255, 255)};
+constexpr ImU32 paper_color = IM_COL32(15, 17, 22, 255);
 constexpr int gutter_columns = 5;
 
-/// Through a path, since the standard library's other conversions depend on the locale or are deprecated.
-std::string to_utf8(char32_t code) {
-    const bool is_character = code < 0xD800 || (code > 0xDFFF && code <= 0x10FFFF);
-    const std::u8string bytes = std::filesystem::path(std::u32string{is_character ? code : U'\uFFFD'}).u8string();
-    return {bytes.begin(), bytes.end()};
+float line_height() {
+    return std::round(em(1.22F));
 }
 
 }  // namespace
 
-void CodeView::handle_shortcut(char letter, bool shift, Engine& engine) {
-    const std::string selected = buffer.selected_text();
-    if ((letter == 'c' || letter == 'x') && !selected.empty()) engine.set_clipboard(selected);
-    if (letter == 'x') buffer.type("");
-    if (letter == 'v') buffer.type(engine.clipboard());
-    if (letter == 'z' && !shift) buffer.undo();
-    if (letter == 'y' || (letter == 'z' && shift)) buffer.redo();
-    if (letter == 'a') {
-        buffer.move(Move::text_start, false);
-        buffer.move(Move::text_end, true);
-    }
-}
-
-void CodeView::handle_key(const InputEvent& event, bool control, bool shift, Engine& engine) {
-    const Move back = control ? Move::word_left : Move::left, on = control ? Move::word_right : Move::right;
-    const auto key = static_cast<Key>(event.code);
-    if (key == Key::left) return buffer.move(back, shift);
-    if (key == Key::right) return buffer.move(on, shift);
-    if (key == Key::up) return buffer.move_lines(-1, shift);
-    if (key == Key::down) return buffer.move_lines(1, shift);
-    if (key == Key::page_up) return buffer.move_lines(-page_lines_, shift);
-    if (key == Key::page_down) return buffer.move_lines(page_lines_, shift);
-    if (key == Key::home) return buffer.move(control ? Move::text_start : Move::line_start, shift);
-    if (key == Key::end) return buffer.move(control ? Move::text_end : Move::line_end, shift);
-    if (key == Key::backspace) return buffer.erase(back);
-    if (key == Key::del) return buffer.erase(on);
-    if (key == Key::enter) return buffer.new_line();
-    if (key == Key::tab) return buffer.indent(!shift);
-    if (control) handle_shortcut(event.letter, shift, engine);
-}
-
-void CodeView::handle(const InputEvent& event, bool control, bool shift, Engine& engine) {
+void CodeView::handle(const Keystroke& key, Engine& engine) {
     const std::pair before{buffer.cursor(), buffer.revision()};
-    if (event.type == InputEvent::Type::character) buffer.type(to_utf8(static_cast<char32_t>(event.code)));
-    if (event.type == InputEvent::Type::key && event.down) handle_key(event, control, shift, engine);
-    if (before != std::pair{buffer.cursor(), buffer.revision()}) scroll_frames_ = 2;
+    edit_line(buffer, key, engine);
+    if (key.is(Key::up) || key.is(Key::page_up)) buffer.move_lines(key.is(Key::up) ? -1 : -page_lines_, key.shift);
+    if (key.is(Key::down) || key.is(Key::page_down)) buffer.move_lines(key.is(Key::down) ? 1 : page_lines_, key.shift);
+    if (key.is(Key::enter)) buffer.new_line();
+    if (key.is(Key::tab)) buffer.indent(!key.shift);
+    if (key.control && key.is(Key{'/'})) buffer.toggle_comment();
+    if (key.is_shortcut('b')) go_to_bracket();
+    if (before != std::pair{buffer.cursor(), buffer.revision()}) show_cursor();
 }
 
 void CodeView::go_to_line(int number) {
     buffer.place(buffer.offset_at(number - 1, 0));
     scroll_frames_ = 3;
     is_jumping_ = true;
+}
+
+void CodeView::go_to_bracket() {
+    refresh_inks();
+    if (const auto pair = match_bracket(buffer.text(), inks_, buffer.cursor())) buffer.place(pair->second);
+    show_cursor();
+}
+
+void CodeView::refresh_inks() {
+    if (std::exchange(inked_revision_, buffer.revision()) == buffer.revision()) return;
+    inks_ = color_syntax(buffer.text());
+    widest_columns_ = 0;
+    for (int line = 0; line < buffer.line_count(); ++line)
+        widest_columns_ = std::max(widest_columns_, buffer.column_of(buffer.offset_at(line, 1 << 30)));
 }
 
 void CodeView::follow_mouse(float x, float y, float2 cell) {
@@ -96,8 +81,7 @@ void CodeView::draw_line(int line, float x, float y, float cell_width) const {
         column = buffer.advance(column, at);
         if (from > right) return;
         if (at >= first_selected && at < end_selected)
-            list.AddRectFilled({from, y},
-                               {x + static_cast<float>(column) * cell_width, y + ImGui::GetTextLineHeight() + 2},
+            list.AddRectFilled({from, y}, {x + static_cast<float>(column) * cell_width, y + line_height()},
                                IM_COL32(60, 100, 170, 170));
         if (text[at] == '\n') return;
         if (from > left && text[at] != ' ')
@@ -124,28 +108,33 @@ void CodeView::draw_label(const LineNote& note, int line, float x, float y, floa
     const bool fits = after_text + width <= right;
     if (!fits && (note.level == LineNote::Level::fact || buffer.line_of(buffer.cursor()) == line)) return;
     const float start = fits ? after_text : right - width - cell.x;
-    if (!fits) list.AddRectFilled({start - cell.x, y}, {right, y + cell.y}, IM_COL32(8, 10, 14, 255));
+    if (!fits) list.AddRectFilled({start - cell.x, y}, {right, y + cell.y}, paper_color);
     list.AddText({start, y + 1}, color, note.label.c_str());
 }
 
-void CodeView::draw(const std::vector<const Diagnostic*>& marks, const std::map<int, LineNote>& notes, bool has_focus,
-                    float reserved_height) {
-    if (std::exchange(inked_revision_, buffer.revision()) != buffer.revision()) {
-        inks_ = color_syntax(buffer.text());
-        widest_columns_ = 0;
-        for (int line = 0; line < buffer.line_count(); ++line)
-            widest_columns_ = std::max(widest_columns_, buffer.column_of(buffer.offset_at(line, 1 << 30)));
-    }
-    ImGui::PushStyleColor(ImGuiCol_ChildBg, IM_COL32(8, 10, 14, 200));
+// Frames a run of text that is within one line.
+void CodeView::outline(std::size_t begin, std::size_t end, float2 origin, float2 cell, ImU32 color) const {
+    const float2 from = origin + to_float2(int2{buffer.column_of(begin), buffer.line_of(begin)}) * cell;
+    const float right = origin.x + static_cast<float>(buffer.column_of(end)) * cell.x;
+    if (from.x >= ImGui::GetWindowPos().x + (gutter_columns - 0.5F) * cell.x)
+        ImGui::GetWindowDrawList()->AddRect({from.x - 1, from.y}, {right + 1, from.y + cell.y}, color, em(0.15F), 0,
+                                            em(0.07F));
+}
+
+void CodeView::draw(const std::vector<const Diagnostic*>& marks, const std::map<int, LineNote>& notes,
+                    std::span<const Match> matches, bool has_focus, float reserved_height) {
+    refresh_inks();
+    const CodeFont font;
+    ImGui::PushStyleColor(ImGuiCol_ChildBg, paper_color);
     ImGui::BeginChild("code", {0, -reserved_height}, false,
                       ImGuiWindowFlags_HorizontalScrollbar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoNav);
     ImGui::PopStyleColor();
-    const float2 cell{ImGui::CalcTextSize("0").x, ImGui::GetTextLineHeight() + 2},
-        window = to_float2(ImGui::GetWindowSize());
+    const float2 cell{ImGui::CalcTextSize("0").x, line_height()}, window = to_float2(ImGui::GetWindowSize());
     const ImVec2 corner = ImGui::GetCursorScreenPos(), room = ImGui::GetContentRegionAvail();
     const float x = corner.x + gutter_columns * cell.x, left = ImGui::GetWindowPos().x;
     ImGui::InvisibleButton("text", {std::max(static_cast<float>(widest_columns_ + gutter_columns + 2) * cell.x, room.x),
                                     std::max(static_cast<float>(buffer.line_count() + 1) * cell.y, room.y)});
+    was_clicked = ImGui::IsItemActivated();
     follow_mouse(x, corner.y, cell);
     // A notice or a list of errors that takes room must not push the cursor out of view.
     const int lines = std::max(static_cast<int>(window.y / cell.y) - 2, 1);
@@ -155,12 +144,15 @@ void CodeView::draw(const std::vector<const Diagnostic*>& marks, const std::map<
     const auto first = static_cast<int>(ImGui::GetScrollY() / cell.y);
     for (int line = first; line < std::min(first + page_lines_ + 4, buffer.line_count()); ++line) {
         const float y = corner.y + static_cast<float>(line) * cell.y;
-        ImU32 number_color = IM_COL32(105, 112, 122, 255);
+        const bool is_current = line == buffer.line_of(buffer.cursor());
+        ImU32 number_color = is_current ? ink_colors[0] : IM_COL32(112, 120, 132, 255);
+        if (is_current) list.AddRectFilled({left, y}, {left + window.x, y + cell.y}, IM_COL32(255, 255, 255, 10));
         for (const Diagnostic* mark : marks) {
             if (mark->line != line + 1) continue;
             number_color = ImGui::ColorConvertFloat4ToU32(mark->is_error ? error_color : warning_color);
             list.AddRectFilled({left, y}, {left + window.x, y + cell.y},
                                mark->is_error ? IM_COL32(150, 30, 30, 110) : IM_COL32(150, 110, 20, 70));
+            draw_icon(mark->is_error ? Icon::error : Icon::warning, {left, y + 1}, number_color);
             if (ImGui::IsMouseHoveringRect({left, y}, {left + window.x, y + cell.y})) tooltip(mark->message.c_str());
             break;
         }
@@ -171,12 +163,22 @@ void CodeView::draw(const std::vector<const Diagnostic*>& marks, const std::map<
         if (const auto note = notes.find(line + 1); note != notes.end()) draw_label(note->second, line, x, y, cell);
     }
 
+    const std::size_t first_shown = buffer.offset_at(first, 0),
+                      end_shown = buffer.offset_at(first + page_lines_ + 4, 1 << 30);
+    for (auto match = std::ranges::lower_bound(matches, first_shown, {}, &Match::first);
+         match != matches.end() && match->first < end_shown; ++match)
+        outline(match->first, match->second, {x, corner.y}, cell, ImGui::GetColorU32(warning_color));
+    if (const auto pair = has_focus ? match_bracket(buffer.text(), inks_, buffer.cursor()) : std::nullopt) {
+        for (const std::size_t at : {pair->first, pair->second})
+            outline(at, at + 1, {x, corner.y}, cell, IM_COL32(190, 198, 210, 255));
+    }
+
     const float2 cursor = float2{static_cast<float>(buffer.column_of(buffer.cursor()) + gutter_columns),
                                  static_cast<float>(buffer.line_of(buffer.cursor()))} *
                           cell;
     if (has_focus)
         list.AddRectFilled({corner.x + cursor.x, corner.y + cursor.y},
-                           {corner.x + cursor.x + 1.5F, corner.y + cursor.y + cell.y}, IM_COL32_WHITE);
+                           {corner.x + cursor.x + em(0.12F), corner.y + cursor.y + cell.y}, IM_COL32_WHITE);
     if (scroll_frames_ > 0) {
         --scroll_frames_;
         const auto keep_in_view = [](float scroll, float at, float before, float after, float size) {

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <heddle/engine.h>
-
+#include "editing_keys.h"
 #include "line_notes.h"
 #include "syntax.h"
-#include "text_buffer.h"
 
 namespace heddle::overlay {
 
@@ -14,18 +12,21 @@ class CodeView {
 public:
     explicit CodeView(std::string text) : buffer(std::move(text)) {}
 
-    /// Does what a key or character asks.
-    void handle(const InputEvent& event, bool control, bool shift, Engine& engine);
+    void handle(const Keystroke& key, Engine& engine);
     /// Fills the rest of the current window, less `reserved_height`.
-    void draw(const std::vector<const Diagnostic*>& marks, const std::map<int, LineNote>& notes, bool has_focus,
-              float reserved_height);
+    void draw(const std::vector<const Diagnostic*>& marks, const std::map<int, LineNote>& notes,
+              std::span<const Match> matches, bool has_focus, float reserved_height);
     void go_to_line(int number);
+    void go_to_bracket();
+    /// Scrolls to it, if need be.
+    void show_cursor() { scroll_frames_ = 2; }
 
     TextBuffer buffer;
+    bool was_clicked = false;  ///< In the last `draw`.
 
 private:
-    void handle_key(const InputEvent& event, bool control, bool shift, Engine& engine);
-    void handle_shortcut(char letter, bool shift, Engine& engine);
+    void refresh_inks();
+    void outline(std::size_t begin, std::size_t end, float2 origin, float2 cell, ImU32 color) const;
     void draw_line(int line, float x, float y, float cell_width) const;
     void draw_label(const LineNote& note, int line, float x, float y, float2 cell) const;
     void follow_mouse(float x, float y, float2 cell);

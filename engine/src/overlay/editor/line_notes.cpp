@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "../panels.h"
-
 namespace heddle::overlay {
 
 void LineNotes::add(const Explanation& explanation) {

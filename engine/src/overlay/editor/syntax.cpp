@@ -57,4 +57,38 @@ std::vector<Ink> color_syntax(std::string_view source) {
     return inks;
 }
 
+std::optional<Match> match_bracket(std::string_view source, const std::vector<Ink>& inks, std::size_t cursor) {
+    constexpr std::string_view brackets = "()[]{}";
+    for (const std::size_t start : {cursor, cursor - 1}) {
+        const std::size_t kind =
+            start < source.size() && inks[start] == Ink::plain ? brackets.find(source[start]) : std::string_view::npos;
+        if (kind == std::string_view::npos) continue;
+        int depth = 0;
+        // Going back past the start wraps around, and ends the loop too.
+        for (std::size_t at = start; at < source.size(); kind % 2 == 0 ? ++at : --at) {
+            if (inks[at] != Ink::plain) continue;
+            depth += source[at] == brackets[kind] ? 1 : source[at] == brackets[kind ^ 1U] ? -1 : 0;
+            if (depth == 0) return Match{start, at};
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<Match> find_all(std::string_view source, std::string_view wanted, bool whole_words) {
+    const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+    std::string text(source);
+    if (std::ranges::none_of(wanted, is_capital)) {
+        for (char& c : text) c = is_capital(c) ? static_cast<char>(c - 'A' + 'a') : c;
+    }
+    std::vector<Match> found;
+    for (std::size_t at = text.find(wanted); !wanted.empty() && at != std::string::npos;) {
+        const std::size_t end = at + wanted.size();
+        const bool counts =
+            !whole_words || ((at == 0 || !is_word_character(text[at - 1])) && !is_word_character(text[end]));
+        if (counts) found.emplace_back(at, end);
+        at = text.find(wanted, counts ? end : at + 1);
+    }
+    return found;
+}
+
 }  // namespace heddle::overlay

@@ -130,12 +130,47 @@ void TextBuffer::erase(Move towards) {
     type("");
 }
 
+std::pair<int, int> TextBuffer::selected_lines() const {
+    const auto [begin, end] = selection();
+    return {line_of(begin), line_of(end > begin ? end - 1 : end)};
+}
+
+std::size_t TextBuffer::line_end(int line) const {
+    return std::min(text_.find('\n', offset_at(line, 0)), text_.size());
+}
+
+// Blank lines are left alone, and the marks line up at the least indentation.
+void TextBuffer::toggle_comment() {
+    const auto [first, last] = selected_lines();
+    const bool has_selection = cursor_ != anchor_;
+    const auto is_blank = [&](int line) { return first_non_blank(line) >= line_end(line); };
+    bool are_comments = true;
+    std::size_t indentation = text_.size();
+    for (int line = first; line <= last; ++line) {
+        if (is_blank(line)) continue;
+        are_comments = are_comments && text_.compare(first_non_blank(line), 2, "//") == 0;
+        indentation = std::min(indentation, first_non_blank(line) - offset_at(line, 0));
+    }
+    std::string result;
+    for (int line = first; line <= last; ++line) {
+        const std::size_t start = offset_at(line, 0), mark = first_non_blank(line) - start;
+        std::string own = text_.substr(start, line_end(line) - start);
+        if (!is_blank(line))
+            are_comments ? own.erase(mark, own.compare(mark, 3, "// ") == 0 ? 3 : 2) : own.insert(indentation, "// ");
+        result += own + (line < last ? "\n" : "");
+    }
+    const std::size_t from = offset_at(first, 0), from_end = line_end(last) - std::min(cursor_, line_end(last));
+    is_typing_ = false;
+    change(from, line_end(last), result);
+    has_selection ? select(from, cursor_) : place(cursor_ - std::min(from_end, cursor_ - from));
+}
+
 void TextBuffer::indent(bool inwards) {
     const auto [begin, end] = selection();
     if (inwards && begin == end)
         return type(std::string(static_cast<std::size_t>(tab_columns - column_of(begin) % tab_columns), ' '));
-    const int first = line_of(begin), last = line_of(end > begin ? end - 1 : end);
-    const std::size_t from = offset_at(first, 0), to = std::min(text_.find('\n', offset_at(last, 0)), text_.size());
+    const auto [first, last] = selected_lines();
+    const std::size_t from = offset_at(first, 0), to = line_end(last);
     std::string shifted;
     for (int line = first; line <= last; ++line) {
         const std::size_t start =

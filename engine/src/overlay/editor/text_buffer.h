@@ -40,6 +40,10 @@ public:
     void move(Move where, bool selecting);
     void move_lines(int lines, bool selecting);
     void select_word();
+    void select(std::size_t begin, std::size_t end) {
+        place(begin);
+        place(end, true);
+    }
 
     /// These replace the selection.
     void type(std::string_view text) { change(selection().first, selection().second, text); }
@@ -48,6 +52,8 @@ public:
     void erase(Move towards);
     /// Shifts the selected lines.
     void indent(bool inwards);
+    /// Puts `//` before the selected lines, or takes it away if they all have it.
+    void toggle_comment();
     /// Replaces all the text, as one step of undo.
     void replace_all(std::string_view text);
     void undo() { replay(undo_, redo_); }
@@ -61,6 +67,9 @@ private:
 
     [[nodiscard]] std::size_t target_of(Move where) const;
     [[nodiscard]] std::size_t first_non_blank(int line) const;
+    /// The first and the last line that the selection touches.
+    [[nodiscard]] std::pair<int, int> selected_lines() const;
+    [[nodiscard]] std::size_t line_end(int line) const;
     void change(std::size_t begin, std::size_t end, std::string_view text);
     void splice(std::size_t at, std::size_t size, std::string_view text);
     void replay(std::vector<Change>& from, std::vector<Change>& to);

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "profiler_window.h"
+#include "pages.h"
 
 namespace heddle::overlay {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "../plot.h"
-#include "profiler_window.h"
+#include "pages.h"
 
 namespace heddle::overlay {
 namespace {
@@ -103,7 +103,7 @@ void BuffersPage::draw(Engine& engine) {
     ImGui::SameLine();
     const bool asked = ImGui::Button("Read again");
     tooltip("The range and histogram of a buffer over 2 MiB are read only when asked");
-    ImGui::SameLine();
+    same_line_if_room(em(12));
     ImGui::TextDisabled("%zu of %s, %s", buffer.count, buffer.type.c_str(),
                         size_text(static_cast<double>(size_bytes)).c_str());
     save_.draw(engine, "Export", [&](const std::filesystem::path& path) { inspector.save_npy(buffer.name, path); });

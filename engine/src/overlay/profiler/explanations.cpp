@@ -7,8 +7,6 @@
 #include <set>
 #include <string>
 
-#include "../panels.h"
-
 namespace heddle::overlay {
 namespace {
 
@@ -87,6 +85,13 @@ void draw_number(ImDrawList& list, ImVec2 low, ImVec2 high, std::size_t number, 
 }
 
 }  // namespace
+
+std::vector<KernelProfile> list_kernels(Engine& engine) {
+    std::vector<KernelProfile> all = engine.profiler().kernels();
+    std::erase_if(all, [](const KernelProfile& kernel) { return kernel.timing->is_cleared(); });
+    std::ranges::stable_sort(all, {}, &KernelProfile::is_engines);
+    return all;
+}
 
 void keep_explained(Engine& engine, const std::vector<KernelProfile>& kernels,
                     const std::function<bool(const KernelProfile&)>& is_wanted) {

@@ -1,31 +1,12 @@
-// Shows what the warp simulator counted, in the profiler, the editor and the side-by-side window.
+// Shows what the warp simulator counted, in the profiler, the editor and the side-by-side page.
 #pragma once
 
-#include <heddle/engine.h>
-
-#include <chrono>
-#include <functional>
-#include <vector>
+#include "../widgets.h"
 
 namespace heddle::overlay {
 
-/// Limits how often a page reads its data from the engine again.
-class RefreshTimer {
-public:
-    explicit RefreshTimer(int period_ms) : period_(period_ms) {}
-
-    bool is_due() {
-        const auto now = std::chrono::steady_clock::now();
-        if (now < next_) return false;
-        next_ = now + period_;
-        return true;
-    }
-    void at_once() { next_ = {}; }
-
-private:
-    std::chrono::milliseconds period_;
-    std::chrono::steady_clock::time_point next_;
-};
+/// The kernels that have run in this scene, with the program's own first.
+std::vector<KernelProfile> list_kernels(Engine& engine);
 
 /// Asks for an explanation of a wanted kernel that has none, or a stale one. It asks for one at a time, so that frames
 /// go on undisturbed. `kernels` must be fresh.

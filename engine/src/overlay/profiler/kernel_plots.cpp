@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "../plot.h"
-#include "profiler_window.h"
+#include "pages.h"
 
 namespace heddle::overlay {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "profiler_window.h"
+#include "pages.h"
 
 namespace heddle::overlay {
 namespace {
@@ -10,8 +10,8 @@ void draw_facts(const std::vector<Fact>& all) {
     for (const Fact& fact : all) {
         ImGui::TextDisabled("%s", fact.label);
         tooltip(fact.meaning);
-        ImGui::SameLine(ImGui::CalcTextSize("0").x * 22);
-        ImGui::TextUnformatted(fact.value.c_str());
+        ImGui::SameLine(em(11.5F));
+        ImGui::TextWrapped("%s", fact.value.c_str());
         tooltip(fact.meaning);
     }
 }
@@ -48,8 +48,8 @@ bool begin_finding(const char* title, const Finding<Result>& finding, bool pause
 
 void draw_trials(const std::vector<Trial>& trials) {
     for (const Trial& trial : trials) {
-        wrapped_text(trial.passed() ? good_color : error_color,
-                     trial.subject + (trial.passed() ? " agrees with " : " differs from ") + trial.reference);
+        status_text(trial.passed() ? Icon::good : Icon::error,
+                    trial.subject + (trial.passed() ? " agrees with " : " differs from ") + trial.reference);
         ImGui::Indent();
         if (!trial.problem.empty()) wrapped_text(error_color, trial.problem);
         for (const Difference& difference : trial.buffers) ImGui::TextWrapped("%s", to_string(difference).c_str());
@@ -60,18 +60,17 @@ void draw_trials(const std::vector<Trial>& trials) {
 }  // namespace
 
 void KernelsPage::draw_list() {
-    const float letter = ImGui::CalcTextSize("0").x;
     // A long list scrolls by itself, so that the chosen kernel's details stay in sight.
-    constexpr std::size_t max_rows = 12;
+    constexpr std::size_t max_rows = 8;
     const bool scrolls = kernels_.size() > max_rows;
     const float row = ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y;
     if (!ImGui::BeginTable("kernels", 4, ImGuiTableFlags_SizingFixedFit | (scrolls ? ImGuiTableFlags_ScrollY : 0),
                            {0, scrolls ? (max_rows + 1) * row : 0}))
         return;
     ImGui::TableSetupScrollFreeze(0, 1);
-    ImGui::TableSetupColumn("ms", ImGuiTableColumnFlags_WidthFixed, 18 * letter);
-    ImGui::TableSetupColumn("measured", ImGuiTableColumnFlags_WidthFixed, 8 * letter);
-    ImGui::TableSetupColumn("predicted", ImGuiTableColumnFlags_WidthFixed, 9 * letter);
+    ImGui::TableSetupColumn("kernel", ImGuiTableColumnFlags_WidthFixed, em(8.5F));
+    ImGui::TableSetupColumn("measured", ImGuiTableColumnFlags_WidthFixed, em(4.6F));
+    ImGui::TableSetupColumn("predicted", ImGuiTableColumnFlags_WidthFixed, em(4.6F));
     ImGui::TableSetupColumn("verdict", ImGuiTableColumnFlags_WidthStretch);
     ImGui::TableHeadersRow();
     for (const KernelProfile& kernel : kernels_) {
@@ -82,13 +81,14 @@ void KernelsPage::draw_list() {
         if (scrolls && kernel.timing->name() == selected && std::exchange(in_sight_, selected) != selected)
             ImGui::SetScrollHereY();
         ImGui::TableNextColumn();
-        if (kernel.timing->size() > 0)
-            ImGui::Text("%8.4f", kernel.prediction ? kernel.prediction->measured_ms : kernel.timing->median_ms());
+        if (kernel.timing->size() > 0) right_text(ms_text(kernel.timing->median_ms()));
         ImGui::TableNextColumn();
-        if (kernel.prediction) ImGui::Text("%9.4f", kernel.prediction->predicted_ms);
+        if (kernel.prediction) right_text(ms_text(static_cast<float>(kernel.prediction->predicted_ms)));
         ImGui::TableNextColumn();
         draw_outcome(kernel.check_outcome());
         ImGui::TextColored(verdict_color(kernel), "%s", kernel.verdict.c_str());
+        if (ImGui::IsMouseHoveringRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax()) && ImGui::IsWindowHovered())
+            ImGui::SetTooltip("%s", kernel.verdict.c_str());
     }
     ImGui::EndTable();
 }
@@ -108,7 +108,7 @@ void KernelsPage::draw_buttons(Engine& engine, const std::string& kernel) {
          "Look for races and bad accesses in the warp simulator, and compare each variant and the CPU"}};
     for (const Button& button : buttons) {
         if (ImGui::Button(kernel.empty() ? button.all : button.one)) {
-            engine.profiler().request(button.study, kernel);
+            work_.study(engine, button.study, kernel);
             refresh_.at_once();
         }
         tooltip(button.meaning);
@@ -119,7 +119,7 @@ void KernelsPage::draw_buttons(Engine& engine, const std::string& kernel) {
 void KernelsPage::draw_choice(Profiler& profiler, const KernelProfile& kernel) {
     std::optional<Choice> choice;
     if (kernel.forms.size() > 1) {
-        ImGui::SetNextItemWidth(ImGui::GetFontSize() * 14);
+        ImGui::SetNextItemWidth(em(11));
         if (ImGui::BeginCombo("variant", kernel.running.c_str())) {
             for (const std::string& form : kernel.forms) {
                 if (ImGui::Selectable(form.c_str(), form == kernel.running)) choice = {form};
@@ -129,14 +129,14 @@ void KernelsPage::draw_choice(Profiler& profiler, const KernelProfile& kernel) {
         ImGui::SameLine();
     }
     if (!kernel.block_sizes.empty()) {
-        ImGui::SetNextItemWidth(ImGui::GetFontSize() * 5);
+        ImGui::SetNextItemWidth(em(4));
         if (ImGui::BeginCombo("block", std::to_string(kernel.shape.block.x * kernel.shape.block.y).c_str())) {
             for (const unsigned block : kernel.block_sizes) {
                 if (ImGui::Selectable(std::to_string(block).c_str())) choice = {kernel.running, block};
             }
             ImGui::EndCombo();
         }
-        ImGui::SameLine();
+        same_line_if_room(em(8));
     }
     if (kernel.chosen_by == KernelProfile::Chooser::user && ImGui::Button("Undo my choice")) choice = Choice{};
     if (kernel.chosen_by == KernelProfile::Chooser::tuning && ImGui::Button("Forget the tuning")) {
@@ -150,9 +150,8 @@ void KernelsPage::draw_choice(Profiler& profiler, const KernelProfile& kernel) {
     refresh_.at_once();
 }
 
-void KernelsPage::draw_link(const SourceLine& place, const ImVec4& color, const std::string& text,
-                            const std::string& advice) {
-    wrapped_text(color, to_string(place) + ": " + text);
+void KernelsPage::draw_link(const SourceLine& place, Icon icon, const std::string& text, const std::string& advice) {
+    status_text(icon, to_string(place) + ": " + text);
     tooltip("Click to see the line");
     if (ImGui::IsItemClicked()) to_edit_ = place;
     ImGui::Indent();
@@ -172,7 +171,7 @@ void KernelsPage::draw_check(const KernelProfile& kernel, bool is_paused) {
         wrapped_text(is_clean ? good_color : ImGui::GetStyleColorVec4(ImGuiCol_Text),
                      each.subject + ": " + to_string(each) + (is_clean ? ", and found nothing" : ""));
         for (const Defect& defect : each.defects)
-            draw_link(defect.place, defect.is_error() ? error_color : warning_color, defect.message, defect.advice);
+            draw_link(defect.place, defect.is_error() ? Icon::error : Icon::warning, defect.message, defect.advice);
     }
     draw_trials(*check.result);
 }
@@ -183,9 +182,9 @@ void KernelsPage::draw_explanation(const KernelProfile& kernel, bool is_paused) 
     if (is_under_way && !is_paused && !finding.result) ImGui::TextDisabled("Counting what each line costs a GPU...");
     if (!begin_finding("On a GPU, by line", finding, is_paused)) return;
     for (const HotSpot& spot : finding.result->hot_spots)
-        draw_link(spot.place, warning_color, spot.label + ". " + spot.cause, spot.cure);
+        draw_link(spot.place, Icon::warning, spot.label + ". " + spot.cause, spot.cure);
     if (finding.result->hot_spots.empty() && finding.result->is_complete)
-        ImGui::TextColored(good_color, "No line wastes much.");
+        status_text(Icon::good, "No line wastes much.");
     draw_facts(facts(*finding.result));
 }
 
@@ -225,33 +224,35 @@ std::optional<SourceLine> KernelsPage::draw(Engine& engine) {
         return k.check.pending || k.sweep.pending || k.counters.pending;
     };
     if (refresh_.is_due() || engine.frames_drawn() < 20 || std::ranges::any_of(kernels_, is_pending)) {
-        kernels_ = engine.profiler().kernels();
+        kernels_ = list_kernels(engine);
         keep_explained(engine, kernels_,
                        [&](const KernelProfile& k) { return !k.has_cost || k.timing->name() == selected; });
     }
 
     draw_buttons(engine, "");
-    if (bool enabled = engine.profiler().enabled(); ImGui::Checkbox("Time kernels and passes", &enabled))
+    if (bool enabled = engine.profiler().enabled(); ImGui::Checkbox("Timing", &enabled))
         engine.profiler().set_enabled(enabled);
+    tooltip("Whether kernels and passes are timed, or only whole frames");
     if (!error_.empty()) wrapped_text(error_color, error_);
     if (kernels_.empty()) return std::nullopt;
 
     auto kernel = std::ranges::find_if(kernels_, [&](const KernelProfile& k) { return k.timing->name() == selected; });
     if (kernel == kernels_.end()) {
-        // The slowest of those that still run is the likeliest question.
+        // The slowest of the program's own that still run is the likeliest question.
         const auto rank = [&](const KernelProfile& k) {
-            return std::tuple(k.timing->is_current(engine.frames_drawn()), k.timing->size() > 1, k.timing->median_ms());
+            return std::tuple(k.timing->is_current(engine.frames_drawn()), k.timing->size() > 1, !k.is_engines,
+                              k.timing->median_ms());
         };
         kernel = std::ranges::max_element(kernels_, {}, rank);
         if (kernel->timing->size() > 1) selected = kernel->timing->name();
     }
     draw_list();
     ImGui::Separator();
-    ImGui::AlignTextToFramePadding();
-    ImGui::TextUnformatted(kernel->timing->name().c_str());
-    ImGui::SameLine();
+    ImGui::TextColored(accent_color, "%s", kernel->timing->name().c_str());
+    same_line_if_room(ImGui::CalcTextSize(kernel->verdict.c_str()).x);
+    wrapped_text(verdict_color(*kernel), kernel->verdict);
     guarded([&] { draw_buttons(engine, kernel->timing->name()); });
-    if (ImGui::Button("Edit")) to_edit_ = kernel->place;
+    if (ImGui::Button("Edit source")) to_edit_ = kernel->place;
     guarded([&] { draw_details(engine, *kernel); });
     return std::exchange(to_edit_, std::nullopt);
 }

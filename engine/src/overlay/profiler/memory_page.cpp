@@ -1,4 +1,4 @@
-#include "profiler_window.h"
+#include "pages.h"
 
 namespace heddle::overlay {
 
@@ -13,19 +13,20 @@ void draw_memory(const Engine& engine) {
         text_of(by_place[0]).c_str(), text_of(by_place[1]).c_str(), text_of(by_place[2]).c_str(),
         text_of(engine.free_memory_bytes()).c_str(), text_of(engine.info().memory_bytes).c_str());
 
-    const float letter = ImGui::CalcTextSize("0").x;
     for (std::size_t first = 0, end = 0; first < uses.size(); first = end) {
         std::size_t total = 0;
         for (; end < uses.size() && uses[end].owner == uses[first].owner; ++end) total += uses[end].size_bytes;
         ImGui::PushID(uses[first].owner.c_str());
         const bool is_open = ImGui::TreeNodeEx("owner", end - first <= 8 ? ImGuiTreeNodeFlags_DefaultOpen : 0, "%s",
                                                uses[first].owner.c_str());
-        ImGui::SameLine(letter * 44);
-        ImGui::Text("%11s", text_of(total).c_str());
+        ImGui::SameLine();
+        right_text(text_of(total));
         for (std::size_t i = first; is_open && i < end; ++i) {
-            ImGui::TextDisabled("  %s", uses[i].name.c_str());
-            ImGui::SameLine(letter * 44);
-            ImGui::TextDisabled("%11s  %s", text_of(uses[i].size_bytes).c_str(), to_string(uses[i].place));
+            clipped_text(uses[i].name, ImGui::GetContentRegionAvail().x - em(9), faint_color());
+            ImGui::SameLine();
+            ImGui::TextDisabled("%s", to_string(uses[i].place));
+            ImGui::SameLine();
+            right_text(text_of(uses[i].size_bytes), faint_color());
         }
         if (is_open) ImGui::TreePop();
         ImGui::PopID();

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "../plot.h"
-#include "profiler_window.h"
+#include "pages.h"
 
 namespace heddle::overlay {
 namespace {
@@ -59,6 +59,7 @@ void TimelinePage::draw_tracks() {
     }
     if (hovered != nullptr) ImGui::SetTooltip("%s: %.4f ms", hovered->name, hovered->elapsed_ms);
 
+    const CodeFont font;
     ImGui::TextDisabled("    start       ms  Click one to zoom to it");
     ImGui::BeginChild("events");
     for (const Event& event : events) {
@@ -92,7 +93,7 @@ void TimelinePage::draw(Engine& engine) {
     ImGui::SetNextItemWidth(ImGui::GetFontSize() * 8);
     ImGui::SliderFloat("##zoom", &zoom_, 1, 1000, "zoom %.1f",
                        ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
-    ImGui::SameLine();
+    same_line_if_room(em(17));
     save_.draw(engine, "Save for Perfetto",
                [&](const std::filesystem::path& path) { save_file(path, trace_json(profiler.timeline())); });
     ImGui::TextWrapped(

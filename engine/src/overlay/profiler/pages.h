@@ -1,19 +1,19 @@
-// The profiler's window and its pages.
+// The profiler's pages.
 #pragma once
-
-#include <heddle/panels.h>
 
 #include <cmath>
 #include <cstdio>
 #include <utility>
 
-#include "../panels.h"
+#include "../long_work.h"
 #include "explanations.h"
 
 namespace heddle::overlay {
 
 class KernelsPage {
 public:
+    explicit KernelsPage(LongWork& work) : work_(work) {}
+
     /// Returns the line that the user wants to edit, if any.
     std::optional<SourceLine> draw(Engine& engine);
 
@@ -23,11 +23,12 @@ private:
     void draw_list();
     void draw_buttons(Engine& engine, const std::string& kernel);
     void draw_choice(Profiler& profiler, const KernelProfile& kernel);
-    void draw_link(const SourceLine& place, const ImVec4& color, const std::string& text, const std::string& advice);
+    void draw_link(const SourceLine& place, Icon icon, const std::string& text, const std::string& advice);
     void draw_check(const KernelProfile& kernel, bool is_paused);
     void draw_explanation(const KernelProfile& kernel, bool is_paused);
     void draw_details(Engine& engine, const KernelProfile& kernel);
 
+    LongWork& work_;
     std::vector<KernelProfile> kernels_;
     std::string in_sight_;  ///< The kernel that the list last scrolled to.
     RefreshTimer refresh_{400};
@@ -100,22 +101,5 @@ private:
 };
 
 void draw_memory(const Engine& engine);
-
-class ProfilerWindow {
-public:
-    /// An empty `subject` keeps the last.
-    void show(ProfilerPage page, const std::string& subject);
-    void toggle() { is_open_ = !is_open_; }
-    [[nodiscard]] bool is_open() const { return is_open_; }
-    /// Returns the line that the user wants to edit, if any.
-    std::optional<SourceLine> draw(Engine& engine);
-
-private:
-    bool is_open_ = false;
-    std::optional<ProfilerPage> wanted_;
-    KernelsPage kernels_;
-    TimelinePage timeline_;
-    BuffersPage buffers_;
-};
 
 }  // namespace heddle::overlay
