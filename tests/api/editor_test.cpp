@@ -38,7 +38,7 @@ TEST(TextBuffer, AnyEditingCanBeUndoneAndRedone) {
     TextBuffer buffer(original);
     Random random(1);
     for (int i = 0; i < 1500; ++i) {
-        const unsigned choice = random.bits() % 8;
+        const unsigned choice = random.bits() % 9;
         const auto move = static_cast<Move>(random.bits() % 8);
         if (choice < 2) buffer.move(move, choice == 0);
         if (choice == 2) buffer.type(i % 3 == 0 ? "/*é\"\n" : "q");
@@ -46,6 +46,7 @@ TEST(TextBuffer, AnyEditingCanBeUndoneAndRedone) {
         if (choice == 4) buffer.indent(i % 2 == 0);
         if (choice == 5) buffer.new_line();
         if (choice == 6) buffer.move_lines(i % 5 - 2, true);
+        if (choice == 8) buffer.toggle_comment();
         if (choice == 7) buffer.undo();
         ASSERT_EQ(color_syntax(buffer.text()).size(), buffer.text().size());
     }
@@ -55,6 +56,37 @@ TEST(TextBuffer, AnyEditingCanBeUndoneAndRedone) {
     EXPECT_EQ(buffer.text(), original);
     for (int i = 0; i < 1501; ++i) buffer.redo();
     EXPECT_EQ(buffer.text(), last);
+}
+
+TEST(TextBuffer, CommentsLinesTogetherAndBack) {
+    const std::string original = "  a\n\n    // b\nc";
+    TextBuffer buffer(original);
+    buffer.select(3, original.size() - 1);
+    buffer.toggle_comment();
+    EXPECT_EQ(buffer.text(), "  // a\n\n  //   // b\nc");
+    buffer.toggle_comment();
+    EXPECT_EQ(buffer.text(), original);
+    buffer.place(original.size());
+    buffer.toggle_comment();
+    buffer.type("!");
+    EXPECT_TRUE(buffer.text().ends_with("\n// c!"));
+}
+
+TEST(Syntax, MatchesBracketsOutsideCommentsAndStrings) {
+    const std::string_view text = "f(a[0], \")\" /* ( */, (b)) }";
+    const auto match = [&](std::size_t cursor) { return match_bracket(text, color_syntax(text), cursor); };
+    EXPECT_EQ(match(1), Match(1, 24));
+    EXPECT_EQ(match(25), Match(24, 1));
+    EXPECT_EQ(match(3), Match(3, 5));
+    for (const std::size_t none : {0, 9, 15, 26, 27}) EXPECT_FALSE(match(none)) << none;
+}
+
+TEST(Syntax, FindsByCaseOnlyWithACapital) {
+    using Matches = std::vector<Match>;
+    EXPECT_EQ(find_all("n N nn_n n", "n", true), (Matches{{0, 1}, {2, 3}, {9, 10}}));
+    EXPECT_EQ(find_all("n N nn", "N", false), (Matches{{2, 3}}));
+    EXPECT_EQ(find_all("aaa", "aa", false), (Matches{{0, 2}}));
+    EXPECT_TRUE(find_all("a", "", false).empty());
 }
 
 TEST(Syntax, TellsTheKindsApart) {
