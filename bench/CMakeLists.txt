@@ -4,4 +4,5 @@ target_include_directories(heddle_bench PUBLIC .)
 target_link_libraries(heddle_bench PUBLIC heddle::overlay OpenMP::OpenMP_CXX PRIVATE heddle_samples fmt::fmt nlohmann_json::nlohmann_json)
 # The baseline gets the same compiler settings as the kernel that it is held against.
 set_source_files_properties(simd_particles.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math;-ffp-contract=fast")
+heddle_unite(heddle_bench)
 heddle_add_kernels(heddle_bench bench.cu)

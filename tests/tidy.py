@@ -73,9 +73,14 @@ def compiler_flags(command: str) -> Flags:
     return tuple(shlex.split(re.sub(r" -include \S*cmake_pch\.hxx", "", command.rsplit(" -o ", 1)[0]))[1:])
 
 
+def sources_in(file: pathlib.Path) -> list[pathlib.Path]:
+    """CMake's unity sources only include others."""
+    return [*map(pathlib.Path, re.findall(r'#include "(.*)"', file.read_text()))] if file.parent.name == "Unity" else [file]
+
+
 def main(build: str, *names: str) -> int:
-    built = {pathlib.Path(entry["file"]): compiler_flags(entry["command"])
-             for entry in json.loads(pathlib.Path(build, "compile_commands.json").read_text())}
+    built = {source: compiler_flags(entry["command"])
+             for entry in json.loads(pathlib.Path(build, "compile_commands.json").read_text()) for source in sources_in(pathlib.Path(entry["file"]))}
     jobs, alike = [], {}
     for file in sorted(ROOT / name for name in names if name.endswith((".cpp", ".cu"))):
         flags = flags_of(file, built)
