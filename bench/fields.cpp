@@ -60,7 +60,7 @@ Result wind(const Setup& setup) {
         {"with all else in a frame of 10 steps but GL", per_second(millions, frame_ms).value, result.unit});
     engine.clear_scene();
     result.baselines.push_back({"a copy of as many bytes",
-                                1e-6 * copy_bytes_per_second(engine, 19 * cells) / (2 * 19 * sizeof(float)),
+                                1e-6 * copy_bytes_per_second(engine, 19 * cells) / (sizeof(float) * 2 * 19),
                                 result.unit});
     return result;
 }

@@ -21,7 +21,7 @@ __device__ Extremes find_extremes(Cells cells, Read read) {
     bool has_nan = false;
     for (auto i : cells) {
         const auto value = read(i);
-        has_nan |= value != value;
+        has_nan |= isnan(value);
         low = value < low && value > -INFINITY ? value : low;
         high = value > high && value < INFINITY ? value : high;
     }

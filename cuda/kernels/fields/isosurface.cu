@@ -12,7 +12,7 @@ __device__ unsigned classify_face(const IsosurfaceArgs& a, Read read, unsigned f
     unsigned bits = 0;
     for (unsigned k = 0; k < 4; ++k) {
         const auto value = read(first + (k & 1U) + (k >> 1U) * a.field.shape.x);
-        bits |= (value > level ? 1U << k : 0) | (value == value ? 0 : 256U);
+        bits |= (value > level ? 1U << k : 0) | (isnan(value) ? 256U : 0);
     }
     return bits;
 }

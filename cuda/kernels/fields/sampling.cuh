@@ -43,7 +43,7 @@ template <class Real>
 __device__ float place_in(Scale scale, Real value) {
     const auto place =
         static_cast<float>((value - static_cast<Real>(scale.low)) * static_cast<Real>(scale.inverse_range));
-    return value == value ? clamp(place, 0.0F, 1.0F) : -1;
+    return isnan(value) ? -1 : clamp(place, 0.0F, 1.0F);
 }
 
 }  // namespace heddle::kernels

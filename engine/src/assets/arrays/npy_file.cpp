@@ -156,9 +156,9 @@ const char* NpyFile::element(std::size_t index) const {
     if (!is_fortran) return data.data() + index * element_bytes;
     // The last dimension is the fastest in C order, and the slowest here.
     std::size_t place = 0;
-    for (auto size = dimensions.rbegin(); size != dimensions.rend(); ++size) {
-        place = place * *size + index % *size;
-        index /= *size;
+    for (std::size_t axis = dimensions.size(); axis-- > 0;) {
+        place = place * dimensions[axis] + index % dimensions[axis];
+        index /= dimensions[axis];
     }
     return data.data() + place * element_bytes;
 }

@@ -149,13 +149,14 @@ const Version* HistoryView::draw() {
     if (versions_.empty()) ImGui::TextDisabled("Kernel files have a history, once they have run.");
     if (versions_.empty() || !ImGui::BeginTable("versions", 7, ImGuiTableFlags_ScrollY)) return nullptr;
     const bool is_wide = ImGui::GetWindowWidth() > em(40);
-    for (const float width : {1.6F, 0.0F, is_wide ? 4 : 0.1F, 3.9F, 5.4F, 6.6F, 3.8F})
+    for (const float width : {1.6F, 0.0F, is_wide ? 4 : 0.1F, 3.9F, 5.4F, 7.2F, 3.8F})
         ImGui::TableSetupColumn("", width > 0 ? ImGuiTableColumnFlags_WidthFixed : ImGuiTableColumnFlags_WidthStretch,
                                 em(width));
     float longest_ms = 1e-9F;
     for (const Version& version : versions_) longest_ms = std::max(longest_ms, time_of(version).value_or(0));
     const Version* wanted = nullptr;
-    for (auto version = versions_.rbegin(); version != versions_.rend(); ++version) {
+    for (std::size_t i = versions_.size(); i-- > 0;) {
+        const Version* version = &versions_[i];
         const std::optional<float> ms = time_of(*version);
         ImGui::PushID(version->number);
         ImGui::TableNextColumn();
@@ -176,7 +177,7 @@ const Version* HistoryView::draw() {
         draw_answer(*version);
         ImGui::TableNextColumn();
         if (version->is_running) ImGui::TextColored(accent_color, "running");
-        if (!version->is_running && ImGui::SmallButton("Restore")) wanted = &*version;
+        if (!version->is_running && ImGui::SmallButton("Restore")) wanted = version;
         ImGui::PopID();
     }
     ImGui::EndTable();
