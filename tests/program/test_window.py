@@ -28,15 +28,14 @@ class Window(WindowTest):
         self.wait_for("the galaxy", lambda: "galaxy" in self.xdotool("getwindowname", self.window))
         self.click(60, 15)
         self.click(60, 45)
-        self.xdotool("type", "mine\n")
-        self.wait_for("the new scene", lambda: "mine" in self.xdotool("getwindowname", self.window))
+        self.wait_for("the new scene", lambda: "scene" in self.xdotool("key", "Return", "sleep", 0.5, "getwindowname", self.window))
         self.wait_for("its sparks", lambda: max(self.pixels(320, 200, 200, 150)[2::4]) > 200)
         for x in (408, 482, 482):  # Screenshot, Record and Stop.
             self.click(x, 15)
         self.wait_for("the video", lambda: list(self.folder.glob("heddle-*.mp4")))
         report = self.close()
         self.assertEqual(list(Image.open(*self.folder.glob("heddle-*.png")).size), report["size"])
-        self.assertLessEqual({"attract", "flow"}, {kernel["name"] for kernel in report["kernels"]})
+        self.assertEqual({"attract", "flow"} & {kernel["name"] for kernel in report["kernels"]}, {"flow"})
         self.assertIn("shows_editor 1", (self.folder / "data/heddle/layout.txt").read_text())
 
     def test_pause_step_and_both_cameras(self):
