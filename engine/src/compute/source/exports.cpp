@@ -230,7 +230,7 @@ private:
         return code +
                "static_assert(always_false<Constant<heddle_kernel>>, \"steps launch a __global__ function of "
                "this file, by its name. A template's arguments must be constants from outside any "
-               "function\");\n}\n";
+               "function\");\nreturn 0;\n}\n";
     }
 
     [[nodiscard]] std::string tables(const Prelude::Words& members) const {
