@@ -24,7 +24,7 @@ constexpr Kind kinds[] = {
     {"Hand-over", "",
      "Passing buffers between OpenGL and the kernels: the GPU's switch in shared mode, or else the copy"},
 };
-constexpr std::size_t own = 0, drawing = 6, hand_over = 7;
+constexpr std::size_t programs = 0, drawing = 6, hand_over = 7;
 
 std::size_t kind_of(const Timing& timing) {
     if (timing.kind() == TimingKind::map) return hand_over;
@@ -110,7 +110,7 @@ void TimingPanel::read(const Engine& engine, bool keeps_order) {
 
 void TimingPanel::draw_cells(float ms, std::size_t kind, const ImVec4& color) const {
     ImGui::TableNextColumn();
-    share_bar(ms / whole_ms_, kind == own         ? series_color(0)
+    share_bar(ms / whole_ms_, kind == programs    ? series_color(0)
                               : kind == hand_over ? series_color(2)
                               : kind > hand_over  ? IM_COL32(130, 135, 145, 255)
                                                   : series_color(1));

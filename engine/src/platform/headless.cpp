@@ -19,7 +19,7 @@
 namespace heddle::platform {
 namespace {
 
-constexpr const char* remedy = "Install libegl1, and the GPU's driver or libegl-mesa0 and libgl1-mesa-dri.";
+constexpr const char* egl_remedy = "Install libegl1, and the GPU's driver or libegl-mesa0 and libgl1-mesa-dri.";
 
 /// GLVND finds EGL drivers by JSON vendor files, which servers and containers often lack though they have the driver.
 /// If NVIDIA's is missing, returns a list of vendor files that includes our copy of it.
@@ -52,11 +52,11 @@ struct Egl {
         if (const std::string list = missing_vendor_list(); !list.empty())
             vendors.emplace("__EGL_VENDOR_LIBRARY_FILENAMES", list.c_str());
         if (!library.find("eglGetProcAddress", get_proc_address))
-            throw Error(Blame::system, "draw without a window", library.error(), remedy);
+            throw Error(Blame::system, "draw without a window", library.error(), egl_remedy);
         const auto find = [&](const char* name, auto& function) {
             function = reinterpret_cast<std::remove_reference_t<decltype(function)>>(get_proc_address(name));
             if (function == nullptr)
-                throw Error(Blame::system, "draw without a window", fmt::format("EGL lacks {}", name), remedy);
+                throw Error(Blame::system, "draw without a window", fmt::format("EGL lacks {}", name), egl_remedy);
         };
 #define HEDDLE_FIND(name) find(#name, name);
         HEDDLE_EGL_FUNCTIONS(HEDDLE_FIND)
@@ -123,7 +123,7 @@ public:
             refusal = fmt::format("EGL error {:#x}", egl_.eglGetError());
         }
         throw Error(Blame::system, "draw without a window",
-                    refusal.empty() ? "EGL finds no device" : "no device has OpenGL 4.5 (" + refusal + ")", remedy);
+                    refusal.empty() ? "EGL finds no device" : "no device has OpenGL 4.5 (" + refusal + ")", egl_remedy);
     }
 
     ~Headless() override {

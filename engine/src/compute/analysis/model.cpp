@@ -14,8 +14,8 @@ namespace {
 
 using Bound = Prediction::Bound;
 
-/// Shares of a ceiling. Above `near`, that ceiling is the limit. Above `past`, the model is wrong.
-constexpr double near = 0.7, past = 1.15;
+/// Shares of a ceiling. Above `near_ceiling`, that ceiling is the limit. Above `past`, the model is wrong.
+constexpr double near_ceiling = 0.7, past = 1.15;
 
 /// Returns the verdict and its remedy.
 std::pair<std::string, std::string> verdict_of(const KernelProfile& kernel) {
@@ -115,7 +115,7 @@ Prediction predict(const Observed& observed, const Ceilings& ceilings) {
         p.bound = Bound::launch;
     else if (p.share_of_ceiling > past)
         p.bound = in_cache_ms <= past * p.measured_ms ? Bound::cache : Bound::impossible;
-    else if (p.share_of_ceiling >= near)
+    else if (p.share_of_ceiling >= near_ceiling)
         p.bound = p.memory_ms >= p.arithmetic_ms ? Bound::memory : Bound::arithmetic;
     else
         p.bound = observed.threads < observed.resident_threads / 2 ? Bound::too_few_threads : Bound::latency;
