@@ -30,6 +30,7 @@
 #include <heddle/particles.h>
 #include <heddle/profiler.h>
 #include <heddle/queries.h>
+#include <heddle/remote_window.h>
 #include <heddle/scene.h>
 #include <heddle/shapes.h>
 #include <heddle/system_info.h>
@@ -84,7 +85,8 @@ public:
     bool step(Update update) { return step(std::move(update), {}); }
     /// For a program with its own simulation loop, to call after each iteration. It runs a frame only when one is due,
     /// and less often if drawing would take over a tenth of the time. It never waits for vsync, but stops the host from
-    /// getting more than a few milliseconds ahead of the device. While a window is paused, it keeps drawing and blocks.
+    /// getting more than a few milliseconds ahead of the device. While someone has paused it, it keeps drawing and
+    /// blocks.
     bool step_if_due(const FrameCallback& callback = {}, float max_per_second = 60);
     /// Runs `callback` now, between frames, and draws nothing. It maps buffers only if it uses one that GL draws.
     void compute(const FrameCallback& callback);
@@ -269,8 +271,17 @@ public:
     /// mouse, the HUD and picking stay in the picture's pixels. Throws with Display::host.
     void set_margins(const Margins& margins);
     [[nodiscard]] Margins margins() const;
-    /// The title of Heddle's own window, if it has one.
+    /// The title of Heddle's own window and of a remote one.
     void set_title(const std::string& title);
+
+    /// Shows every frame in that window too, and takes its input, for the rest of the engine's life. With
+    /// `EngineOptions::vsync`, a headless engine then runs 60 frames a second. Throws if there already is one, and
+    /// with Display::none or Display::host.
+    void attach(std::unique_ptr<RemoteWindow> window);
+    /// Whether someone can see it and give it input: it has a window of its own, or a remote one.
+    [[nodiscard]] bool is_interactive() const;
+    /// If there is a remote window, sends a copy of the file to the machine of whoever controls it.
+    void offer_download(const std::filesystem::path& file);
 
     /// Adds to the next frame's input, as a window would.
     void send(const InputEvent& event);

@@ -229,7 +229,34 @@ Margins Engine::margins() const {
 }
 
 void Engine::set_title(const std::string& title) {
+    state().display.title = title;
     if (state().context) state().context->surface().set_title(title);
+    if (state().display.remote) state().display.remote->window().set_title(title);
+}
+
+void Engine::attach(std::unique_ptr<RemoteWindow> window) {
+    const std::string attempt = "attach a remote window";
+    state().require_gl(attempt);
+    state().enter_between_frames(attempt);
+    frame::DisplayState& display = state().display;
+    if (!window || display.remote)
+        throw Error(Blame::input, attempt, window ? "this engine has one already" : "it is null");
+    if (info().display == Display::host)
+        throw Error(Blame::input, attempt, "the host program owns the picture",
+                    "Make the engine with Display::headless.");
+    window->set_title(display.title);
+    const EngineOptions& options = state().options;
+    const bool is_headless = info().display == Display::headless;
+    display.remote.emplace(state().context->api(), std::move(window), is_headless && options.vsync);
+    if (is_headless && info().backend == Backend::cuda && options.watch_files) state().kernels->reloader.warm_up();
+}
+
+bool Engine::is_interactive() const {
+    return state().display.is_interactive();
+}
+
+void Engine::offer_download(const std::filesystem::path& file) {
+    if (state().display.remote) state().display.remote->window().offer_download(file);
 }
 
 const SystemInfo& Engine::info() const {
@@ -249,6 +276,7 @@ std::string Engine::clipboard() const {
 
 void Engine::set_clipboard(const std::string& text) {
     if (state().context) state().context->surface().set_clipboard(text);
+    if (state().display.remote) state().display.remote->window().set_clipboard(text);
 }
 
 Size Engine::size() const {
@@ -258,7 +286,7 @@ Size Engine::display_size() const {
     return state().display.whole_size;
 }
 float Engine::interface_scale() const {
-    return state().context ? state().context->surface().interface_scale() : 1;
+    return state().display.interface_scale();
 }
 std::uint64_t Engine::frames_drawn() const {
     return state().profiler.frame;

@@ -55,7 +55,12 @@ bool EngineState::step_if_due(const Engine::FrameCallback& callback, Engine& eng
         pacer_.emplace(*device);
         if (context) context->surface().stop_waiting_for_vsync();
     }
-    const auto holds_the_loop = [&] { return scene.clock.paused && info.display == Display::window; };
+    if (display.remote) display.remote->waits_for_refresh = false;
+    if (display.remote && display.remote->is_reading()) {
+        enter();
+        display.remote->collect();
+    }
+    const auto holds_the_loop = [&] { return scene.clock.paused && display.is_interactive(); };
     pacer_->keep_up();
     if (!holds_the_loop() && !pacer_->is_due(max_per_second)) return !loop.stopped;
 

@@ -5,7 +5,7 @@
 namespace heddle::frame {
 
 DisplayState::DisplayState(Services& services)
-    : whole_size(services.options.size), size(whole_size), services_(services) {
+    : whole_size(services.options.size), size(whole_size), title(services.options.title), services_(services) {
     if (!services.context) return;
     const auto guard = services.guard_gl_state();
     const auto owner = services.own("renderer");
@@ -57,11 +57,22 @@ void DisplayState::shift_mouse(int2 by) {
     }
 }
 
+float DisplayState::interface_scale() const {
+    if (remote_shape_) return remote_shape_->interface_scale;
+    return services_.context ? services_.context->surface().interface_scale() : 1;
+}
+
 void DisplayState::update(Engine& engine) {
+    if (remote) {
+        remote->collect();
+        const std::optional<RemoteWindow::Shape> shape = remote->window().poll(engine, input);
+        if (services_.info.display == Display::headless) remote_shape_ = shape;
+    }
     input.mouse = mouse_;
     platform::apply_events(input);
     mouse_ = input.mouse;
     if (renderer) whole_size = host_target ? host_target->size : services_.context->surface().size();
+    if (remote_shape_) whole_size = remote_shape_->size;
     place_picture(margins);
     canvas.corners.clear();
     canvas.indices.clear();

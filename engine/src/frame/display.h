@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frame/hud_list.h"
+#include "frame/remote_link.h"
 #include "frame/services.h"
 #include "platform/host_camera.h"
 #include "render/renderer.h"
@@ -18,6 +19,8 @@ public:
     bool poll();
     /// Follows a change of size, applies the events to `input`, and lets each layer fill `canvas`.
     void update(Engine& engine);
+    [[nodiscard]] bool is_interactive() const { return remote || services_.info.display == Display::window; }
+    [[nodiscard]] float interface_scale() const;
     /// Makes the targets for a display of that size.
     void resize(Size wanted, const Margins& room);
 
@@ -32,13 +35,16 @@ public:
     std::vector<std::shared_ptr<Layer>> layers;
     HudList hud, annotations;
     Canvas canvas;
+    std::optional<RemoteLink> remote;
+    std::string title;
 
 private:
     void place_picture(const Margins& room);
     void shift_mouse(int2 by);
 
     Services& services_;
-    float2 mouse_ = input.mouse;  ///< In the display's pixels.
+    std::optional<RemoteWindow::Shape> remote_shape_;  ///< Only for a headless engine.
+    float2 mouse_ = input.mouse;                       ///< In the display's pixels.
 };
 
 }  // namespace heddle::frame

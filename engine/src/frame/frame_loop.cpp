@@ -28,6 +28,11 @@ bool FrameLoop::step(Engine& engine, const Engine::UpdateCallback& on_update, co
         if (display_.renderer->settings.raster() == Raster::automatic) try_raster_paths(plan);
         fences_[profiler_.frame % fences_.size()] = gl::make_fence(context->api());
         context->api().Flush();
+        if (display_.remote) {
+            profile::trace(profiler_, "present remotely", [&] {
+                display_.remote->present(display_.renderer->display(), display_.margins, profiler_.frame);
+            });
+        }
     }
     if (simulates) scene_.clock.end_simulated_frame();
     host_bytes_ = services_.buffers->take_host_bytes();
@@ -189,6 +194,7 @@ void FrameLoop::finish() {
     services_.kernels->console.end_frame();
     services_.device->finish();
     if (services_.context) services_.context->api().Finish();
+    if (display_.remote) display_.remote->collect();
     collect(profiler_.frame);
 }
 

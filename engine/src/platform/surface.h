@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/handle.h"
+#include "core/text.h"
 
 namespace heddle::platform {
 
@@ -38,7 +39,7 @@ public:
     [[nodiscard]] bool is_fullscreen() const { return is_fullscreen_; }
     [[nodiscard]] virtual float interface_scale() const { return 1; }
     [[nodiscard]] virtual std::string clipboard() const { return clipboard_; }
-    virtual void set_clipboard(const std::string& text) { clipboard_ = text; }
+    virtual void set_clipboard(const std::string& text) { clipboard_ = core::normalise_text(text); }
 
 private:
     virtual void make_current() = 0;

@@ -55,6 +55,7 @@ void Capture::draw_buttons(Engine& engine) {
             const std::filesystem::path path = free_name(engine, ".png");
             create_file(path, "");  // Another run in this folder may be looking for a name too.
             save_png(picture_of(engine), path);
+            engine.offer_download(path);
             tell_(Icon::good, "Saved " + path.filename().string());
         } catch (const std::exception& error) {
             tell_(Icon::error, error.what());
@@ -73,6 +74,7 @@ void Capture::draw_buttons(Engine& engine) {
         if (video_) {
             video_->finish();
             video_.reset();
+            engine.offer_download(video_path_);
             return tell_(Icon::good, "Saved " + video_path_.filename().string());
         }
         video_.emplace(video_path_ = free_name(engine, ".mp4"), frames_per_second);
