@@ -11,6 +11,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+std::string imgui_clipboard() {
+    const char* text = ImGui::GetClipboardText();
+    return text != nullptr ? text : "";
+}
+
 class Overlay final : public Layer {
 public:
     Overlay(float scale, const OverlayOptions& options)
@@ -55,6 +60,10 @@ private:
                                            std::chrono::duration<float>(now - std::exchange(last_update_, now)).count(),
                                            !engine.is_cursor_captured());
         if (options_.has_shortcuts && input.pressed(Key::f1)) shown_ = !shown_;
+        // ImGui's text fields use a clipboard of its own.
+        if (ImGui::GetIO().WantTextInput && ImGui::GetIO().KeyCtrl && input.pressed(Key{'V'}))
+            ImGui::SetClipboardText(engine.clipboard().c_str());
+        const std::string copied = imgui_clipboard();
         try {
             if (workbench_) shown_ ? workbench_->draw(engine, input) : engine.set_margins({});
             if (!workbench_ && shown_ && options_.shows_own_panels) panels_.draw(engine, input);
@@ -63,6 +72,7 @@ private:
             imgui_.emplace(scale_, options_.fonts);  // The old one may be in the middle of any window.
             throw;
         }
+        if (imgui_clipboard() != copied) engine.set_clipboard(imgui_clipboard());
         imgui_->end_frame(input);
 
         if (input.keyboard_taken || !options_.has_shortcuts) return;
