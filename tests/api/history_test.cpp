@@ -96,8 +96,9 @@ TEST_P(History, VariablesMayComeAndATableIsNotTakenForTheSame) {
     edit(with_table("2", "out[i] = w[i % 2];"));
     EXPECT_EQ(edit(with_table("2", "out[i] = w[i & 1];")).answer, Answer::same);
     const Version::Kernel other = edit(with_table("5", "out[i] = w[i & 1];"));
-    EXPECT_EQ(other.answer, Answer::unknown);
-    EXPECT_NE(other.detail.find("variable w"), std::string::npos) << other.detail;
+    EXPECT_EQ(other.answer, GetParam() == Mode::host ? Answer::unknown : Answer::changed);
+    EXPECT_NE(other.detail.find(GetParam() == Mode::host ? "variable w" : "[1] = 5, not 2"), std::string::npos)
+        << other.detail;
 }
 
 TEST_P(History, AKernelThatSetsUpWaitsForARestartAndAllOutlastsTheScene) {
