@@ -56,7 +56,7 @@ Result showcase(const Setup& setup) {
     if (setup.info.mode == Mode::shared)
         result.baselines.push_back(
             {"copy mode", time_showcase(setup.with(Backend::cuda, Interop::copy)).spread.value, "ms"});
-    if (setup.has_gpu())
+    if (setup.has_gpu() && !setup.is_quick)
         result.baselines.push_back(
             {"CPU backend, the same scene", time_showcase(setup.with(Backend::cpu), true).spread.value, "ms"});
     return result;
