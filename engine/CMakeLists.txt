@@ -28,7 +28,7 @@ add_custom_command(OUTPUT resources.cpp COMMAND heddle-embed resources ${PROJECT
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(REMOVE_ITEM sources ${shared_sources})
-list(FILTER sources EXCLUDE REGEX "/src/overlay/")
+list(FILTER sources EXCLUDE REGEX "/src/(overlay|serve)/")
 list(FILTER sources EXCLUDE REGEX "/without_[a-z]+.cpp$")
 macro(leave_out_unless option pattern stand_in)
     if(NOT ${option})
@@ -100,4 +100,26 @@ if(HEDDLE_OVERLAY)
                           $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/lib/heddle/${imgui_name}>)
     # ImGui comes later on the command line, and needs the fonts' code from this archive.
     target_link_options(heddle_overlay INTERFACE $<HOST_LINK:LINKER:--undefined=stbtt_InitFont>)
+endif()
+
+if(HEDDLE_SERVE)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/serve/page.html)
+    file(READ src/serve/page.html page)
+    file(CONFIGURE OUTPUT serve/page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
+    file(GLOB serve_sources CONFIGURE_DEPENDS src/serve/*.cpp)
+    # Tests of its parts link these objects, since the library hides them.
+    add_library(heddle_serve_objects OBJECT ${serve_sources})
+    target_include_directories(heddle_serve_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/serve)
+    target_include_directories(heddle_serve_objects SYSTEM PUBLIC ${HEDDLE_TURBOJPEG_INCLUDE} ${HEDDLE_WEBP_INCLUDE} ${HEDDLE_UTFCPP_INCLUDE})
+    target_link_libraries(heddle_serve_objects PUBLIC heddle_headers Boost::headers ${HEDDLE_TURBOJPEG} ${HEDDLE_WEBP} Threads::Threads)
+    heddle_unite(heddle_serve_objects)
+    set_source_files_properties(src/serve/network.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
+
+    add_library(heddle_serve SHARED)
+    add_library(heddle::serve ALIAS heddle_serve)
+    target_link_libraries(heddle_serve PUBLIC heddle PRIVATE heddle_serve_objects)
+    # Boost asks for its symbols to be exported, and a host program may have another version of it.
+    file(CONFIGURE OUTPUT serve/exports.map CONTENT "{ global: extern \"C++\" { heddle::serve*; }; local: *; };\n")
+    target_link_options(heddle_serve PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/serve/exports.map)
+    set_target_properties(heddle_serve PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 endif()

@@ -183,6 +183,24 @@ void add_scene_flags(CLI::App& command, Request& request) {
     add_profiler_flags(command, request);
 }
 
+void add_serve_flags(CLI::App& command, Request& request) {
+    const auto read_port = [&request](const std::string& text) {
+        request.serves = true;
+        if (!text.empty()) request.serving.port = static_cast<int>(read_count({"--serve", text}, 0, 65535));
+    };
+    CLI::Option* serve =
+        command.add_option_function<std::string>("--serve", read_port, "Show it in a browser; 0 takes any free port")
+            ->type_name("[PORT]")
+            ->expected(0, 1);
+    command.add_option("--listen", request.serving.address, "Serve on that IP address, in place of 127.0.0.1")
+        ->type_name("ADDRESS")
+        ->needs(serve);
+    command.add_option("--allow-host", request.serving.allowed_hosts, "The page may be opened through that proxy")
+        ->type_name("NAME[:PORT]")
+        ->allow_extra_args(false)
+        ->needs(serve);
+}
+
 void add_commands(CLI::App& app, Request& request) {
     const auto command = [&](const char* name, Command which, const char* help) -> CLI::App& {
         return *app.add_subcommand(name, help)->callback([&request, which] { request.command = which; });
@@ -192,6 +210,7 @@ void add_commands(CLI::App& app, Request& request) {
     CLI::App& run = command("run", Command::run, "Run a sample");
     run.add_option("SAMPLE", request.sample, "One of `heddle list`; by default, showcase");
     add_scene_flags(run, request);
+    add_serve_flags(run, request);
     add_file(run, "--model", "F.glb", "For `crowd`: an animated model", request.scene.model);
 
     const auto with_file = [&](CLI::App& which, const char* help) -> CLI::App& {
@@ -208,6 +227,7 @@ void add_commands(CLI::App& app, Request& request) {
     CLI::App& play =
         with_file(command("play", Command::play, "Run a one-file scene, reloading it on every save"), "A .cu file");
     add_scene_flags(play, request);
+    add_serve_flags(play, request);
     add_build_flags(play, request.build);
 
     CLI::App& check = command("check", Command::check, "Find races and bad indices, and compare CUDA with the CPU");
@@ -220,6 +240,7 @@ void add_commands(CLI::App& app, Request& request) {
         with_file(command("view", Command::view, "Show a model or a point cloud: glTF, OBJ, PLY, FBX, STL, DAE or 3MF"),
                   "The model");
     add_scene_flags(view, request);
+    add_serve_flags(view, request);
     add(view, "--clip", "INDEX|NAME|none", "The clip to play",
         [&](const FlagValue& given) { request.view.clip = given.text; });
     view.add_option("--clips", request.view.clip_files, "Add the clips of other files, such as Mixamo's")
@@ -288,6 +309,8 @@ std::optional<Request> parse_command_line(int argc, const char* const* argv) {
     if (!request.record.empty() && request.orbit_seconds && !request.frames)
         request.frames = std::max(std::llround(std::min(*request.orbit_seconds * 60.0, 1e12)), 1LL);
     if (request.frames || !request.record.empty()) request.engine.fixed_dt = 1.0F / 60;
+    if (request.serves) request.engine.display = Display::headless;
+    request.serving.follows_page = !request.frames && request.record.empty();
     request.view.copies = request.scene.count.value_or(1);
     request.view.seed = request.scene.seed;
     return request;

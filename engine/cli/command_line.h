@@ -1,6 +1,7 @@
 #pragma once
 
 #include <heddle/overlay.h>
+#include <heddle/serve.h>
 
 #include <map>
 
@@ -44,6 +45,8 @@ struct Request {
     bool overlay = true;
     heddle::OverlayOptions overlay_options;
     Profiling profiling;
+    bool serves = false;
+    heddle::ServeOptions serving;
     std::filesystem::path screenshot, report, export_file, preset, save_preset, record, environment;
 };
 

@@ -96,7 +96,7 @@ void save_results(const FinishedRun& run, const Request& request) {
             output.write(run, output.path);
         });
     }
-    if (request.screenshot.empty() && !request.frames && !run.video && run.engine.info().display == Display::headless)
+    if (request.screenshot.empty() && !request.frames && !run.video && !run.engine.is_interactive())
         attempt([&] { save_default_screenshot(run); });
     if (first_error) std::rethrow_exception(first_error);
 }

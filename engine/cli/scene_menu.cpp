@@ -14,14 +14,6 @@ using Path = std::filesystem::path;
 
 constexpr const char* chooser_name = "###chooser";
 
-bool can_open(const Path& file) {
-    std::string extension = file.extension().string() + ' ';
-    for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return extension.size() > 1 &&
-           std::string_view(".cu .glb .gltf .obj .ply .fbx .stl .dae .3mf .hdr ").find(extension) !=
-               std::string_view::npos;
-}
-
 void draw_problem(const Engine& engine, std::string& problem) {
     if (!problem.empty() && !ImGui::IsPopupOpen("Not opened")) ImGui::OpenPopup("Not opened");
     if (!ImGui::BeginPopupModal("Not opened", nullptr, ImGuiWindowFlags_AlwaysAutoResize)) return;

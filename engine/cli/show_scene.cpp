@@ -66,7 +66,7 @@ bool apply_settings(Tunables& tunables, const std::vector<std::string>& settings
 
 void run_frames(Engine& engine, const Request& request, Stage& stage, std::optional<VideoWriter>& video) {
     // A scripted run reports real times from its first frame, so it waits for the builds that give them.
-    const bool is_scripted = request.frames || engine.info().display != Display::window;
+    const bool is_scripted = request.frames || !engine.is_interactive();
     if (is_scripted && request.command != Command::check) engine.live().settle();
     const std::unique_ptr<Engine, void (*)(Engine*)> listening(running_engine = &engine,
                                                                [](Engine*) { running_engine = nullptr; });
@@ -75,7 +75,7 @@ void run_frames(Engine& engine, const Request& request, Stage& stage, std::optio
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
     const auto is_over = [&](std::uint64_t frames) {
         if (request.frames) return frames >= *request.frames;
-        if (engine.info().display != Display::headless) return false;
+        if (engine.is_interactive()) return false;
         return video ? frames >= 300 : frames >= 10 && std::chrono::steady_clock::now() > deadline;
     };
     float dt = 0;
@@ -110,7 +110,7 @@ void run_frames(Engine& engine, const Request& request, Stage& stage, std::optio
 void open_model(Engine& engine, const Request& request, Viewer& viewer) {
     viewer.open(request.file, request.view);
     // At a window, frames go on meanwhile and show the progress.
-    if (engine.info().display != Display::window || request.frames) viewer.finish_loading(engine);
+    if (!engine.is_interactive() || request.frames) viewer.finish_loading(engine);
     while (viewer.load() != nullptr && engine.step()) {
     }
     engine.files_in_use().check_outputs();
@@ -122,7 +122,7 @@ void set_up(Engine& engine, const Request& request, const samples::Sample* sampl
     if (request.command == Command::check ? request.file.extension() != ".cu" : request.command == Command::view)
         return open_model(engine, request, stage.viewer);
     // Someone at a window can fix a build error live, unless the command line needs the scene's tunables now.
-    const bool attended = engine.info().display == Display::window && !request.frames && request.settings.empty() &&
+    const bool attended = engine.is_interactive() && !request.frames && request.settings.empty() &&
                           request.preset.empty() && request.profiling.choices.empty() && request.loads.empty() &&
                           request.expected.empty();
     engine.add_scene_file(request.file, {request.build, request.scene.count, attended && request.overlay});
@@ -133,7 +133,7 @@ void add_panels(Engine& engine, const Request& request, const std::shared_ptr<St
     OverlayOptions overlay = request.overlay_options;
     overlay.controls = [stage](Engine& own) { stage->draw_controls(own); };
     overlay.starts_hidden = is_game && !overlay.profiler;
-    if (engine.info().display == Display::window && !request.frames && request.record.empty()) {
+    if (engine.is_interactive() && !request.frames && request.record.empty()) {
         const auto toolbar = [stage, menu = SceneMenu()](Engine& own, Panels& panels) mutable {
             menu.draw(own, panels, *stage);
             stage->show_progress(panels);
@@ -162,6 +162,10 @@ bool show_scene(const Request& request) {
     EngineOptions options = request.engine;
     options.title = "Heddle: " + name;
     Engine engine(options);
+    if (request.serves)
+        serve(engine, request.serving);
+    else if (options.display == Display::automatic && !engine.is_interactive())
+        terminal::say("To see it in a browser, here or over SSH, add --serve.");
     claim_files(engine.files_in_use(), request);
     const auto stage = std::make_shared<Stage>(request);
     Viewer& viewer = stage->viewer;

@@ -10,6 +10,14 @@ namespace cli {
 
 using namespace heddle;
 
+bool can_open(const std::filesystem::path& file) {
+    std::string extension = file.extension().string() + ' ';
+    for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return extension.size() > 1 &&
+           std::string_view(".cu .glb .gltf .obj .ply .fbx .stl .dae .3mf .hdr ").find(extension) !=
+               std::string_view::npos;
+}
+
 Stage::Stage(const Request& request)
     : viewer(
           request.scene.loading,
@@ -77,7 +85,11 @@ bool Stage::offer(Engine& engine, const std::filesystem::path& path) {
 }
 
 void Stage::update(Engine& engine, Input& input, Canvas& /*canvas*/) {
-    for (const std::filesystem::path& path : input.dropped) offer(engine, path);
+    // Other files that come with a model or a scene are its buffers, textures or headers.
+    const bool has_main_file = std::ranges::any_of(input.dropped, can_open);
+    for (const std::filesystem::path& path : input.dropped) {
+        if (!has_main_file || can_open(path)) offer(engine, path);
+    }
     viewer.update(engine);
     if (!wanted_.is_announced) return;
     const samples::Sample& sample = *std::exchange(wanted_, {}).sample;

@@ -6,6 +6,9 @@
 
 namespace cli {
 
+/// Whether its name is that of a scene file, a model or an environment.
+bool can_open(const std::filesystem::path& file);
+
 /// What the program is showing: a sample, a scene file or a model. Any of them can replace another in a running
 /// engine. As a layer, it takes the files that are dropped on the window.
 class Stage final : public heddle::Layer {

@@ -22,7 +22,7 @@ def includes(*folders):
 
 class Project(ProgramTest):
     def test_a_layer_uses_only_those_below_it(self):
-        self.assertEqual({path.name for path in (ROOT / "engine/src").iterdir()}, set(LEVELS) | {"overlay"})
+        self.assertEqual({path.name for path in (ROOT / "engine/src").iterdir()}, set(LEVELS) | {"overlay", "serve"})
         for layer, level in LEVELS.items():
             allowed = {name for name in LEVELS if LEVELS[name] < level} | {layer}
             if layer == "assets":
@@ -32,7 +32,7 @@ class Project(ProgramTest):
                 self.assertNotIn("imgui", name, file)
 
     def test_public_code_uses_only_public_headers(self):
-        for file, name in includes("engine/include", "engine/src/overlay", "engine/cli", "samples", "bench", "cuda"):
+        for file, name in includes("engine/include", "engine/src/overlay", "engine/src/serve", "engine/cli", "samples", "bench", "cuda"):
             self.assertFalse((ROOT / "engine/src" / name).exists(), file)
         for file, name in includes("engine/include"):
             self.assertRegex(name, r"^(heddle/.*|[a-z_]+)$", file)
