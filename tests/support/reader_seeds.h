@@ -67,6 +67,9 @@ inline std::vector<std::string> reader_seeds() {
                 std::string("\2\2\0\10\210\100\210\100\210\100\210\200", 12),
             R"(s{"format": "heddle-preset", "version": 1, "values": {"a.color": [1, 0.5, 0], "a.count": 3}})",
             "s#ff8800",
+            "whello a\nsize 640 480 1.5\nkey 87 1 0 119\ntext é\nmove 1.5 2\nbutton 2 1\nwheel 0 -1\npad 1\npad-button "
+            "14 1\n"
+            "pad-axes 2 1 0\nclipboard a b\ndrawn 7 0.5\nfile 12 a/..b/c.glb\ndrop\nrelease",
             'p' + std::string(varied_ptx),
             "dk.cu(3): error: no %5.2f %s %lld\nIn file included from k.cu:2:\na.h:4:1: warning: %*d",
             R"(k#include <cmath>

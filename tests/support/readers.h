@@ -20,6 +20,9 @@
 #include "compute/source/translate.h"
 #include "core/diagnostics.h"
 #include "core/text.h"
+#include "platform/input_events.h"
+#include "serve/access.h"
+#include "serve/inbox.h"
 
 namespace support {
 
@@ -98,6 +101,28 @@ inline heddle::assets::ModelData read_as_converted(const std::string& bytes, con
     return model;
 }
 
+/// Each line is a message from the browser view's page, and stands for the parts of a request too.
+inline void read_as_page(const std::string& text) {
+    using namespace heddle::serving;
+    const Access access({"proxy"});
+    const std::string target = "/?token=" + access.token();
+    Inbox inbox;
+    heddle::Input input;
+    for (const std::string_view line : heddle::core::split(text, '\n')) {
+        if (!access.check(line, "localhost", {})) throw std::logic_error("a request without the token was let in");
+        static_cast<void>(access.check(target, line, line));
+        const Message read = read_message(line);
+        if (const auto* events = std::get_if<message::Events>(&read)) inbox.add(*events);
+        const auto* file = std::get_if<message::File>(&read);
+        if (file != nullptr &&
+            !(std::filesystem::path("/drop") / file->name).lexically_normal().string().starts_with("/drop/"))
+            throw std::logic_error("a file's name leads out of its folder");
+    }
+    inbox.release();
+    input.events = inbox.take().events;
+    heddle::platform::apply_events(input);
+}
+
 /// The first byte chooses the reader. Returns whether it took the rest. Anything but a refusal escapes.
 inline bool read_somehow(std::string_view bytes, const std::filesystem::path& scratch_file) try {
     if (bytes.empty()) return false;
@@ -107,6 +132,7 @@ inline bool read_somehow(std::string_view bytes, const std::filesystem::path& sc
     if (bytes[0] == 'k') read_as_kernel_file(heddle::core::source_text(rest));
     if (bytes[0] == 's') read_as_settings(rest, scratch_file);
     if (bytes[0] == 'p') read_as_ptx(rest);
+    if (bytes[0] == 'w') read_as_page(rest);
     if (bytes[0] == 'd') read_as_messages(rest);
     if (bytes[0] == 'e') heddle::load_environment(scratch_file);
     if (bytes[0] == 'm')
