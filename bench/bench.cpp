@@ -19,7 +19,7 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 29> benchmarks{{
+constexpr std::array<Benchmark, 30> benchmarks{{
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
@@ -49,6 +49,7 @@ constexpr std::array<Benchmark, 29> benchmarks{{
     {"volume", volume},
     {"isosurface", isosurface},
     {"launches", launches},
+    {"serve", serve},
 }};
 
 std::vector<Benchmark> choose(const std::vector<std::string>& names) {

@@ -65,6 +65,7 @@ Result wind(const Setup& setup);
 Result volume(const Setup& setup);
 Result isosurface(const Setup& setup);
 Result launches(const Setup& setup);
+Result serve(const Setup& setup);
 Result reload(const Setup& setup);
 Result live_times(const Setup& setup);
 Result live_frame(const Setup& setup);
