@@ -20,7 +20,7 @@ Isosurface::Isosurface(Services services, Description described) : Drawing(servi
 
 void Isosurface::extract(const Moment& /*moment*/) {
     const kernels::FieldArray field = array(description.data);
-    run("fields/isosurface.cu", "find_triangles", field.count(),
+    run("fields/isosurface.cu", "find_triangles", field.count() / 16 + 1,
         kernels::IsosurfaceArgs{field, look().level, cases_.in(), count_.zeroed(), found_.out()});
     wanted_ = count_.read(0, 1)[0];
     vertices.resize(wanted_ <= found_.size() ? 3 * wanted_ : 0);
