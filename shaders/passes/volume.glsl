@@ -14,7 +14,13 @@ layout(binding = drawable_unit) uniform sampler3D places;
 layout(binding = depth_unit) uniform sampler2D depths;
 layout(binding = target_image, rgba8) uniform image2D picture;
 
+// The texture unit is the bottleneck, so the transfer function is not read through it.
+shared vec4 table[nan_entry + 1];
+
 void main() {
+    table[gl_LocalInvocationIndex] = texelFetch(color_map, int(gl_LocalInvocationIndex));
+    if (gl_LocalInvocationIndex == 0) table[nan_entry] = texelFetch(color_map, nan_entry);
+    barrier();
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec3 start, ray = ray_through(vec2(pixel) + 0.5, start);
@@ -31,11 +37,16 @@ void main() {
     int count = clamp(int(ceil((to - from) / voxel)), 1, 8192);
     float stride = (to - from) / float(count), clear = 1.0, exponent = -density * stride / log(2.0);
     vec3 light = vec3(0.0), at = origin + heading * (from + 0.5 * stride);
-    for (int i = 0; i < count && clear > 1e-4; ++i, at += heading * stride) {
-        vec4 entry = texelFetch(color_map, entry_of(textureLod(places, at, 0.0).x));
-        float left = clear * exp2(exponent * entry.a);
-        light += entry.rgb * (clear - left);
-        clear = left;
+    // Four samples are fetched before any is used, so that their latencies overlap.
+    for (int left = count; left > 0 && clear > 1e-4; left -= 4) {
+        vec4 sampled;
+        for (int k = 0; k < 4; ++k, at += heading * stride) sampled[k] = textureLod(places, at, 0.0).x;
+        for (int k = 0; k < 4; ++k) {
+            vec4 entry = table[entry_of(sampled[k])];
+            float behind = k < left ? clear * exp2(exponent * entry.a) : clear;
+            light += entry.rgb * (clear - behind);
+            clear = behind;
+        }
     }
     imageStore(picture, pixel, to_srgb(vec4(light, 1.0 - clear) + from_srgb(imageLoad(picture, pixel)) * clear));
 }

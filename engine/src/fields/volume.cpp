@@ -22,13 +22,13 @@ public:
         if (stage != Stage::volumes) return Drawing::draw(context, stage, view, pictures);
         gl::Api& gl = context.gl;
         const auto [x, y, z] = description.shape;
+        if (const double limit = 4.0 * gl::get_integer(gl, GL_MAX_TEXTURE_BUFFER_SIZE); 1.0 * x * y * z > limit)
+            throw refusal(fmt::format("this GL takes at most {} voxels", limit), "Draw a part of it, or a slice.");
         if (!voxels_) voxels_ = gl::make_volume(gl, "the voxels of " + name(), GL_R16_SNORM, {x, y}, std::max(z, 1));
         if (std::exchange(is_stale_, false)) {
-            gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, levels_.gl_name());
-            gl.PixelStorei(GL_UNPACK_ALIGNMENT, sizeof(kernels::Level));
-            gl.TextureSubImage3D(voxels_.get(), 0, 0, 0, 0, x, y, std::max(z, 1), GL_RED, GL_SHORT, nullptr);
-            gl.PixelStorei(GL_UNPACK_ALIGNMENT, 4);
-            gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+            context.use("volume_upload.glsl");
+            context.bind_buffer(gl::slot::drawable_unit, GL_RGBA16I, levels_.gl_name());
+            context.fill(voxels_, GL_WRITE_ONLY, GL_R16_SNORM, {x, y});
         }
         const float3 corner = box().low, size = box_size();
         context.use("volume.glsl");
