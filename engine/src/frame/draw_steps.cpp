@@ -96,6 +96,7 @@ void DrawSteps::merge_shadow_maps() {
             for (std::size_t i = 1; i < plan_.views.size(); ++i) {
                 if (plan_.draws(plan_.views[i])) maps_for(plan_.views[i]).merge(plan_.views[i], firsts[i], sources);
             }
+            gl_.MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
         });
     }
     if (plan_.light_shadows != nullptr) plan_.light_shadows->note_drawn(plan_.light_views());

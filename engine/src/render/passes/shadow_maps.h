@@ -52,6 +52,7 @@ public:
 
     /// Keeps the nearest of GL's depth and those in one or two buffers that kernels drew, in a second texture. A
     /// compute shader cannot write depth, and a fragment shader over the maps would cost more than the kernels save.
+    /// Views write different layers, so the caller issues one memory barrier after them all.
     void merge(const scene::View& view, std::size_t first_texel, std::span<const GLuint> rasterised) {
         const GLenum format = is_local_ ? GL_R32F : GL_R16;
         if (!merged_) merged_ = gl::make_texture(gl_, "the merged shadow maps", format, {side_, side_}, 1, layers_);
@@ -61,7 +62,8 @@ public:
         if (rasterised.size() > 1) context_.bind_buffer(gl::slot::source_unit, GL_R32F, rasterised.back());
         const int4 used = scissor_of(view);
         gl_.Uniform4i(0, used.x, used.y, view.target, static_cast<GLint>(first_texel));
-        context_.fill(merged_, GL_WRITE_ONLY, format, {used.z, used.w});
+        gl_.BindImageTexture(gl::slot::target_image, merged_.get(), 0, GL_TRUE, 0, GL_WRITE_ONLY, format);
+        gl_.DispatchCompute(static_cast<GLuint>(used.z + 15) / 16, static_cast<GLuint>(used.w + 15) / 16, 1);
         is_merged_ = true;
     }
 
