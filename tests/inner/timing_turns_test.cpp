@@ -35,6 +35,11 @@ TEST_F(TimingTurnsTest, LongWorkIsAlwaysTimed) {
     EXPECT_EQ(run(100, 50, 1.2F), 100);
 }
 
+TEST_F(TimingTurnsTest, AThousandShortLaunchesRest) {
+    run(32, 1000, 8);
+    EXPECT_EQ(run(80, 1000, 8), 5);
+}
+
 TEST_F(TimingTurnsTest, ShortWorkInACrowdRestsOnceItIsKnown) {
     EXPECT_EQ(run(32, 25, 0.1F), 32);
     EXPECT_EQ(run(80, 25, 0.1F), 5);

@@ -2,6 +2,7 @@
 
 #include <heddle/profile.h>
 
+#include <algorithm>
 #include <unordered_map>
 #include <utility>
 
@@ -11,8 +12,8 @@ namespace heddle::profile {
 /// frame with many launches, short work that already has enough samples is timed only every `period_frames`.
 class TimingTurns {
 public:
-    static constexpr unsigned crowded_launches = 24;  ///< Of kernels and passes together.
-    static constexpr float short_ms = 1;
+    static constexpr unsigned crowded_launches = 24;               ///< Of kernels and passes together.
+    static constexpr float short_ms = 1, short_launch_ms = 0.02F;  ///< In all, or for each of many launches.
     static constexpr std::size_t known_samples = 32;
     static constexpr std::uint64_t period_frames = 16;
 
@@ -22,15 +23,19 @@ public:
         ++launches_;
         Turn& turn = turns_[&timing];
         if (std::exchange(turn.asked, frame) != frame || timing.size() == 0) {
-            const bool may_rest = was_crowded_ && timing.size() >= known_samples && timing.now_ms() < short_ms;
+            const float limit_ms =
+                std::max(short_ms, short_launch_ms * static_cast<float>(std::exchange(turn.launches, 0)));
+            const bool may_rest = was_crowded_ && timing.size() >= known_samples && timing.now_ms() < limit_ms;
             if (!may_rest || frame >= turn.timed + period_frames) turn.timed = frame;
         }
+        ++turn.launches;
         return turn.timed == frame;
     }
 
 private:
     struct Turn {
         std::uint64_t asked = 0, timed = 0;  ///< The last frames in which it ran, and was timed.
+        unsigned launches = 0;
     };
 
     std::unordered_map<const Timing*, Turn> turns_;
