@@ -1,4 +1,5 @@
 """Holds the tree and the library to what the docs say of them."""
+import ctypes
 import json
 import re
 import struct
@@ -32,7 +33,7 @@ class Project(ProgramTest):
                 self.assertNotIn("imgui", name, file)
 
     def test_public_code_uses_only_public_headers(self):
-        for file, name in includes("engine/include", "engine/src/overlay", "engine/src/serve", "engine/cli", "samples", "bench", "cuda"):
+        for file, name in includes("engine/include", "engine/src/overlay", "engine/src/serve", "engine/python", "engine/cli", "samples", "bench", "cuda"):
             self.assertFalse((ROOT / "engine/src" / name).exists(), file)
         for file, name in includes("engine/include"):
             self.assertRegex(name, r"^(heddle/.*|[a-z_]+)$", file)
@@ -67,6 +68,9 @@ class Project(ProgramTest):
         library = HEDDLE.parent / "libheddle.so"
         self.assertNotRegex(subprocess.check_output(["readelf", "-d", library], text=True), r"libcuda|libnvrtc|libGL|libEGL|libglfw")
         self.assertNotRegex(subprocess.check_output(["nm", "-DC", "--defined-only", library], text=True), r"glad|stbi|ImGui|nlohmann")
+
+    def test_the_library_can_be_opened_at_run_time(self):
+        ctypes.CDLL(HEDDLE.parent / "libheddle.so")
 
     def test_the_committed_creature_is_what_its_generator_makes(self):
         def structure(path):

@@ -1,5 +1,6 @@
 #include "core/os/faults.h"
 
+#include <pthread.h>
 #include <ucontext.h>
 
 #include <array>
@@ -15,9 +16,12 @@ namespace {
 
 // Signal handlers belong to the process, so these have to be global.
 std::array<struct sigaction, NSIG> earlier_actions;
-[[gnu::tls_model("initial-exec")]] thread_local sigjmp_buf* way_out = nullptr;
-[[gnu::tls_model("initial-exec")]] thread_local bool divides_like_gpu = false;
-[[gnu::tls_model("initial-exec")]] thread_local Fault last_fault;
+// These are in dynamic TLS, so that the library can be opened with dlopen. A thread's first use of that allocates,
+// which a handler must not do. So it reads them only in a thread that has set this key.
+pthread_key_t has_run_work;
+thread_local sigjmp_buf* way_out = nullptr;
+thread_local bool divides_like_gpu = false;
+thread_local Fault last_fault;
 
 [[noreturn]] void abandon_work(int signal, const siginfo_t& info, [[maybe_unused]] const void* context) {
     last_fault = {signal == SIGFPE || signal == SIGILL ? Fault::Kind::bad_instruction : Fault::Kind::bad_address,
@@ -30,8 +34,10 @@ std::array<struct sigaction, NSIG> earlier_actions;
 }
 
 void on_fault(int signal, siginfo_t* info, void* context) {
-    if (signal == SIGFPE && info->si_code == FPE_INTDIV && divides_like_gpu && finish_division(context)) return;
-    if (way_out != nullptr) abandon_work(signal, *info, context);
+    if (::pthread_getspecific(has_run_work) != nullptr) {
+        if (signal == SIGFPE && info->si_code == FPE_INTDIV && divides_like_gpu && finish_division(context)) return;
+        if (way_out != nullptr) abandon_work(signal, *info, context);
+    }
     const struct sigaction& earlier = earlier_actions[static_cast<std::size_t>(signal)];
     if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
         ::sigaction(signal, &earlier, nullptr);
@@ -46,6 +52,8 @@ void on_fault(int signal, siginfo_t* info, void* context) {
 }
 
 void install_handler(int signal) {
+    static std::once_flag made;
+    std::call_once(made, [] { ::pthread_key_create(&has_run_work, nullptr); });
     struct sigaction action {};
     action.sa_sigaction = on_fault;
     // The handler may never return to unblock its signal, so it must not block it.
@@ -78,6 +86,7 @@ void run_with_gpu_division(void (*work)(void*), void* state) {
     static std::once_flag installed;
     std::call_once(installed, install_handler, SIGFPE);
     divides_like_gpu = true;
+    ::pthread_setspecific(has_run_work, &divides_like_gpu);
     work(state);
     divides_like_gpu = false;
 }
