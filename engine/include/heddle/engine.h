@@ -120,6 +120,8 @@ public:
     /// another build of the file, with its own kernels and tunables.
     Kernel load_kernel(const std::filesystem::path& file, std::string_view name, const KernelOptions& options = {});
 
+    [[nodiscard]] KernelInfo describe(const Kernel& kernel) const;
+
     /// Live editing (hot reload) of kernels and shaders.
     Live& live();
 
@@ -141,6 +143,21 @@ public:
     Buffer<T> borrow_gl_buffer(unsigned gl_name, const std::string& name = "a GL buffer") {
         return Buffer<T>(borrow(gl_name, detail::element_type<T>(), name));
     }
+
+    /// Makes a Buffer of the program's own device memory, so that guards, checks and explanations know its extent.
+    /// The memory must last until the result and its copies are gone, and must not overlap another buffer. Throws
+    /// unless the device can read it.
+    template <class T>
+    Buffer<T> borrow(T* memory, std::size_t count, const std::string& name = "an array") {
+        return Buffer<T>(borrow(memory, count, detail::element_type<T>(), name));
+    }
+    [[nodiscard]] bool can_read(const void* memory, std::size_t size_bytes) const;
+    /// `make_buffer` and `borrow`, for a type that is known only at run time, as from `describe`.
+    detail::BufferBytes allocate(std::size_t count, detail::ElementType type, const std::string& name);
+    detail::BufferBytes borrow(void* memory, std::size_t count, detail::ElementType type, const std::string& name);
+
+    /// Waits for the work on every CUDA stream of this device, whoever queued it. It does not wait for GL.
+    void wait_for_device();
 
     /// The CUDA stream on which all kernels, copies and maps run, in order. Throws on the CPU backend.
     [[nodiscard]] Stream stream() const;
@@ -333,7 +350,6 @@ public:
     Mesh drawn_triangles();
 
 private:
-    detail::BufferBytes allocate(std::size_t count, detail::ElementType type, const std::string& name);
     detail::BufferBytes allocate(GridShape shape, detail::ElementType type, const std::string& name);
     detail::BufferBytes borrow(unsigned gl_name, detail::ElementType type, const std::string& name);
     Binding bind_variable(const std::string& name, detail::Variable variable, double low, double high);

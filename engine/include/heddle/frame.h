@@ -58,6 +58,11 @@ public:
         submit(kernel, &shape, 0, pack(arguments...));
     }
 
+    /// `launch`, for arguments whose types are known only at run time. With no shape, it is over `count` items.
+    /// `uses_only_buffers` lets the guards refuse all other memory, as they do in a scene file.
+    void submit(const Kernel& kernel, const LaunchShape* shape, std::size_t count,
+                std::span<const detail::Argument> arguments, bool uses_only_buffers = false);
+
     /// Copies between two buffers of one size, on the device. It is timed under the name "copy".
     template <class T>
     void copy(const Buffer<T>& from, const Buffer<T>& to) {
@@ -92,8 +97,6 @@ private:
     }
 
     Span<char> address(const detail::BufferBytes& bytes, bool writes);
-    void submit(const Kernel& kernel, const LaunchShape* shape, std::size_t count,
-                std::span<const detail::Argument> arguments);
     void clear_bytes(const detail::BufferBytes& bytes);
     void copy_bytes(const detail::BufferBytes& from, const detail::BufferBytes& to);
 

@@ -18,6 +18,7 @@ namespace detail {
 class EngineState;
 }
 struct FieldData;
+struct SceneFile;
 
 enum class Scalar {
     float32,
@@ -81,6 +82,8 @@ public:
 
     [[nodiscard]] std::vector<BufferInfo> buffers() const;
     [[nodiscard]] BufferInfo buffer(std::string_view name) const;
+    /// The name that a scene file's buffer has here, where another may have taken its own.
+    [[nodiscard]] std::string name_of(const SceneFile& file, const std::string& buffer) const;
 
     /// Reads back every field of up to `count` elements, element by element.
     [[nodiscard]] std::vector<double> values(std::string_view name, std::size_t first, std::size_t count) const;
@@ -88,6 +91,8 @@ public:
     [[nodiscard]] std::vector<FieldSummary> summarise(std::string_view name) const;
     /// Writes a file for numpy.load: a plain array if all fields have one type and no padding, else a structured one.
     void save_npy(std::string_view name, const std::filesystem::path& path) const;
+    /// That file's bytes.
+    [[nodiscard]] std::string to_npy(std::string_view name) const;
 
     /// Fills a buffer from a .npy file or an image. A scene file's buffer is filled at each start, in place of its
     /// LOAD. Throws, and changes nothing, unless the shapes and the types agree.

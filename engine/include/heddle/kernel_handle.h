@@ -6,7 +6,9 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <utility>
+#include <vector>
 
 namespace heddle {
 
@@ -30,6 +32,27 @@ struct LaunchShape {
     Dim3 grid;
     Dim3 block;
     unsigned shared_bytes = 0;
+};
+
+/// A kernel's signature, as its compiler laid it out. It is for bindings to other languages.
+struct KernelInfo {
+    struct Parameter {
+        std::string name;  ///< It may be empty.
+        detail::TypeKind kind;
+        bool is_read_only;  ///< For a pointer or a Span: it is to const.
+        // For a pointer or a Span, these describe what it refers to. The size is 0 if that is unknown, as for void.
+        std::string type, scalars;
+        std::size_t size_bytes, alignment;
+        bool is_number;
+
+        [[nodiscard]] bool refers() const {
+            return kind == detail::TypeKind::pointer || kind == detail::TypeKind::span;
+        }
+        [[nodiscard]] detail::ElementType element() const { return {type, size_bytes, scalars, is_number}; }
+    };
+
+    std::string name;  ///< That of its Timing.
+    std::vector<Parameter> parameters;
 };
 
 /// One `__global__` function, from `Engine::load_kernel`. Launching it on another engine throws.

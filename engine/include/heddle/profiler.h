@@ -85,6 +85,8 @@ public:
     /// The same, for a kernel that may not be loaded yet: the engine loads some only when a frame first needs them.
     /// What such a kernel cannot take is ignored. To be told of that, call `choose` after the frame.
     void choose_ahead(std::string_view kernel, const Choice& choice);
+    /// Forgets the kernel's times so far, as after a change of its input.
+    void forget_times(std::string_view kernel);
     /// Removes what tuning stored for the kernel's current text on this device.
     void forget_tuning(std::string_view kernel);
 

@@ -3,6 +3,8 @@
 
 #include <heddle/engine.h>
 
+#include <atomic>
+
 namespace heddle {
 
 struct ServeOptions {
@@ -18,7 +20,8 @@ struct ServeOptions {
 struct ServeAddress {
     int port = 0;
     std::string token;
-    std::string url;  ///< With the token.
+    std::string url;                                          ///< With the token.
+    std::shared_ptr<const std::atomic<std::size_t>> viewers;  ///< How many pages are connected now.
 };
 
 /// Shows the engine in a browser for as long as it lasts, and says what address to open. Call this on the engine's

@@ -89,8 +89,9 @@ std::string conclusion(const std::vector<KernelProfile>& kernels, bool has_probl
 
 }  // namespace
 
-std::string check_text(const Engine& engine) {
-    const std::vector<KernelProfile> kernels = engine.profiler().kernels();
+std::string check_text(const Engine& engine, std::string_view only) {
+    const std::vector<KernelProfile> kernels =
+        only.empty() ? engine.profiler().kernels() : std::vector{engine.profiler().kernel(only)};
     std::string text;
     for (const KernelProfile& kernel : kernels) {
         if (!kernel.check.result && !kernel.examinations.result) continue;
@@ -100,7 +101,8 @@ std::string check_text(const Engine& engine) {
         for (const Trial& trial : kernel.check.result.value_or(std::vector<Trial>()))
             text += trial_text(trial, kernel.check_outcome());
     }
-    return printable(text + '\n' + omissions(kernels)) + conclusion(kernels, engine.counts().kernel_problems > 0);
+    return printable(text + '\n' + omissions(kernels)) +
+           conclusion(kernels, only.empty() && engine.counts().kernel_problems > 0);
 }
 
 }  // namespace heddle

@@ -91,6 +91,22 @@ Kernel Engine::load_kernel(const std::filesystem::path& file, std::string_view n
     return Kernel(kernel);
 }
 
+KernelInfo Engine::describe(const Kernel& kernel) const {
+    const std::shared_ptr<detail::KernelState> found = kernel.state().lock();
+    if (!found) throw Error(Blame::input, "describe a kernel", "it was never loaded, or its engine is gone");
+    state().kernels->launcher.require_launchable(*found);
+    const compute::Function& function = *found->variants[0].function;
+    const std::vector<source::Parameter>& named = function.entry().parameters;
+    KernelInfo info{found->timing.name(), {}};
+    for (const core::TypePtr& type : function.parameters()) {
+        const core::Type& value = type->refers() ? *type->element : *type;
+        info.parameters.push_back(
+            {named.size() == function.parameters().size() ? named[info.parameters.size()].name : "", type->kind,
+             type->is_read_only, value.name, value.scalars, value.size_bytes, value.alignment, value.is_number()});
+    }
+    return info;
+}
+
 Live& Engine::live() {
     return state().live;
 }
@@ -144,6 +160,27 @@ detail::BufferBytes Engine::borrow(unsigned gl_name, detail::ElementType type, c
     const auto guard = state().guard_gl_state();
     const std::shared_ptr<interop::Storage> storage = state().buffers->borrow(name, gl_name, type);
     return {storage, 0, storage->used_bytes / type.size_bytes * type.size_bytes};
+}
+
+detail::BufferBytes Engine::borrow(void* memory, std::size_t count, detail::ElementType type, const std::string& name) {
+    state().enter_between_frames("borrow " + name);
+    const std::size_t size_bytes = count * type.size_bytes;
+    if (count == 0 || count > 0x7FFFFFFFU || !can_read(memory, size_bytes))
+        throw Error(Blame::input, "borrow " + name,
+                    fmt::format("it is not from 1 to 2147483647 elements in memory that {} can read", info().device),
+                    "Give a pointer from cudaMalloc on that device, or on the CPU backend an ordinary one.");
+    const auto owner = state().own("program");
+    return {state().buffers->borrow(name, {memory, size_bytes}, type), 0, size_bytes};
+}
+
+bool Engine::can_read(const void* memory, std::size_t size_bytes) const {
+    state().device->activate();
+    return state().device->reaches(memory, size_bytes);
+}
+
+void Engine::wait_for_device() {
+    state().device->activate();
+    state().blaming_faults([&] { state().device->finish_every_stream(); });
 }
 
 Stream Engine::stream() const {

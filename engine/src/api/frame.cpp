@@ -38,7 +38,7 @@ Span<char> Frame::address(const detail::BufferBytes& bytes, bool writes) {
 }
 
 void Frame::submit(const Kernel& kernel, const LaunchShape* shape, std::size_t count,
-                   std::span<const detail::Argument> arguments) {
+                   std::span<const detail::Argument> arguments, bool uses_only_buffers) {
     const std::shared_ptr<detail::KernelState> state = kernel.state().lock();
     if (!state)
         throw Error(Blame::input, "launch a kernel", "it was never loaded, or its engine is gone",
@@ -47,7 +47,7 @@ void Frame::submit(const Kernel& kernel, const LaunchShape* shape, std::size_t c
     engine_.kernels->launcher.require_launchable(*state);
     compute::check_addresses(*state, arguments, engine_.callback_stamp, *engine_.device);
     engine_.kernels->launcher.launch(*state, shape != nullptr ? compute::Work::of(*shape) : compute::Work{count},
-                                     arguments);
+                                     arguments, uses_only_buffers);
 }
 
 void Frame::show(const Points& points, const PointSource& source) {

@@ -103,17 +103,38 @@ std::vector<FieldSummary> Inspector::summarise(std::string_view name) const {
     });
 }
 
+std::string Inspector::name_of(const SceneFile& file, const std::string& buffer) const {
+    engine_.enter_between_frames("inspect a buffer");
+    std::vector<std::string> names;
+    for (const auto& each : engine_.scene.files()) {
+        if (each != file.state.lock()) continue;
+        for (const Named& named : name_buffers(engine_)) {
+            const auto own = each->buffers().find(named.storage->name);
+            if (own == each->buffers().end() || own->second != named.storage) continue;
+            if (own->first == buffer) return named.name;
+            names.push_back(own->first);
+        }
+    }
+    throw Error(Blame::input, fmt::format("inspect '{}'", buffer), "the scene has no buffer of that name",
+                names.empty() ? "" : "Choose from: " + core::join(names, ", "));
+}
+
 void Inspector::save_npy(std::string_view name, const std::filesystem::path& path) const {
+    find_buffer(engine_, name);
+    os::check_writable(path);
+    os::write_file(path, to_npy(name));
+}
+
+std::string Inspector::to_npy(std::string_view name) const {
     const Named found = find_buffer(engine_, name);
     const BufferInfo info = describe(engine_, found);
-    os::check_writable(path);
     compute::require_memory(static_cast<double>(found.storage->used_bytes), os::available_memory_bytes(),
                             "a copy of " + info.name, "this machine");
     std::string bytes = core::npy_header(*layout_of(engine_, *found.storage), found.storage->dimensions());
     const std::size_t header_bytes = bytes.size();
     bytes.resize(header_bytes + info.count * info.element_bytes);
     read_elements(*found.storage, 0, info.count, bytes.data() + header_bytes);
-    os::write_file(path, bytes);
+    return bytes;
 }
 
 void Inspector::load(std::string_view name, const std::filesystem::path& path) const {

@@ -75,6 +75,11 @@ void Profiler::choose_ahead(std::string_view kernel, const Choice& choice) {
     engine_.kernels->studies.choose_ahead(kernel, choice);
 }
 
+void Profiler::forget_times(std::string_view kernel) {
+    engine_.enter_between_frames("forget a kernel's times");
+    engine_.kernels->library.labelled(kernel).start_afresh(engine_.profiler.frame);
+}
+
 void Profiler::forget_tuning(std::string_view kernel) {
     engine_.enter_between_frames("forget tuning");
     compute::KernelState& found = engine_.kernels->library.labelled(kernel);

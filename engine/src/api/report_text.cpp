@@ -85,11 +85,12 @@ std::string timing_table(const Engine& engine) {
     return printable(table + comparisons_text(engine.profiler()));
 }
 
-std::string explanation_text(const Engine& engine) {
+std::string explanation_text(const Engine& engine, std::string_view only) {
     const Profiler& profiler = engine.profiler();
-    std::string text =
-        profiler.ceilings() ? "Ceilings of " + engine.info().device + '\n' + lines_of(facts(*profiler.ceilings())) : "";
-    for (const KernelProfile& kernel : profiler.kernels()) {
+    std::string text = profiler.ceilings() && only.empty()
+                           ? "Ceilings of " + engine.info().device + '\n' + lines_of(facts(*profiler.ceilings()))
+                           : "";
+    for (const KernelProfile& kernel : only.empty() ? profiler.kernels() : std::vector{profiler.kernel(only)}) {
         text += fmt::format("\n{}: {}\n", kernel.timing->name(), kernel.verdict);
         for (const std::string& advice : kernel.advice) text += "  " + advice + '\n';
         const std::optional<Explanation>& explanation = kernel.explanation.result;

@@ -121,6 +121,7 @@ public:
     /// `target` is on the device, or from `allocate_staging`.
     virtual void store(unsigned* target, unsigned value) = 0;
     virtual void finish() = 0;
+    virtual void finish_every_stream() { finish(); }
     /// After an error: whether a kernel's fault was the cause.
     virtual bool has_faulted() = 0;
     /// After an error: what a kernel did, if one has faulted. A GPU is of no further use then.

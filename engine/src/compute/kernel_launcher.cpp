@@ -32,12 +32,13 @@ void KernelLauncher::require_launchable(const KernelState& kernel) const {
     if (kernel.variants.empty()) throw Error(Blame::input, "launch " + kernel.name, "its scene no longer has it");
 }
 
-void KernelLauncher::launch(KernelState& kernel, const Work& work, std::span<const detail::Argument> arguments) {
+void KernelLauncher::launch(KernelState& kernel, const Work& work, std::span<const detail::Argument> arguments,
+                            bool knows_all_memory) {
     require_launchable(kernel);
     check_arguments(*kernel.variants[0].function, arguments);
     std::array<const void*, detail::max_parameters> values{};
     for (std::size_t i = 0; i < arguments.size(); ++i) values[i] = arguments[i].data;
-    submit(kernel, work, std::span(values).first(arguments.size()), false);
+    submit(kernel, work, std::span(values).first(arguments.size()), knows_all_memory);
 }
 
 void KernelLauncher::send_tunables(KernelFile& file) {

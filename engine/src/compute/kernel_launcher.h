@@ -18,7 +18,8 @@ public:
     /// Throws if the kernel is another engine's, or if its scene no longer has it.
     void require_launchable(const KernelState& kernel) const;
     /// Checks the arguments' types and launches. With no items, or an empty grid, nothing runs.
-    void launch(KernelState& kernel, const Work& work, std::span<const detail::Argument> arguments);
+    void launch(KernelState& kernel, const Work& work, std::span<const detail::Argument> arguments,
+                bool knows_all_memory = false);
     /// Skips the type check, for arguments that a scene file made from the kernel's own parameter list.
     void launch_matched(KernelState& kernel, const Work& work, Arguments arguments) {
         submit(kernel, work, arguments, true);

@@ -143,6 +143,14 @@ std::shared_ptr<Storage> BufferManager::borrow(const std::string& name, GLuint g
     return storage;
 }
 
+std::shared_ptr<Storage> BufferManager::borrow(const std::string& name, compute::Device::Block memory,
+                                               detail::ElementType type) {
+    auto made = std::make_unique<Allocation>();
+    made->size_bytes = memory.size_bytes;
+    made->memory = {device_, memory, [](compute::Device& /*device*/, compute::Device::Block /*borrowed*/) {}};
+    return adopt(name, std::move(made), Role::compute, type);
+}
+
 void BufferManager::reserve(Storage& storage, std::size_t size_bytes, std::size_t limit_bytes) {
     const std::size_t held = storage.allocation->size_bytes;
     if (size_bytes <= held) return;

@@ -33,6 +33,8 @@ public:
                                     detail::ElementType type = {});
     /// Wraps a GL buffer that the host program made and still owns.
     std::shared_ptr<Storage> borrow(const std::string& name, GLuint gl_name, detail::ElementType type);
+    /// Wraps device memory that the program made and still owns, as a buffer for compute.
+    std::shared_ptr<Storage> borrow(const std::string& name, compute::Device::Block memory, detail::ElementType type);
     /// Grows it geometrically, but not past `limit_bytes`, until it holds `size_bytes`. It keeps the contents and
     /// zeroes the rest. On failure nothing has changed.
     void reserve(Storage& storage, std::size_t size_bytes, std::size_t limit_bytes);

@@ -37,6 +37,7 @@ public:
     bool load(const interop::Storage& buffer, const os::Path& path);
 
     [[nodiscard]] const compute::KernelFile& file() const { return *file_; }
+    [[nodiscard]] const Buffers& buffers() const { return buffers_; }
     [[nodiscard]] const Shown& shown() const { return shown_; }
     [[nodiscard]] std::vector<os::Path> data_files() const;
 

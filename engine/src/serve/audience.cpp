@@ -154,6 +154,7 @@ Time Audience::tick() {
         if (silence <= silence_that_releases_keys) ready = std::min(ready, viewer->ready_at(now));
     }
     ready_at_ = ready;
+    *count = viewers_.size();
     return next;
 }
 

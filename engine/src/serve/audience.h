@@ -30,6 +30,7 @@ public:
     [[nodiscard]] bool wants_frame() const { return Clock::now() + std::chrono::milliseconds(8) >= ready_at_.load(); }
 
     Uploads uploads;
+    const std::shared_ptr<std::atomic<std::size_t>> count = std::make_shared<std::atomic<std::size_t>>();
 
 private:
     void greet(Viewer& viewer, const std::string& page);

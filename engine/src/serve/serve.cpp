@@ -34,6 +34,7 @@ public:
     }
 
     [[nodiscard]] int port() const { return network_.port(); }
+    [[nodiscard]] auto viewer_count() const { return audience_.count; }
     void say(LogLevel level, const std::string& text) const {
         if (options_.log) return options_.log(level, printable(text));
         std::fprintf(stderr, "heddle: %s%s\n", level == LogLevel::info ? "" : "warning: ", printable(text).c_str());
@@ -112,7 +113,7 @@ ServeAddress serve(Engine& engine, const ServeOptions& options) {
     if (!address.starts_with("127.") && address != "::1")
         window.say(LogLevel::warning,
                    "Other machines can reach port " + port + ", and the token and the pictures travel unencrypted.");
-    return {window.port(), access.token(), url};
+    return {window.port(), access.token(), url, window.viewer_count()};
 }
 
 }  // namespace heddle

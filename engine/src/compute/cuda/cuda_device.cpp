@@ -169,6 +169,10 @@ public:
         return [target = NvrtcTarget{architecture(), cuda_.version_number}] { return make_nvrtc_compiler_for(target); };
     }
     void finish() override { cuda_.check(cuda_guards_.wait(), "finish a kernel"); }
+    void finish_every_stream() override {
+        finish();
+        cuda_.check(cuda_.cuCtxSynchronize(), "finish a kernel");
+    }
 
     std::unique_ptr<Marker> make_marker() override {
         return std::make_unique<CudaMarker>(cuda_, cuda_guards_, anchor_);

@@ -54,11 +54,12 @@ std::vector<os::Path> toolkit_roots() {
         roots.push_back(root);
         for (const os::Path& target : entries_of(root / "targets")) roots.push_back(target);
     };
+    const auto add_site = [&](const os::Path& packages) {
+        if (!packages.is_absolute()) return;
+        for (const char* wheel : {"cu13", "cuda_nvrtc"}) add(packages / "nvidia" / wheel);
+    };
     const auto add_wheels = [&](const os::Path& prefix) {
-        if (!prefix.is_absolute()) return;
-        for (const os::Path& python : entries_of(prefix / "lib", "python3")) {
-            for (const char* wheel : {"cu13", "cuda_nvrtc"}) add(python / "site-packages/nvidia" / wheel);
-        }
+        for (const os::Path& python : entries_of(prefix / "lib", "python3")) add_site(python / "site-packages");
     };
     add(os::environment("CUDA_HOME"));
     add(os::environment("CUDA_PATH"));
@@ -66,6 +67,8 @@ std::vector<os::Path> toolkit_roots() {
     add(os::Path(HEDDLE_CUDA_INCLUDE).parent_path());
     add("/usr/local/cuda");
     // What the user installed comes before the distribution's package, which is older and may have no headers.
+    const std::string python_path = os::environment("HEDDLE_SITE_PACKAGES");
+    for (const std::string_view folder : core::split(python_path, ':')) add_site(folder);
     add_wheels(os::environment("VIRTUAL_ENV"));
     add(os::environment("CONDA_PREFIX"));
     add_wheels(os::environment("CONDA_PREFIX"));
