@@ -50,3 +50,13 @@ foreach(script IN LISTS scripts)
 endforeach()
 # Each of these fills the machine, and OpenMP crawls on one that is shared.
 set_tests_properties(program.test_commands program.test_corpus PROPERTIES RUN_SERIAL ON)
+
+# HEDDLE_TEST_PYTHON may name another interpreter of the same version, which has PyTorch, JAX or Jupyter.
+file(GLOB scripts CONFIGURE_DEPENDS python/test_*.py)
+foreach(script IN LISTS scripts)
+    if(HEDDLE_PYTHON_MODULE)
+        cmake_path(GET script STEM name)
+        add_test(NAME python.${name} COMMAND sh -c [[exec "${HEDDLE_TEST_PYTHON:-$0}" -B "$1"]] ${Python_EXECUTABLE} ${script})
+        set_tests_properties(python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python SKIP_RETURN_CODE 77 TIMEOUT 1200)
+    endif()
+endforeach()

@@ -52,6 +52,7 @@ def setUpModule():  # noqa: N802
     run("cpack", "-B", WORK, cwd=BUILD)
     run("tar", "-xf", *WORK.glob("*.tar.gz"), cwd=WORK)
     next(WORK.glob("heddle-*-Linux")).rename(PREFIX)
+    run("cmake", "--install", BUILD, "--component", "python", "--prefix", WORK / "site")
     shutil.copy(BUILD / "probe-gpu", WORK)
     aside = BUILD.rename(BUILD.with_name(BUILD.name + "-aside"))
     unittest.addModuleCleanup(aside.rename, BUILD)
@@ -73,6 +74,16 @@ class Package(ProgramTest):
         for file in (PREFIX / "lib/cmake/heddle").iterdir():
             self.assertNotIn(str(ROOT), file.read_text(), file)
         self.assertGreater(self.report("run", "showcase", *SMALL, "--frames", 2)["counts"]["characters"], 0)
+
+    def test_what_a_wheel_holds_runs_alone(self):
+        (module,) = WORK.glob("site/heddle/_heddle*.so")
+        for name, path in re.findall(r"(\S+) => (.+) \(", run("ldd", module)):
+            if not path.startswith(str(WORK)):
+                self.assertRegex(name, r"^lib(c|m|gcc_s|stdc\+\+)\.so")
+        self.assertTrue((module.parent / "lib/heddle/fallback/libEGL.so.1").exists() and (module.parent / "py.typed").exists())
+        self.assertFalse(list(PREFIX.rglob("_heddle*")))
+        self.environment["PYTHONPATH"] = str(WORK / "site")
+        self.assertIn("iterations", self.run_here("/usr/bin/python3", ROOT / "samples/python/kmeans.py"))
 
     def test_the_archive_uses_a_gpu(self):
         self.need_gpu()

@@ -48,7 +48,7 @@ class Window(WindowTest):
                        lambda: self.xdotool("key", "f", "keydown", "s", "sleep", 1, "keyup", "s")):
             before = self.settled(*SCENE)
             action()
-            self.wait_for("the picture to change", lambda: self.pixels(*SCENE) != before)
+            self.wait_for("the picture to change", lambda before=before: self.pixels(*SCENE) != before)
         self.close()
 
     def test_a_drag_in_the_tank_stirs_and_one_outside_turns_the_camera(self):
