@@ -19,7 +19,7 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 30> benchmarks{{
+constexpr std::array<Benchmark, 31> benchmarks{{
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
@@ -50,6 +50,7 @@ constexpr std::array<Benchmark, 30> benchmarks{{
     {"isosurface", isosurface},
     {"launches", launches},
     {"serve", serve},
+    {"points", points},
 }};
 
 std::vector<Benchmark> choose(const std::vector<std::string>& names) {

@@ -27,3 +27,14 @@ COST(make_shells, .bytes = sizeof(float), .operations = 30);
 extern "C" __global__ void count_up(unsigned* counts) {
     ++counts[threadIdx.x];
 }
+
+extern "C" __global__ void fill_lattice(Span<float3> points, unsigned side) {
+    for (auto i : items(points.size))
+        points[i] =
+            to_float3(uint3{i / side / side, i / side % side, i % side}) * (2.0F / static_cast<float>(side)) - 1.0F;
+}
+
+// Sixteen bytes for each thread, as an array library's addition does.
+extern "C" __global__ void drift(float3* points, unsigned count) {
+    for (auto i : items(3 * count / 4)) reinterpret_cast<float4*>(points)[i] += 1e-5F;
+}

@@ -93,6 +93,7 @@ Result volume(const Setup& setup) {
         time_frames(engine, shells), "ms",
         fmt::format("a frame at {}x{} of a field of {}^3 floats that changes in each, with {} samples on every ray",
                     options.size.width, options.size.height, shells.side, shells.side)};
+    add_longest_parts(result, engine, 4);
     engine.remove(view);
     result.baselines.push_back({"the same frame with no volume", time_steps(engine, shells, 20).value, "ms"});
     return result;
@@ -121,6 +122,7 @@ Result isosurface(const Setup& setup) {
         {find.value + write.value, find.low + write.low, find.high + write.high},
         "ms",
         fmt::format("{} triangles with normals, from a field of {}^3 floats", vertices.size() / 3, shells.side)};
+    result.baselines.push_back({"of which find_triangles", find.value, "ms"});
     engine.remove(view);
     result.baselines.push_back({"reading the field at the speed of a copy",
                                 1000.0 * sizeof(float) * static_cast<double>(shells.field.size()) /
@@ -130,7 +132,7 @@ Result isosurface(const Setup& setup) {
 }
 
 Result launches(const Setup& setup) {
-    constexpr int count = 1000, frames = 50;
+    constexpr int count = 1000, frames = 200;
     const ScratchFolder folder;
     save_file(folder.path / "launches.cu", fmt::format(R"(#include <heddle/scene.cuh>
 BUFFER(unsigned, counts, 32);

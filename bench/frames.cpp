@@ -51,6 +51,30 @@ Result frame_empty(const Setup& setup) {
     return result;
 }
 
+// python_points.py has the same scene.
+Result points(const Setup& setup) {
+    const unsigned side = setup.has_gpu() ? 256 : 65, count = side * side * side;
+    Engine engine(setup.options);
+    const Buffer<float3> positions = engine.make_buffer<float3>(count);
+    const Points cloud = engine.add_points({count,
+                                            {.style = PointStyle::sphere,
+                                             .colors = {{1, 0.3F, 0.1F}},
+                                             .sizes = {0.5F / static_cast<float>(side)},
+                                             .casts_shadow = false}});
+    const Kernel fill = engine.load_kernel("bench.cu", "fill_lattice"), drift = engine.load_kernel("bench.cu", "drift");
+    engine.camera() = {.eye = {2, 1.5F, 3.5F}, .target = {0, 0, 0}};
+    const Spread spread = time_frames(engine, [&](Frame& frame) {
+        if (frame.first()) frame.launch(fill, count, frame.span(positions), side);
+        frame.launch(drift, 3 * count / 4, frame.span(positions), count);
+        frame.show(cloud, {.position = frame.const_span(positions)});
+    });
+    const Image picture = engine.screenshot();
+    require(std::ranges::count_if(picture.pixels, [](uchar4 c) { return c.x > c.z + 40; }) >
+                std::ssize(picture.pixels) / 10,
+            "the points are not in the picture");
+    return {spread, "ms", fmt::format("{} moving points, as lit spheres, from an array of the program's", count)};
+}
+
 Result showcase(const Setup& setup) {
     Result result = time_showcase(setup.options);
     if (setup.info.mode == Mode::shared)

@@ -75,6 +75,7 @@ Result lights(const Setup& setup) {
         "a hall at {}x{} with 1,024 lights, 16 of which cast shadows from 100 characters ({} triangles), and ambient "
         "occlusion",
         options.size.width, options.size.height, engine.counts().shadow_triangles);
+    add_longest_parts(result, engine, 8);
     const auto add = [&](const char* name) {
         result.baselines.push_back({name, time_steps(engine, {}, setup.is_full_size() ? 50 : 5).value, "ms"});
     };

@@ -50,6 +50,17 @@ double host_ms(heddle::Engine& engine, const heddle::Engine::FrameCallback& call
     return spread_of(samples).value;
 }
 
+void add_longest_parts(Result& result, const heddle::Engine& engine, std::size_t count) {
+    std::vector<Baseline> parts;
+    for (const heddle::Timing& timing : engine.timings()) {
+        if (timing.kind() != heddle::TimingKind::frame && timing.is_current(engine.frames_drawn()))
+            parts.push_back({"of which " + timing.name(), timing.median_ms(), "ms"});
+    }
+    std::ranges::sort(parts, std::greater(), &Baseline::value);
+    parts.resize(std::min(count, parts.size()));
+    result.baselines.insert(result.baselines.end(), parts.begin(), parts.end());
+}
+
 double agreement(const heddle::Image& a, const heddle::Image& b) {
     double same = 0;
     for (std::size_t i = 0; i < a.pixels.size(); ++i) {

@@ -66,6 +66,7 @@ Result volume(const Setup& setup);
 Result isosurface(const Setup& setup);
 Result launches(const Setup& setup);
 Result serve(const Setup& setup);
+Result points(const Setup& setup);
 Result reload(const Setup& setup);
 Result live_times(const Setup& setup);
 Result live_frame(const Setup& setup);
@@ -126,6 +127,9 @@ inline Spread kernel_ms(const heddle::Engine& engine, std::string_view name) {
     const heddle::Timing& timing = timing_of(engine, name);
     return {timing.median_ms(), timing.percentile_ms(5), timing.percentile_ms(95)};
 }
+
+/// Adds the longest of the engine's kernels and passes to the result's baselines.
+void add_longest_parts(Result& result, const heddle::Engine& engine, std::size_t count);
 
 inline void require(bool holds, const char* otherwise) {
     if (!holds) throw heddle::Error(heddle::Blame::system, "trust the benchmark", otherwise);
