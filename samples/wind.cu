@@ -20,8 +20,8 @@ TUNABLE(float, reynolds, 200, 1, 1000);     // Speed times the cylinder's diamet
 TUNABLE(float, swirl, 0.15F, 0.01F, 1);     // The Q-criterion at which the vortices are drawn.
 TUNABLE(bool, channel, false);              // Poiseuille flow between two walls, in place of the tunnel.
 
-BUFFER(float, now, nx, ny, 19 * nz);  // A whole grid for each direction, so that neighbouring threads' loads coalesce.
-BUFFER(float, later, nx, ny, 19 * nz);
+BUFFER(float, now, nx, 19 * ny, nz);
+BUFFER(float, later, nx, 19 * ny, nz);
 BUFFER(float3, velocity, nx, ny, nz);
 BUFFER(float, vorticity, nx, ny, nz);
 BUFFER(float, vortices, nx, ny, nz);
@@ -69,6 +69,12 @@ __device__ int index_of(int x, int y, int z) {
     return (wrap(z, nz) * ny + wrap(y, ny)) * nx + wrap(x, nx);
 }
 
+// A whole row for each direction, so that neighbouring threads' loads coalesce. A row's 19 directions lie together,
+// which keeps a block's accesses within few pages of memory.
+__device__ int population(int q, int x, int y, int z) {
+    return ((wrap(z, nz) * ny + wrap(y, ny)) * 19 + q) * nx + wrap(x, nx);
+}
+
 __global__ void fill(float* populations, float* obstacle) {
     const auto [x, y, z] = own_cell();
     if (x >= nx) return;
@@ -76,7 +82,7 @@ __global__ void fill(float* populations, float* obstacle) {
                 gust = 0.4F * speed * expf(-distance * distance / (4 * radius * radius));
     obstacle[index_of(x, y, z)] = -distance;
     for (int q = 0; q < 19; ++q)
-        populations[q * cells + index_of(x, y, z)] = equilibrium(q, 1, {channel ? 0 : speed, gust, 0});
+        populations[population(q, x, y, z)] = equilibrium(q, 1, {channel ? 0 : speed, gust, 0});
 }
 COST(fill, .items = cells, .bytes = 20 * sizeof(float), .operations = 200);
 
@@ -85,16 +91,15 @@ __global__ void stream_and_collide(const float* __restrict__ from, float* __rest
                                    float force) {
     const auto [x, y, z] = own_cell();
     if (x >= nx) return;
-    const int cell = index_of(x, y, z);
     const bool is_near_solid = distance_to_obstacle(x, y) < 2 || (channel && (y == 0 || y == ny - 1));
     float density = 0, xx = 0, yy = 0, zz = 0, xy = 0, yz = 0, zx = 0;
     float3 u{};
 #pragma unroll
     for (int q = 0; q < 19; ++q) {
         const int3 d = direction(q);
-        int source = q * cells + index_of(x - d.x, y - d.y, z - d.z);
+        int source = population(q, x - d.x, y - d.y, z - d.z);
         if (is_near_solid && (channel ? wrap(y - d.y, ny) != y - d.y : distance_to_obstacle(x - d.x, y - d.y) < 0))
-            source = opposite(q) * cells + cell;
+            source = population(opposite(q), x, y, z);
         const float f = from[source];
         density += f;
         u += float3{times(d.x, f), times(d.y, f), times(d.z, f)};
@@ -123,7 +128,7 @@ __global__ void stream_and_collide(const float* __restrict__ from, float* __rest
         const int3 d = direction(q);
         const float stress = times(d.x * d.x, xx) + times(d.y * d.y, yy) + times(d.z * d.z, zz) +
                              times(2 * d.x * d.y, xy) + times(2 * d.y * d.z, yz) + times(2 * d.z * d.x, zx);
-        to[q * cells + cell] = equilibrium(q, density, u) + kept * 4.5F * weight(q) * stress;
+        to[population(q, x, y, z)] = equilibrium(q, density, u) + kept * 4.5F * weight(q) * stress;
     }
 }
 COST(stream_and_collide, .items = cells, .bytes = 2 * 19 * sizeof(float), .operations = 330);
@@ -139,7 +144,7 @@ __global__ void measure(const float* populations, float3* velocity, float* pushe
 #pragma unroll
     for (int q = 0; q < 19; ++q) {
         const int3 d = direction(q);
-        const float f = populations[q * cells + cell];
+        const float f = populations[population(q, x, y, z)];
         density += f;
         momentum += to_float3(d) * f;
         if (distance >= 0 && distance < 2 && distance_to_obstacle(x + d.x, y + d.y) < 0)
