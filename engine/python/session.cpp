@@ -19,13 +19,23 @@ struct Registry {
     int calls = 0;
     bool is_exiting = false;
     pid_t process = ::getpid();
+    bool is_forked = false;  ///< From a process that had used Heddle.
 };
 
 // A forked child starts afresh, and leaves its parent's engines alone.
 Registry& registry() {
     static Registry* current = nullptr;
-    if (current == nullptr || current->process != ::getpid()) current = new Registry;
+    if (current == nullptr || current->process != ::getpid()) {
+        const bool is_forked = current != nullptr;
+        current = new Registry;
+        current->is_forked = is_forked;
+    }
     return *current;
+}
+
+void exit_at_once(int status, void* /*unused*/) {
+    std::fflush(nullptr);
+    ::_exit(status);
 }
 
 void close_orphans() {
@@ -197,6 +207,8 @@ void SessionOwner::close_all() {
         if (owner->session_ && owner->is_at_home()) all.orphans.emplace(owner->thread_, std::move(owner->session_));
     }
     close_orphans();
+    // The child shares its parent's connections to the GPU's drivers, whose exit handlers would shut them down.
+    if (all.is_forked) ::on_exit(exit_at_once, nullptr);
 }
 
 Use::Use(std::shared_ptr<SessionOwner> owner) : owner_(std::move(owner)) {

@@ -81,6 +81,7 @@ class Life(EngineTest):
     def test_the_interpreter_exits_cleanly_whatever_is_left(self):
         start = """
             import gc, os, signal, sys, threading, time, numpy, heddle
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job inherits "ignore".
             def make():
                 view = heddle.Engine(size=(64, 64), serve=True, overlay=False)
                 view.kept = view, view.image(numpy.zeros((4, 4))), view.timed("open")
@@ -94,6 +95,7 @@ class Life(EngineTest):
                              (0, "make(); t = threading.Thread(target=gc.collect); t.start(); t.join(); make()"),
                              (0, "import atexit; a = make(); atexit._run_exitfuncs(); a.close()"),
                              (0, "a = make(); os.fork() or sys.exit(); assert os.wait()[1] == 0; a.draw()"),
+                             (7, "a = make(); os.fork() or sys.exit(7); sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))"),
                              (1, "heddle.Engine.__new__(heddle.Engine).draw()"),
                              (-signal.SIGINT, "a = make(); threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start(); a.show()")):
             with self.subTest(code):
