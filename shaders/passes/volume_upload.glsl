@@ -1,5 +1,5 @@
-// Copies a volume's levels from the buffer that a kernel wrote into the 3D texture that rays sample. On an H100,
-// glTexSubImage3D from that buffer is many times slower. One invocation copies one column of voxels along z.
+// Copies a volume's levels from the buffer that a kernel wrote into the 3D texture that rays sample.
+// One invocation copies one column of voxels along z.
 #include "../include/bindings.glsl"
 
 layout(local_size_x = 16, local_size_y = 16) in;
