@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(heddle VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HEDDLE_CUDA "Build the CUDA backend, if there is a toolkit" ON)
-set(HEDDLE_ARCHITECTURES "" CACHE STRING "The GPUs to make machine code for, as in 86;90. Fewer build sooner")
+set(HEDDLE_ARCHITECTURES "" CACHE STRING "The GPUs to make machine code for, as in 86;90, or native. Fewer build sooner")
 option(HEDDLE_OVERLAY "Build heddle::overlay, which needs Dear ImGui" ON)
 option(HEDDLE_WINDOW "Let engines open windows, which needs GLFW" ON)
 option(HEDDLE_LOADERS "Read models' files, which needs Draco" ON)
