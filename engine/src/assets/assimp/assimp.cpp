@@ -6,6 +6,7 @@
 #include "assets/gltf/gltf.h"
 #include "assets/obj/obj.h"
 #include "core/fields.h"
+#include "core/os/machine.h"
 #include "core/os/process.h"
 #include "core/text.h"
 
@@ -27,8 +28,7 @@ std::string convert(std::string_view bytes, const std::string& format, const Pro
             fmt::format("reading .{} files takes the assimp program, which is not on PATH. On Debian or Ubuntu: "
                         "sudo apt install assimp-utils",
                         format));
-    std::error_code ignored;
-    const os::TemporaryFolder folder(std::filesystem::temp_directory_path(ignored));
+    const os::TemporaryFolder folder(os::temporary_files_folder());
     const os::Path in = folder.path() / ("model." + format), out = folder.path() / "model.glb";
     os::write_file(in, bytes, os::Durability::none);
     std::vector<std::string> words{program->string(), "export", in.string(), out.string(), "-fglb2"};

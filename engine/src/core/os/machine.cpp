@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <mutex>
 #include <random>
 
 #include "core/clock.h"
@@ -20,6 +21,8 @@
 
 namespace heddle::os {
 namespace {
+
+std::mutex environment_mutex;
 
 /// What follows `key` and any colon, on the first line that starts with it.
 std::string field(const char* file, std::string_view key) {
@@ -76,17 +79,33 @@ void* map_pages(std::size_t size_bytes, int flags, int advice, Zone zone) {
 }  // namespace
 
 std::string environment(const char* name) {
+    const std::scoped_lock lock(environment_mutex);
     const char* value = std::getenv(name);
     return value != nullptr ? value : "";
 }
 
+std::vector<std::string> whole_environment() {
+    const std::scoped_lock lock(environment_mutex);
+    std::vector<std::string> variables;
+    for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+    return variables;
+}
+
+std::string temporary_files_folder() {
+    const std::scoped_lock lock(environment_mutex);
+    std::error_code ignored;
+    return std::filesystem::temp_directory_path(ignored);
+}
+
 ScopedEnvironment::ScopedEnvironment(const char* name, const char* value) : name_(name) {
+    const std::scoped_lock lock(environment_mutex);
     if (const char* old = std::getenv(name)) old_ = old;
     ::setenv(name, value, 1);
 }
 
 ScopedEnvironment::~ScopedEnvironment() {
     if (name_ == nullptr) return;
+    const std::scoped_lock lock(environment_mutex);
     if (old_)
         ::setenv(name_, old_->c_str(), 1);
     else

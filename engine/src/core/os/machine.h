@@ -12,6 +12,10 @@ namespace heddle::os {
 
 /// Empty if unset.
 std::string environment(const char* name);
+/// As NAME=VALUE. These functions and ScopedEnvironment share a lock, since a model may load while an engine starts.
+std::vector<std::string> whole_environment();
+/// TMPDIR, or /tmp.
+std::string temporary_files_folder();
 
 /// Sets an environment variable, and puts back what was there unless `keep` is called.
 class ScopedEnvironment : core::NonCopyable {

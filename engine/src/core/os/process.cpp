@@ -28,10 +28,9 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
 }
 
 pid_t spawn(const std::vector<std::string>& words, int output, int input = -1) {
-    std::vector<std::string> variables{"LC_ALL=C"};
-    for (char** variable = environ; *variable != nullptr; ++variable) {
-        if (!std::string_view(*variable).starts_with("LC_ALL=")) variables.emplace_back(*variable);
-    }
+    std::vector<std::string> variables = whole_environment();
+    std::erase_if(variables, [](const std::string& variable) { return variable.starts_with("LC_ALL="); });
+    variables.emplace_back("LC_ALL=C");
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     if (input >= 0)
