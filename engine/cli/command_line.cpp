@@ -251,6 +251,7 @@ void add_commands(CLI::App& app, Request& request) {
         [&](const FlagValue& given) { request.view.time_seconds = read_seconds(given, true); });
     add(view, "--file-camera", "INDEX|NAME", "Look through one of the file's cameras",
         [&](const FlagValue& given) { request.view.camera = given.text; });
+    view.add_flag("--early", request.view.shows_early, "Do not wait for a large model's levels of detail");
     add_file(view, "--export", "F.obj", "Save the posed triangles", request.export_file);
 
     add_engine_flags(command("info", Command::info, "Describe the GPU, the drivers and the mode, with remedies"),

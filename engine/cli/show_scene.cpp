@@ -108,9 +108,8 @@ void run_frames(Engine& engine, const Request& request, Stage& stage, std::optio
 }
 
 void open_model(Engine& engine, const Request& request, Viewer& viewer) {
-    viewer.open(request.file, request.view);
     // At a window, frames go on meanwhile and show the progress.
-    if (!engine.is_interactive() || request.frames) viewer.finish_loading(engine);
+    if ((!engine.is_interactive() || request.frames) && !request.view.shows_early) viewer.finish_loading(engine);
     while (viewer.load() != nullptr && engine.step()) {
     }
     engine.files_in_use().check_outputs();
@@ -119,8 +118,7 @@ void open_model(Engine& engine, const Request& request, Viewer& viewer) {
 
 void set_up(Engine& engine, const Request& request, const samples::Sample* sample, Stage& stage) {
     if (sample != nullptr) return stage.show(engine, *sample, request.scene);
-    if (request.command == Command::check ? request.file.extension() != ".cu" : request.command == Command::view)
-        return open_model(engine, request, stage.viewer);
+    if (stage.viewer.load() != nullptr) return open_model(engine, request, stage.viewer);
     // Someone at a window can fix a build error live, unless the command line needs the scene's tunables now.
     const bool attended = engine.is_interactive() && !request.frames && request.settings.empty() &&
                           request.preset.empty() && request.profiling.choices.empty() && request.loads.empty() &&
@@ -159,6 +157,15 @@ bool show_scene(const Request& request) {
     const std::shared_ptr<const Environment> environment =
         request.environment.empty() ? nullptr : load_environment(request.environment);
 
+    // A model loads while the engine starts.
+    std::unique_ptr<ModelLoad> load;
+    if (request.command == Command::view ||
+        (request.command == Command::check && !is_sample && request.file.extension() != ".cu")) {
+        ModelOptions loading = request.scene.loading;
+        loading.shows_early = !request.frames || request.view.shows_early;
+        load = start_loading(request.file, loading, request.view);
+    }
+
     EngineOptions options = request.engine;
     options.title = "Heddle: " + name;
     Engine engine(options);
@@ -169,6 +176,7 @@ bool show_scene(const Request& request) {
     claim_files(engine.files_in_use(), request);
     const auto stage = std::make_shared<Stage>(request);
     Viewer& viewer = stage->viewer;
+    if (load) viewer.open(std::move(load), request.view);
     stage->name = name;
     engine.add_layer(stage);
     if (request.overlay) add_panels(engine, request, stage, sample != nullptr && sample->is_game);

@@ -20,7 +20,7 @@ bool can_open(const std::filesystem::path& file) {
 
 Stage::Stage(const Request& request)
     : viewer(
-          request.scene.loading,
+          {.allowed_folders = request.scene.loading.allowed_folders, .shows_early = true},
           [this](Engine& engine, const std::filesystem::path& path) { clear(engine, path.stem().string()); },
           [this](const std::string& text) { complain(text); }),
       request_(request) {}

@@ -251,7 +251,7 @@ TEST_F(Gltf, LodErrorsAreInTheModelsUnitsHoweverItsJointsScaleIt) {
             from_parts({{make_sphere(1, 32), {}, make_transform({}, {0, 0, 0, 1}, {at_rest, at_rest, at_rest})}});
         model.clips.push_back(
             {"", 0, {{0, Property::scale, kernels::Interpolation::step, {0}, {{in_clip, in_clip, in_clip, 0}}}}});
-        return bake(std::move(model), progress).description.level_errors.at(1);
+        return bake(std::move(model), progress).lods.at(1).error;
     };
     EXPECT_NEAR(first_error(100, 100) / first_error(1, 1), 100, 0.1);
     EXPECT_NEAR(first_error(0.01F, 0.01F) / first_error(1, 1), 0.01, 1e-5);

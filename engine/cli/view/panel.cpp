@@ -102,7 +102,7 @@ void Viewer::draw_variants() {
             return;
         ViewOptions options = options_;
         options.variant = std::to_string(row);
-        open(shown_->path, options);
+        open(start_loading(shown_->path, loading_, options), options);
         must_load_ = false;
         keeps_camera_ = true;
     });

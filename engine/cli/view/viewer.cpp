@@ -73,9 +73,15 @@ void follow_changes(Lighting& shown, const Lighting& before, const Lighting& now
 
 }  // namespace
 
-void Viewer::open(const std::filesystem::path& path, const ViewOptions& options) {
-    load_ =
-        std::make_unique<ModelLoad>(path, ModelOptions{loading_.allowed_folders, options.clip_files, options.variant});
+std::unique_ptr<ModelLoad> start_loading(const std::filesystem::path& path, ModelOptions loading,
+                                         const ViewOptions& options) {
+    loading.clip_files = options.clip_files;
+    loading.variant = options.variant;
+    return std::make_unique<ModelLoad>(path, loading);
+}
+
+void Viewer::open(std::unique_ptr<ModelLoad> load, const ViewOptions& options) {
+    load_ = std::move(load);
     options_ = options;
     must_load_ = true;
     keeps_camera_ = false;
@@ -84,7 +90,8 @@ void Viewer::open(const std::filesystem::path& path, const ViewOptions& options)
 void Viewer::offer(Engine& engine, const std::filesystem::path& path) {
     engine.files_in_use().add_input(path, "a file that was opened in this run");
     if (path.extension() != ".hdr" && path.extension() != ".HDR") {
-        open(path, {.clip = {}, .time_seconds = {}, .camera = {}, .seed = options_.seed});
+        const ViewOptions options{.clip = {}, .time_seconds = {}, .camera = {}, .seed = options_.seed};
+        open(start_loading(path, loading_, options), options);
         must_load_ = false;
         return;
     }
@@ -114,6 +121,7 @@ void Viewer::close(Engine& engine) {
 }
 
 void Viewer::show(Engine& engine, const ModelLoad& load) {
+    if (load.is_over()) load.wait();  // A bad file throws before the scene is cleared.
     clear_(engine, load.path());
     shown_.reset();
     lighting_.reset();
@@ -142,14 +150,15 @@ void Viewer::show(Engine& engine, const ModelLoad& load) {
 }
 
 void Viewer::finish_loading(Engine& engine) {
+    load_->wait();
+    show_loaded(engine);
+}
+
+void Viewer::show_loaded(Engine& engine) {
     const std::unique_ptr<ModelLoad> load = std::move(load_);
-    if (must_load_) {
-        load->wait();
-        return show(engine, *load);
-    }
+    if (must_load_) return show(engine, *load);
     const std::filesystem::path before = shown_ ? shown_->path : "";
     try {
-        load->wait();
         show(engine, *load);
     } catch (const Error& error) {
         if (error.blame() == Blame::system) throw;
@@ -193,7 +202,9 @@ void Viewer::follow_model(Engine& engine) {
 }
 
 void Viewer::update(Engine& engine) {
-    if (load_ && load_->is_over()) finish_loading(engine);
+    // Software GL would take seconds over each frame of a model with no LODs.
+    const bool shows_early = options_.shows_early || !engine.info().software_gl;
+    if (load_ && (shows_early ? load_->can_be_shown() : load_->is_over())) show_loaded(engine);
 }
 
 }  // namespace cli

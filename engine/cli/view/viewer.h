@@ -12,7 +12,11 @@ struct ViewOptions {
     unsigned seed = 1;
     std::vector<std::filesystem::path> clip_files = {};
     std::string variant = {};
+    bool shows_early = false;  ///< In a scripted run or with software GL too.
 };
+
+std::unique_ptr<heddle::ModelLoad> start_loading(const std::filesystem::path& path, heddle::ModelOptions loading,
+                                                 const ViewOptions& options);
 
 /// The model viewer: shows one model, or a grid of copies. It loads in the background, and replaces the scene only if
 /// the load succeeds.
@@ -25,11 +29,11 @@ public:
     Viewer(heddle::ModelOptions loading, Clear clear, Complain complain)
         : loading_(std::move(loading)), clear_(std::move(clear)), complain_(std::move(complain)) {}
 
-    /// Starts loading. `update` shows the model once it is ready, and throws if this one is bad.
-    void open(const std::filesystem::path& path, const ViewOptions& options);
+    /// `update` shows the model once it is ready, and throws if this one is bad.
+    void open(std::unique_ptr<heddle::ModelLoad> load, const ViewOptions& options);
     /// Opens a model or an .hdr environment in a running engine. Errors go to `complain`.
     void offer(heddle::Engine& engine, const std::filesystem::path& path);
-    /// Waits for the load, and shows the model.
+    /// Waits for all of the load that `open` began, and shows the model.
     void finish_loading(heddle::Engine& engine);
     void update(heddle::Engine& engine);
     void cancel() { load_.reset(); }
@@ -58,6 +62,7 @@ private:
         std::vector<std::pair<std::size_t, int>> tree = {};  ///< Nodes and their depths, parents first.
     };
 
+    void show_loaded(heddle::Engine& engine);
     void show(heddle::Engine& engine, const heddle::ModelLoad& load);
     /// Tells the copies their clip and time. `from_seconds` is where the first starts, if it is not held.
     void play(float from_seconds) const;

@@ -88,6 +88,9 @@ struct ModelOptions {
     std::vector<std::filesystem::path> clip_files = {};
     std::string variant =
         {};  ///< The name or the index of one of `Model::variants`, whose materials replace the usual ones.
+    /// Lets `Engine::load_model` return a large static model before its LODs and meshlets are built. They join it in a
+    /// later frame, so pictures depend on timing, and `Model::level_errors` may have only the first.
+    bool shows_early = false;
 };
 
 /// These read a model's file into plain data, with no engine. Skinned and morphed meshes come in their rest
@@ -97,7 +100,7 @@ HEDDLE_API std::vector<Part> load_parts(const std::filesystem::path& path, const
 HEDDLE_API Mesh load_mesh(const std::filesystem::path& path, const ModelOptions& options = {});
 
 /// Loads and validates a model on a background thread, with no engine. `Engine::load_model` takes the result.
-/// Destroying it cancels the load.
+/// Destroying it cancels the load, unless an engine is showing the model early.
 class HEDDLE_API ModelLoad {
 public:
     explicit ModelLoad(const std::filesystem::path& path, const ModelOptions& options = {});
@@ -110,13 +113,15 @@ public:
     [[nodiscard]] float progress() const;
     /// Whether the load has finished or failed.
     [[nodiscard]] bool is_over() const;
+    /// Whether `Engine::load_model` would not wait. That is `is_over`, or sooner with `ModelOptions::shows_early`.
+    [[nodiscard]] bool can_be_shown() const;
     /// Waits for the load. If it failed, throws an error that names the file and the cause.
     void wait() const;
 
-    [[nodiscard]] const detail::ModelLoadState& state() const { return *state_; }
+    [[nodiscard]] const std::shared_ptr<detail::ModelLoadState>& state() const { return state_; }
 
 private:
-    std::unique_ptr<detail::ModelLoadState> state_;
+    std::shared_ptr<detail::ModelLoadState> state_;
 };
 
 }  // namespace heddle

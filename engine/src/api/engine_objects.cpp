@@ -14,6 +14,7 @@ Model add_model(detail::EngineState& engine, const std::string& name, const asse
     const auto owner = engine.own("models");
     try {
         Model model = baked.description;
+        for (const assets::Lod& lod : baked.lods) model.level_errors.push_back(lod.error);
         model.state = engine.scene.world().objects.add_model(baked);
         return model;
     } catch (const Error& error) {
@@ -48,13 +49,18 @@ scene::Objects& objects_of(detail::EngineState& engine, const std::string& attem
 
 Model Engine::load_model(const std::filesystem::path& path, const ModelOptions& options) {
     state().enter_between_frames("load " + path.string());
+    if (options.shows_early) return load_model(ModelLoad(path, options));
     assets::Progress unwatched;
     return add_model_file(state(), path, assets::load_model(path, unwatched, options));
 }
 
 Model Engine::load_model(const ModelLoad& load) {
     state().enter_between_frames("load " + load.path().string());
-    return add_model_file(state(), load.path(), load.state().result.get());
+    const std::shared_ptr<const assets::BakedModel> early = load.state()->early.get();
+    if (!early || load.is_over()) return add_model_file(state(), load.path(), load.state()->result.get());
+    Model model = add_model_file(state(), load.path(), *early);
+    state().scene.world().objects.await_lods(*model.state.lock(), load.state());
+    return model;
 }
 
 Model Engine::make_model(const std::vector<Part>& parts) {

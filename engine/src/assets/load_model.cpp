@@ -1,7 +1,9 @@
 #include "assets/load_model.h"
 
+#include <algorithm>
 #include <chrono>
 
+#include "assets/bake/lod_cache.h"
 #include "assets/borrowed_clips.h"
 #include "assets/unseen.h"
 #include "core/os/files.h"
@@ -32,26 +34,65 @@ assets::ModelData assets::read_model_file(const std::filesystem::path& path, Pro
 }
 
 assets::BakedModel assets::load_model(const std::filesystem::path& path, Progress& progress,
-                                      const ModelOptions& options) {
-    return bake_or_refuse("load " + path.string(), progress, [&] {
-        ModelData model = read_model_file(path, progress, options);
-        warn_if_unseen(model);
+                                      const ModelOptions& options, const ShowEarly& show_early) {
+    // A smaller model is baked in a few frames' time.
+    constexpr std::size_t many_triangles = 250'000;
+    return or_refuse("load " + path.string(), [&] {
+        ModelData read = read_model_file(path, progress, options);
+        warn_if_unseen(read);
+        BakedModel model = bake_full_detail(std::move(read), progress);
+        if (model.rig || std::min(model.indices.size() / 3, model.description.triangle_count) < many_triangles) {
+            add_lods_and_clusters(model, progress);
+            return model;
+        }
+        const LodCacheEntry entry(model);
+        if (entry.restore(model, progress)) return model;
+        if (show_early) {
+            const auto early = std::make_shared<const BakedModel>(std::move(model));
+            show_early(early);
+            model = *early;
+        }
+        add_lods_and_clusters(model, progress);
+        entry.store(model);
         return model;
     });
 }
 
-ModelLoad::ModelLoad(const std::filesystem::path& path, const ModelOptions& options)
-    : state_(std::make_unique<detail::ModelLoadState>()) {
-    state_->path = path;
-    state_->result = std::async(std::launch::async, [&state = *state_, options] {
-        return assets::load_model(state.path, state.progress, options);
+detail::ModelLoadState::ModelLoadState(std::filesystem::path file, const ModelOptions& options)
+    : path(std::move(file)) {
+    using Early = std::shared_ptr<const assets::BakedModel>;
+    std::promise<Early> promise;
+    early = promise.get_future();
+    result = std::async(std::launch::async, [this, options, own = std::move(promise)]() mutable {
+        bool is_set = false;
+        const auto set = [&](const Early& model) {
+            if (!std::exchange(is_set, true)) own.set_value(model);
+        };
+        try {
+            assets::BakedModel model =
+                assets::load_model(path, progress, options, options.shows_early ? set : assets::ShowEarly());
+            set(nullptr);
+            return model;
+        } catch (...) {
+            set(nullptr);
+            throw;
+        }
     });
 }
 
-ModelLoad::~ModelLoad() {
-    state_->progress.cancelled = true;
-    state_->result.wait();
+detail::ModelLoadState::~ModelLoadState() {
+    progress.cancelled = true;
+    result.wait();
 }
+
+bool detail::ModelLoadState::is_over() const {
+    return result.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+ModelLoad::ModelLoad(const std::filesystem::path& path, const ModelOptions& options)
+    : state_(std::make_shared<detail::ModelLoadState>(path, options)) {}
+
+ModelLoad::~ModelLoad() = default;
 
 const std::filesystem::path& ModelLoad::path() const {
     return state_->path;
@@ -62,7 +103,12 @@ float ModelLoad::progress() const {
 }
 
 bool ModelLoad::is_over() const {
-    return state_->result.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    return state_->is_over();
+}
+
+bool ModelLoad::can_be_shown() const {
+    return state_->early.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
+           (state_->early.get() || is_over());
 }
 
 void ModelLoad::wait() const {

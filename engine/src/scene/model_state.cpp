@@ -35,6 +35,14 @@ std::vector<uchar4> root_colors(const assets::BakedModel& baked, const assets::B
     return colors;
 }
 
+void move_into(const scene::ModelGeometry& geometry, std::vector<assets::Shape>& shapes) {
+    for (assets::Shape& shape : shapes) {
+        shape.first_index += geometry.indices.first();
+        shape.base_vertex += geometry.vertices.first();
+        shape.first_cluster += geometry.clusters.first();
+    }
+}
+
 template <class NameOf>
 unsigned find_named(const NameOrIndex& wanted, std::size_t count, const NameOf& name_of, const std::string& attempt,
                     std::string_view kind) {
@@ -101,17 +109,21 @@ ModelState::ModelState(interop::BufferManager& buffers, scene::Geometry& pools, 
         if (is_plain_points(part, baked.materials[part.material]) && !point_colors.contains(first))
             point_colors.emplace(
                 first, PointColors{{buffers, "point colours", root_colors(baked, part)}, materials[part.material]});
-        for (assets::Shape& shape : part.shapes) {
-            shape.first_index += geometry->indices.first();
-            shape.base_vertex += first_vertex();
-            shape.first_cluster += geometry->clusters.first();
-        }
+        move_into(*geometry, part.shapes);
         for (unsigned copy = 0; !part.deforms && copy < part.transform_count; ++copy) {
             for (auto n = static_cast<int>(transform_nodes[part.first_transform + copy]);
                  n >= 0 && !carries_static_parts[static_cast<unsigned>(n)]; n = nodes[static_cast<unsigned>(n)].parent)
                 carries_static_parts[static_cast<unsigned>(n)] = true;
         }
     }
+}
+
+void ModelState::replace_geometry(scene::Geometry& pools, const assets::BakedModel& baked) {
+    const std::shared_ptr<scene::ModelGeometry> before = std::exchange(geometry, pools.add(baked));
+    lods = baked.lods;
+    for (std::size_t p = 0; p < parts.size(); ++p) move_into(*geometry, parts[p].shapes = baked.parts[p].shapes);
+    for (auto& [first, colors] : std::exchange(point_colors, {}))
+        point_colors.emplace(first - before->vertices.first() + first_vertex(), std::move(colors));
 }
 
 unsigned ModelState::find_node(const NameOrIndex& node, const std::string& attempt) const {

@@ -25,6 +25,9 @@ struct ModelState : core::NonCopyable {
     ModelState(interop::BufferManager& buffers, scene::Geometry& pools, scene::MaterialTable& table,
                const assets::BakedModel& baked);
 
+    /// `baked` is this model, which has no rig, with its LODs and meshlets. On failure, nothing has changed.
+    void replace_geometry(scene::Geometry& pools, const assets::BakedModel& baked);
+
     /// These throw, and list the choices, if there is no such node or material.
     [[nodiscard]] unsigned find_node(const NameOrIndex& node, const std::string& attempt) const;
     [[nodiscard]] unsigned find_material(const NameOrIndex& material, const std::string& attempt) const;

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "assets/load_model.h"
+
 namespace heddle::scene {
 
 using kernels::ObjectState;
@@ -30,7 +32,22 @@ std::shared_ptr<detail::ModelState> Objects::add_model(const assets::BakedModel&
     return models_[model.get()] = model;
 }
 
+void Objects::take_finished_lods(const core::Log& log) {
+    const auto found = std::ranges::find_if(loads_, [](const auto& entry) { return entry.second->is_over(); });
+    if (found == loads_.end()) return;
+    const auto finished = loads_.extract(found);
+    detail::ModelState& model = *finished.key();
+    try {
+        model.replace_geometry(geometry, finished.mapped()->result.get());
+    } catch (const Error& error) {
+        if (error.blame() != Blame::input) throw;
+        return log.write(LogLevel::warning, model.name + " is always drawn in full detail. " + error.what());
+    }
+    for (Batch* batch : model.batches) batches.redraw(*batch);
+}
+
 void Objects::remove_model(detail::ModelState& model) {
+    loads_.erase(&model);
     while (!model.groups.empty()) remove({*model.groups.begin(), 0, (*model.groups.begin())->count});
     model.owner = nullptr;
     models_.erase(&model);

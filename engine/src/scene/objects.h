@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/log.h"
 #include "scene/attachments.h"
 
 namespace heddle::scene {
@@ -25,6 +26,12 @@ public:
     // A call that fails leaves the scene as it was.
 
     std::shared_ptr<detail::ModelState> add_model(const assets::BakedModel& baked);
+    /// For a model that was shown early: `take_finished_lods` gives it the result of that load.
+    void await_lods(detail::ModelState& model, std::shared_ptr<detail::ModelLoadState> load) {
+        loads_[&model] = std::move(load);
+    }
+    /// Between frames. A model whose LODs do not fit stays as it is, with a warning.
+    void take_finished_lods(const core::Log& log);
     /// Removes its objects too.
     void remove_model(detail::ModelState& model);
     void set_material(detail::ModelState& model, unsigned index, const Material& material);
@@ -110,6 +117,7 @@ private:
     compute::Kernels& kernels_;
     core::RangeAllocator ranges_;
     std::map<const detail::ModelState*, std::shared_ptr<detail::ModelState>> models_;
+    std::map<detail::ModelState*, std::shared_ptr<detail::ModelLoadState>> loads_;
     std::vector<std::shared_ptr<Characters>> characters_;
     std::map<unsigned, std::shared_ptr<Group>> groups_;  ///< By first object.
     Totals totals_;

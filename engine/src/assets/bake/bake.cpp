@@ -70,11 +70,6 @@ public:
         if (!(baked_.sphere.w >= 0 && length(xyz(baked_.sphere)) + baked_.sphere.w < 1e19F))
             throw Invalid("its transforms put vertices past the range of a float");
         baked_.lods = {{0, 0, static_cast<unsigned>(baked_.rig ? baked_.rig->vertex_joints.size() : 0)}};
-        add_lods(baked_, progress_);
-        progress_.report(1, 2, 0.6F, 1);
-        pair_vertices(baked_);
-        add_clusters(baked_, progress_);
-        for (const Lod& lod : baked_.lods) baked_.description.level_errors.push_back(lod.error);
         baked_.node_links = rig.link_nodes();
         baked_.node_order = parents_first(model_.nodes);
         return std::move(baked_);
@@ -274,7 +269,7 @@ private:
 
 }  // namespace
 
-BakedModel bake(ModelData model, Progress& progress) {
+BakedModel bake_full_detail(ModelData model, Progress& progress) {
     std::erase_if(model.placements, [&](const Placement& placement) {
         return model.primitives[placement.primitive].mesh.positions.empty();
     });
@@ -284,6 +279,13 @@ BakedModel bake(ModelData model, Progress& progress) {
             "ModelOptions::clip_files)");
     if (model.placements.empty()) throw Invalid("it has no triangles, lines or points to show");
     return Baker(std::move(model), progress).run();
+}
+
+void add_lods_and_clusters(BakedModel& model, Progress& progress) {
+    add_lods(model, progress);
+    progress.report(1, 2, 0.6F, 1);
+    pair_vertices(model);
+    add_clusters(model, progress);
 }
 
 }  // namespace heddle::assets

@@ -84,7 +84,7 @@ struct BakedModel {
     [[nodiscard]] std::span<unsigned> indices_of(const Shape& shape) {
         return std::span(indices).subspan(shape.first_index, shape.index_count);
     }
-    Model description;  ///< The public description. Its `state` is not set.
+    Model description;  ///< The public description. Its `state` and `level_errors` are not set.
     std::vector<Vertex> vertices;
     std::vector<VertexDetail> details;
     std::vector<unsigned> indices;
@@ -101,7 +101,15 @@ struct BakedModel {
     std::vector<std::size_t> node_order;  ///< Parents first.
 };
 
-/// Throws Invalid if the model has nothing to show or is past a limit.
-BakedModel bake(ModelData model, Progress& progress);
+/// The quick half of baking. GL can draw the result. Throws Invalid if there is nothing to show, or past a limit.
+BakedModel bake_full_detail(ModelData model, Progress& progress);
+/// The slow half.
+void add_lods_and_clusters(BakedModel& model, Progress& progress);
+
+inline BakedModel bake(ModelData model, Progress& progress) {
+    BakedModel baked = bake_full_detail(std::move(model), progress);
+    add_lods_and_clusters(baked, progress);
+    return baked;
+}
 
 }  // namespace heddle::assets

@@ -82,7 +82,8 @@ void add_clusters(BakedModel& model, Progress& progress) {
     std::vector<std::vector<Clusters>> made(meshes.size());
     for_each_mesh(sizes, progress, [&](std::size_t m) {
         const Vertex* vertices = &model.vertices[meshes[m][0]->base_vertex];
-        const std::vector<std::span<unsigned>> pieces = cut_into_pieces(model.indices_of(*meshes[m][0]), vertices);
+        const std::vector<std::span<unsigned>> pieces =
+            cut_into_pieces(model.indices_of(*meshes[m][0]), vertices, progress);
         made[m].resize(pieces.size());
         parallel_for(pieces.size(), progress, [&](std::size_t i) {
             made[m][i] =

@@ -14,17 +14,13 @@ struct Triangle {
 };
 
 /// Splits at the median of the longest axis, as a k-d tree does, which keeps the pieces' borders short.
-void split(std::span<Triangle> triangles, std::vector<std::size_t>& sizes) {
-    if (triangles.size() <= Piece::max_triangles) return sizes.push_back(triangles.size());
+void split(std::span<Triangle> triangles) {
     Bounds bounds = no_bounds;
     for (const Triangle& triangle : triangles) enclose(bounds, triangle.place);
     const float3 size = bounds.high - bounds.low;
     const auto axis = size.x >= std::max(size.y, size.z) ? &float3::x : size.y >= size.z ? &float3::y : &float3::z;
-    const std::size_t half = triangles.size() / 2;
-    std::nth_element(triangles.begin(), triangles.begin() + static_cast<std::ptrdiff_t>(half), triangles.end(),
+    std::nth_element(triangles.begin(), triangles.begin() + std::ssize(triangles) / 2, triangles.end(),
                      [=](const Triangle& a, const Triangle& b) { return a.place.*axis < b.place.*axis; });
-    split(triangles.first(half), sizes);
-    split(triangles.subspan(half), sizes);
 }
 
 }  // namespace
@@ -48,19 +44,25 @@ Piece::Piece(std::span<const unsigned> triangles, const Vertex* vertices) {
     }
 }
 
-std::vector<std::span<unsigned>> cut_into_pieces(std::span<unsigned> indices, const Vertex* vertices) {
+std::vector<std::span<unsigned>> cut_into_pieces(std::span<unsigned> indices, const Vertex* vertices,
+                                                 Progress& progress) {
     if (indices.size() <= 3 * Piece::max_triangles) return {indices};
     std::vector<Triangle> triangles(indices.size() / 3);
     for (std::size_t t = 0; t < triangles.size(); ++t)
         triangles[t] = {{indices[3 * t], indices[3 * t + 1], indices[3 * t + 2]}, vertices[indices[3 * t]].position};
-    std::vector<std::size_t> sizes;
-    split(triangles, sizes);
+    // One level of the tree at a time. The last of a level is its largest.
+    std::vector<std::span<Triangle>> level{triangles};
+    while (level.back().size() > Piece::max_triangles) {
+        parallel_for(level.size(), progress, [&](std::size_t i) { split(level[i]); });
+        for (const std::span<Triangle> whole : std::exchange(level, {}))
+            level.insert(level.end(), {whole.first(whole.size() / 2), whole.subspan(whole.size() / 2)});
+    }
     for (std::size_t t = 0; t < triangles.size(); ++t) std::copy_n(triangles[t].corners.begin(), 3, &indices[3 * t]);
 
     std::vector<std::span<unsigned>> pieces;
-    for (const std::size_t size : sizes) {
-        pieces.push_back(indices.first(3 * size));
-        indices = indices.subspan(3 * size);
+    for (const std::span<Triangle> leaf : level) {
+        pieces.push_back(indices.first(3 * leaf.size()));
+        indices = indices.subspan(3 * leaf.size());
     }
     return pieces;
 }

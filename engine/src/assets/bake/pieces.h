@@ -26,7 +26,8 @@ struct Piece {
 };
 
 /// Returns spatially coherent ranges of at most `Piece::max_triangles`. It reorders `indices` if there are several.
-std::vector<std::span<unsigned>> cut_into_pieces(std::span<unsigned> indices, const Vertex* vertices);
+std::vector<std::span<unsigned>> cut_into_pieces(std::span<unsigned> indices, const Vertex* vertices,
+                                                 Progress& progress);
 
 /// Calls `work` for 0 to `count` - 1 on all cores, or serially inside another such loop. Rethrows any exception.
 void parallel_for(std::size_t count, Progress& progress, const std::function<void(std::size_t)>& work);

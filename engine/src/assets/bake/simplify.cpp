@@ -42,7 +42,7 @@ Simplified halve_piece(const Piece& piece, Method method) {
 
 /// Borders between pieces are locked, so that no cracks open.
 Simplified halve(std::vector<unsigned> indices, const Vertex* vertices, Progress& progress) {
-    const std::vector<std::span<unsigned>> pieces = cut_into_pieces(indices, vertices);
+    const std::vector<std::span<unsigned>> pieces = cut_into_pieces(indices, vertices, progress);
     std::vector<Simplified> halves(pieces.size());
     parallel_for(pieces.size(), progress, [&](std::size_t i) {
         halves[i] = halve_piece({pieces[i], vertices},

@@ -61,11 +61,6 @@ std::string entry_name(core::Hash key, const HeaderWatch& libraries) {
     return key.hex() + ".bin";
 }
 
-void touch(const os::Path& path) {
-    std::error_code ignored;
-    std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), ignored);
-}
-
 /// A build that failed has at least one.
 std::vector<Diagnostic> errors_of(const Build& build) {
     std::vector<Diagnostic> all = core::parse_diagnostics(build.log, build.unit.sources.paths(), true);
@@ -92,16 +87,6 @@ void BuildCache::unpack_prelude() const {
     }
 }
 
-void BuildCache::prune(std::string_view extension) const {
-    std::error_code ignored;
-    std::vector<std::pair<std::filesystem::file_time_type, os::Path>> entries;
-    for (const auto& entry : std::filesystem::directory_iterator(folder_, ignored)) {
-        if (entry.path().extension() == extension) entries.emplace_back(entry.last_write_time(ignored), entry.path());
-    }
-    std::sort(entries.rbegin(), entries.rend());
-    for (std::size_t i = max_entries; i < entries.size(); ++i) std::filesystem::remove(entries[i].second, ignored);
-}
-
 // The lookup has two steps. The unit's text names a list of the library headers that it read last time. Those headers'
 // current stamps then name the entry.
 void BuildCache::compile(const BuildJob& job, const source::Unit& unit, const std::atomic<bool>& cancelled,
@@ -121,8 +106,8 @@ void BuildCache::compile(const BuildJob& job, const source::Unit& unit, const st
     build.file = folder_ / entry_name(key, build.libraries);
     build.from_cache = decode(os::try_read_file(build.file).value_or(""), build);
     if (build.from_cache) {
-        touch(list);
-        return touch(build.file);
+        os::touch(list);
+        return os::touch(build.file);
     }
 
     unpack_prelude();
@@ -152,7 +137,7 @@ void BuildCache::compile(const BuildJob& job, const source::Unit& unit, const st
     build.file = folder_ / entry_name(key, build.libraries);
     if (!paths.empty()) os::write_file(list, paths, os::Durability::none);
     os::write_file(build.file, encode(build), os::Durability::none);
-    for (const std::string_view extension : {".bin", ".headers"}) prune(extension);
+    for (const std::string_view extension : {".bin", ".headers"}) os::prune(folder_, extension, max_entries);
 }
 
 Build BuildCache::build(const BuildJob& job, const std::atomic<bool>& cancelled) {

@@ -35,7 +35,6 @@ private:
     Build build_for_simulator(BuildJob job, const std::atomic<bool>& cancelled);
     void compile(const BuildJob& job, const source::Unit& unit, const std::atomic<bool>& cancelled, Build& build);
     void unpack_prelude() const;
-    void prune(std::string_view extension) const;
 
     std::unique_ptr<Compiler> compiler_;
     std::vector<source::SourceFile> prelude_files_;

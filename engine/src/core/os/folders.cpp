@@ -6,7 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
+#include <vector>
 
 #include "core/os/machine.h"
 
@@ -36,13 +38,31 @@ Path user_folder(Keeping keeping) {
 }
 
 Path make_private_folder(Keeping keeping, const std::string& name) {
-    std::error_code ignored;
-    const Path spare = std::filesystem::temp_directory_path(ignored) / fmt::format("heddle-{}", ::geteuid());
+    const Path spare = Path(temporary_files_folder()) / fmt::format("heddle-{}", ::geteuid());
     for (const Path& base : {user_folder(keeping), spare}) {
         if (base.is_absolute() && claim(base) && claim(base / name)) return base / name;
     }
     throw Error(Blame::system, "make " + (user_folder(keeping) / name).string(),
                 "neither it nor " + spare.string() + " is a writable folder of this user's");
+}
+
+void touch(const Path& path) {
+    std::error_code ignored;
+    std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), ignored);
+}
+
+void prune(const Path& folder, std::string_view extension, std::size_t max_count, std::uintmax_t max_bytes) {
+    std::error_code ignored;
+    std::vector<std::pair<std::filesystem::file_time_type, Path>> entries;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == extension) entries.emplace_back(entry.last_write_time(ignored), entry.path());
+    }
+    std::sort(entries.rbegin(), entries.rend());
+    std::uintmax_t bytes = 0;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        bytes += static_cast<std::uintmax_t>(stamp_of(entries[i].second).size_bytes);
+        if (i >= max_count || bytes > max_bytes) std::filesystem::remove(entries[i].second, ignored);
+    }
 }
 
 Path this_library() {

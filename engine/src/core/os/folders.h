@@ -19,6 +19,12 @@ Path user_folder(Keeping keeping);
 /// temporary folder instead. Throws if that fails too.
 Path make_private_folder(Keeping keeping, const std::string& name);
 
+/// Marks a cache's entry as just used.
+void touch(const Path& path);
+/// Removes the least recently used files with that extension, until the rest are within both limits.
+void prune(const Path& folder, std::string_view extension, std::size_t max_count,
+           std::uintmax_t max_bytes = UINTMAX_MAX);
+
 inline Path usual_tuning_file() {
     return user_folder(Keeping::data) / "tuning.json";
 }
