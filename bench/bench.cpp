@@ -19,7 +19,7 @@ struct Benchmark {
     Result (*measure)(const Setup&);
 };
 
-constexpr std::array<Benchmark, 31> benchmarks{{
+constexpr auto benchmarks = std::to_array<Benchmark>({
     {"frame-empty", frame_empty},
     {"showcase", showcase},
     {"particles-update", particles_update},
@@ -51,7 +51,14 @@ constexpr std::array<Benchmark, 31> benchmarks{{
     {"launches", launches},
     {"serve", serve},
     {"points", points},
-}};
+    {"load", load},
+    {"raster-4g", raster_4g},
+    {"crowd-4m", crowd_4m},
+    {"city-100m", city_100m},
+    {"cull-each", cull_each},
+    {"nbody-each", nbody_each},
+    {"worst-frame", worst_frame},
+});
 
 std::vector<Benchmark> choose(const std::vector<std::string>& names) {
     if (names.empty()) return {benchmarks.begin(), benchmarks.end()};

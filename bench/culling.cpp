@@ -51,6 +51,7 @@ public:
         return per_second(static_cast<double>(count_) / 1e9, ms);
     }
 
+    [[nodiscard]] const Engine& engine() const { return engine_; }
     [[nodiscard]] double share_kept() const { return in_view_ / static_cast<double>(count_); }
 
 private:
@@ -108,13 +109,26 @@ Result cull(const Setup& setup) {
     Result result{cube.rate(true), unit,
                   fmt::format("{} spheres against a frustum, {:.1f}% kept and compacted into GL's commands", count,
                               100 * cube.share_kept())};
-    result.baselines.push_back({"with no districts: every sphere is tested", cube.rate(false).value, unit});
     if (!setup.has_gpu()) return result;
     result.baselines.push_back({"the plain kernel", cube.rate(true, "cull").value, unit});
-    result.baselines.push_back({"the plain kernel, with no districts", cube.rate(false, "cull").value, unit});
     if (!setup.is_quick)
         result.baselines.push_back({"CPU backend", Cube(setup.with(Backend::cpu), count).rate(true).value, unit});
     return result;
+}
+
+Result cull_each(const Setup& setup) {
+    const std::size_t count = setup.has_gpu() ? 1U << 24U : 1U << 20U;
+    Cube cube(setup.options, count);
+    Result result{
+        cube.rate(false), "G objects/s",
+        fmt::format("{} spheres, each tested against a frustum; {:.1f}% kept", count, 100 * cube.share_kept())};
+    add_longest_parts(result, cube.engine(), 3);
+    if (setup.has_gpu()) result.baselines.push_back({"the plain kernel", cube.rate(false, "cull").value, result.unit});
+    return result;
+}
+
+Result city_100m(const Setup& setup) {
+    return time_tour(setup.options, setup.is_full_size() ? Tour{100'000'000, 1000} : Tour{100'000, 5});
 }
 
 Result city(const Setup& setup) {

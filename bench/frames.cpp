@@ -1,5 +1,9 @@
 // Benchmarks of whole frames.
 #include <fmt/core.h>
+#include <heddle/overlay.h>
+
+#include <algorithm>
+
 #include "measure.h"
 #include "samples.h"
 
@@ -73,6 +77,45 @@ Result points(const Setup& setup) {
                 std::ssize(picture.pixels) / 10,
             "the points are not in the picture");
     return {spread, "ms", fmt::format("{} moving points, as lit spheres, from an array of the program's", count)};
+}
+
+Result worst_frame(const Setup& setup) {
+    const int frames = setup.is_full_size() ? (setup.is_quick ? 250 : 1000) : 8;
+    EngineOptions options = setup.options;
+    if (!setup.is_full_size()) options.size = {480, 270};
+    Result result{{}, "ms", ""};
+    std::vector<double> worst;
+    for (const samples::Sample& sample : samples::all()) {
+        if (sample.name == std::string_view("lab")) continue;
+        Engine engine(options);
+        Engine::UpdateCallback update;
+        const Engine::FrameCallback callback = sample.set_up(
+            engine, {.count = {}, .set_update = [&](Engine::UpdateCallback given) { update = std::move(given); }});
+        add_overlay(engine);
+        std::vector<double> times;
+        for (int frame = 0; frame < frames; ++frame) {
+            Camera& camera = engine.camera();
+            camera.eye = transform_point(make_transform(camera.target, rotation_about({0, 1, 0}, pi / 500)),
+                                         camera.eye - camera.target);
+            // Margins resize the picture, as a drag of the window's edge would.
+            if (frame == 3 * frames / 4) engine.set_margins({.right = options.size.width / 6});
+            times.push_back(time_ms([&] {
+                engine.step(update, callback);
+                engine.finish();
+            }));
+        }
+        require(engine.counts().gl_errors == 0, "GL reported errors");
+        const auto slowest = std::max_element(times.begin() + 5, times.end());
+        worst.push_back(*slowest);
+        result.baselines.push_back({fmt::format("{}, in frame {}; its median is {:.3g}", sample.name,
+                                                slowest - times.begin() + 1, spread_of(times).value),
+                                    *slowest, "ms"});
+    }
+    const auto [low, high] = std::ranges::minmax(worst);
+    result.spread = {high, low, high};
+    result.work =
+        fmt::format("the slowest frame after the fifth, in {} of each sample, with an orbit and a resize", frames);
+    return result;
 }
 
 Result showcase(const Setup& setup) {

@@ -121,11 +121,15 @@ Result nbody(const Setup& setup) {
                               setup.has_gpu() ? "; each pair's distance is worked out once for both" : "")};
     result.baselines.push_back({"the plain kernel", rate_of_bodies(setup.options, count, "attract", 5).value, unit});
     if (!setup.has_gpu()) return result;
-    result.baselines.push_back(
-        {"in tiles, each pair twice", rate_of_bodies(setup.options, count, "attract_in_tiles", 10).value, unit});
     result.baselines.push_back({"CPU backend, vectorised, a quarter as many bodies",
                                 rate_of_bodies(setup.with(Backend::cpu), count / 4, "", 3).value, unit});
     return result;
+}
+
+Result nbody_each(const Setup& setup) {
+    const std::size_t count = setup.has_gpu() ? 262'144 : 16'384;
+    return {rate_of_bodies(setup.options, count, setup.has_gpu() ? "attract_in_tiles" : "", 20), "G interactions/s",
+            fmt::format("{} bodies, with every ordered pair worked out", count)};
 }
 
 Result spheres(const Setup& setup) {

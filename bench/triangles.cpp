@@ -25,8 +25,8 @@ Part urchin(unsigned rows) {
             {.base_color = {0.8F, 0.45F, 0.2F, 1}, .roughness = 0.4F}};
 }
 
-/// 400 of them on a black wall, each turned its own way.
-void add_urchins(Engine& engine, unsigned rows) {
+/// A grid of them on a black wall, each turned its own way. A finer grid has smaller ones, and covers as much.
+void add_urchins(Engine& engine, unsigned rows, int across = 25, int down = 16) {
     engine.camera() = {.eye = {0, 0, 100}, .target = {}, .fov_radians = 2 * std::atan(0.18F)};
     engine.lighting() = {
         .towards_sun = {0.2F, 0.3F, 1},
@@ -38,13 +38,15 @@ void add_urchins(Engine& engine, unsigned rows) {
     engine.set_lod(false);
     engine.set_culling(Culling::frustum);
     std::vector<Transform> transforms;
-    for (int row = 0; row < 16; ++row) {
-        for (int column = 0; column < 25; ++column) {
-            const float3 place{2.52F * (static_cast<float>(column) - 12), 2.22F * (static_cast<float>(row) - 7.5F), 0};
-            transforms.push_back(
-                make_transform(place, rotation_about(normalize(place + float3{0, 0, 9}), place.x + 7 * place.y),
-                               {0.97F, 0.97F, 0.97F}));
-        }
+    const float size = 16 / static_cast<float>(down);
+    const auto offset = [](int cell, int cells) {
+        return (static_cast<float>(cell) + 0.5F) / static_cast<float>(cells) - 0.5F;
+    };
+    for (int i = 0; i < across * down; ++i) {
+        const float3 place{63 * offset(i % across, across), 35.52F * offset(i / across, down), 0};
+        transforms.push_back(make_transform(place,
+                                            rotation_about(normalize(place + float3{0, 0, 9}), place.x + 7 * place.y),
+                                            float3{0.97F, 0.97F, 0.97F} * size));
     }
     engine.add_instances(engine.make_model({urchin(rows)}), transforms.size()).transforms().write(transforms);
 }
@@ -120,6 +122,30 @@ Result raster(const Setup& setup) {
     on_cpu.set_raster(Raster::compute);
     result.baselines.push_back({"CPU backend, by kernels", time_frames(on_cpu, {}, 3).value, "ms"});
     return result;
+}
+
+Result raster_4g(const Setup& setup) {
+    const unsigned rows = setup.is_full_size() ? 500 : 25;
+    Engine engine(setup.options);
+    add_urchins(engine, rows, 80, 50);
+    const Spread ms = time_frames(engine, {}, setup.is_full_size() ? 50 : 3);
+    const std::uint64_t triangles = 16'000ULL * rows * rows;
+    const Image picture = engine.screenshot();
+    require(
+        engine.counts().triangles_drawn == triangles &&
+            2 * std::ranges::count_if(picture.pixels, [](uchar4 p) { return p.x > 24; }) > std::ssize(picture.pixels),
+        "not every triangle was drawn, or the picture is too empty");
+    Result result{per_second(static_cast<double>(triangles) / 1e9, ms),
+                  "G triangles/s",
+                  fmt::format("`raster` with 4,000 copies of a mesh of {} triangles", 4 * rows * rows),
+                  {{"a frame", ms.value, "ms"}}};
+    add_longest_parts(result, engine, 3);
+    return result;
+}
+
+Result crowd_4m(const Setup& setup) {
+    return time_crowd(setup.options, setup.is_full_size() ? 4'000'000 : 4000, setup.is_full_size() ? 100 : 3,
+                      Raster::automatic, Culling::automatic);
 }
 
 Result crowd_frame(const Setup& setup) {

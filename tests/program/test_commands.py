@@ -104,7 +104,7 @@ class Commands(ProgramTest):
 
     def test_benchmarks_check_themselves_and_report(self):
         names = ("frame-empty showcase particles-update cpu-particles reload profiler-cost autotune particles-frame particles-dense particles-packed "
-                 "nbody spheres fluid skin animate cull city raster crowd-frame serve")
+                 "nbody spheres fluid skin animate cull city raster crowd-frame serve cull-each nbody-each load")
         for name in names.split():
             result, = self.report("bench", name, "--quick")["results"]
             self.assertEqual(result["name"], name)
