@@ -17,6 +17,15 @@ Image with_straight_alpha(Image image, const frame::Scene& scene) {
     return image;
 }
 
+/// A screenshot has the full resolution, and so does the next frame, which may be a video's too.
+void prepare_screenshot(detail::EngineState& engine) {
+    engine.enter_between_frames("take a screenshot");
+    engine.require_gl("take a screenshot");
+    engine.display.resolution.hold();
+    if (engine.display.renderer->enlarged)
+        engine.blaming_faults([&] { return engine.loop.draw_figure(engine.display.whole_size, true); });
+}
+
 }  // namespace
 
 Points Engine::add_points(const PointsOptions& options) {
@@ -167,15 +176,13 @@ void Engine::set_raster(Raster raster) {
 }
 
 Image Engine::screenshot() {
-    state().enter_between_frames("take a screenshot");
-    state().require_gl("take a screenshot");
+    prepare_screenshot(state());
     const auto guard = state().guard_gl_state();
     return with_straight_alpha(state().display.renderer->display().read_pixels(state().context->api()), state().scene);
 }
 
 Image Engine::screenshot(const ScreenshotOptions& options) {
-    state().enter_between_frames("take a screenshot");
-    state().require_gl("take a screenshot");
+    prepare_screenshot(state());
     // With margins, the layers were drawn on a copy of the picture.
     if (const render::Renderer& renderer = *state().display.renderer;
         renderer.screen && !options.overlay && options.size == Size{0, 0}) {

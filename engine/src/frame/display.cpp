@@ -39,15 +39,23 @@ void DisplayState::place_picture(const Margins& room) {
             std::max(whole_size.height - corner.y - room.bottom, 1)};
 }
 
-void DisplayState::resize(Size wanted, const Margins& room) {
+void DisplayState::resize(Size wanted, const Margins& room, bool may_reduce) {
     const auto owner = services_.own("renderer");
     whole_size = wanted;
     place_picture(room);
-    renderer->resize(size);
-    if (size == whole_size)
-        renderer->screen.reset();
-    else if (!renderer->screen || renderer->screen->size != whole_size)
-        renderer->screen.emplace(services_.context->api(), whole_size);
+    // An effect's code counts in pixels, so it gets them all.
+    is_dynamic = may_reduce && renderer->is_in_software && is_interactive() && !host_target &&
+                 renderer->effects.empty() && services_.options.fixed_dt == 0 &&
+                 renderer->settings.has_dynamic_resolution();
+    renderer->resize(is_dynamic ? resolution.size_for(size) : size);
+    const auto fit = [&](std::optional<render::Screen>& screen, Size own, Size from) {
+        if (own == from)
+            screen.reset();
+        else if (!screen || screen->size != own)
+            screen.emplace(services_.context->api(), own);
+    };
+    fit(renderer->enlarged, size, drawn_size());
+    fit(renderer->screen, whole_size, size);
 }
 
 void DisplayState::shift_mouse(int2 by) {
@@ -84,7 +92,7 @@ void DisplayState::update(Engine& engine) {
         if (i < layers.size() && layers[i] == layer) ++i;
     }
     services_.enter();  // A layer may have used another engine.
-    if (renderer) resize(whole_size, margins);
+    place_picture(margins);
     shift_mouse({-corner.x, -corner.y});
 }
 

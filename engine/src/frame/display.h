@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frame/dynamic_resolution.h"
 #include "frame/hud_list.h"
 #include "frame/remote_link.h"
 #include "frame/services.h"
@@ -21,8 +22,10 @@ public:
     void update(Engine& engine);
     [[nodiscard]] bool is_interactive() const { return remote || services_.info.display == Display::window; }
     [[nodiscard]] float interface_scale() const;
-    /// Makes the targets for a display of that size.
-    void resize(Size wanted, const Margins& room);
+    /// Makes the targets for a display of that size. `resolution` chooses the picture's only if it `may_reduce`.
+    void resize(Size wanted, const Margins& room, bool may_reduce);
+    /// Smaller than `size` under dynamic resolution.
+    [[nodiscard]] Size drawn_size() const { return renderer ? renderer->targets.size : size; }
 
     Size whole_size, size;  ///< Of the display, and of the picture within it.
     int2 corner{};          ///< The picture's top left.
@@ -37,6 +40,8 @@ public:
     Canvas canvas;
     std::optional<RemoteLink> remote;
     std::string title;
+    DynamicResolution resolution;
+    bool is_dynamic = false;  ///< Whether `resolution` chose this frame's size.
 
 private:
     void place_picture(const Margins& room);

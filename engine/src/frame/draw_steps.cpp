@@ -70,16 +70,25 @@ render::ShadowMaps& DrawSteps::maps_for(const scene::View& view) {
 }
 
 void DrawSteps::shadow_maps(CullPass pass) {
-    // The lights' views have no late pass of their own, but GL's fallback for the rasteriser comes then.
-    const std::span views = pass == CullPass::late && plan_.rasteriser == nullptr ? plan_.main_views() : plan_.views;
+    const std::span views = pass == CullPass::late ? plan_.main_views() : plan_.views;
     if (views.size() == 1) return;
+    const bool has_other_casters = plan_.has(Stage::shadow_maps) || plan_.find(&PointBatch::casts_shadow) != nullptr;
     timer_.time("shadows", [&] {
+        bool are_objects_bound = false;
         for (std::size_t i = 1; i < views.size(); ++i) {
             if (!plan_.draws(views[i])) continue;
             maps_for(views[i]).draw(views[i], pass == CullPass::late, [&] {
-                if (pass == CullPass::early) draw_drawables(Stage::shadow_maps, views[i]);
-                if (pass == CullPass::early) renderer_.points.draw_shadows(plan_.points.batches, views[i]);
-                if (plan_.world != nullptr) renderer_.meshes->draw_shadow(views[i], i, selection(pass));
+                // These share the objects' texture units. With a hundred views, binding those again for each is slow.
+                if (pass == CullPass::early && has_other_casters) {
+                    draw_drawables(Stage::shadow_maps, views[i]);
+                    renderer_.points.draw_shadows(plan_.points.batches, views[i]);
+                    are_objects_bound = false;
+                }
+                if (plan_.world == nullptr) return;
+                if (!std::exchange(are_objects_bound, true)) renderer_.meshes->bind_objects();
+                render::MeshPass::Selection selected = selection(pass);
+                selected.is_last = selected.is_last || views[i].is_local();  // A lamp's view has no late pass.
+                renderer_.meshes->draw_shadow(views[i], i, selected);
                 if (plan_.rasteriser != nullptr) renderer_.visibility.draw_large(*plan_.rasteriser, views[i], i);
             });
         }
@@ -281,12 +290,22 @@ void DrawSteps::images() {
     });
 }
 
+void DrawSteps::enlarge() {
+    if (renderer_.enlarged) timer_.time("enlarge", [&] { renderer_.enlarged->fill_with(gl_, renderer_.drawn()); });
+}
+
+std::size_t DrawSteps::hash_picture() const {
+    const Image image = renderer_.drawn().read_pixels(gl_);
+    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(image.pixels.data()), 4 * image.pixels.size()});
+}
+
 void DrawSteps::annotations(HudList& hud) {
     hud.clear();
     if (plan_.fields.empty()) return;
     Canvas canvas;
-    annotate(hud, {plan_.fields, plan_.camera, scene_.background, plan_.is_flat});
-    hud.draw(canvas, plan_.camera);
+    const scene::CameraView camera = plan_.shown_camera();
+    annotate(hud, {plan_.fields, camera, scene_.background, plan_.is_flat});
+    hud.draw(canvas, camera);
     if (canvas.batches.empty()) return;
     timer_.time("legends", [&] { renderer_.canvas.draw(canvas, renderer_.picture()); });
 }
@@ -294,7 +313,7 @@ void DrawSteps::annotations(HudList& hud) {
 void DrawSteps::ui(const Canvas& canvas, int2 corner) {
     if (canvas.batches.empty() && !renderer_.screen) return;
     timer_.time("overlay", [&] {
-        if (!renderer_.screen || renderer_.screen->take(gl_, targets_, corner, canvas))
+        if (!renderer_.screen || renderer_.screen->take(gl_, renderer_.picture(), corner, canvas))
             renderer_.canvas.draw(canvas, renderer_.display());
     });
 }

@@ -49,6 +49,10 @@ public:
     void supersample();
     /// In place of all the steps above.
     void images();
+    /// Equal pictures give equal numbers. It waits for GL.
+    [[nodiscard]] std::size_t hash_picture() const;
+    /// Under dynamic resolution, to the size that the picture is shown at.
+    void enlarge();
     /// Legends, axes and plots. `hud` keeps their text between frames.
     void annotations(HudList& hud);
     /// `corner` is where the picture is within the display.

@@ -88,12 +88,12 @@ Image FrameLoop::draw_figure(Size size, bool has_overlay) {
         display_.canvas = std::move(canvas);
         display_.hud = std::move(hud);
         display_.whole_size = usual_size;
-        display_.size = display_.renderer->targets.size;
+        display_.size = display_.renderer->picture().size;
     };
     const std::unique_ptr<void, decltype(put_back)> restorer(this, put_back);
     const auto draw = [&](Size at, bool with_overlay) {
         const auto owner = services_.own("renderer");
-        display_.resize(at, with_overlay ? display_.margins : Margins{});
+        display_.resize(at, with_overlay ? display_.margins : Margins{}, false);
         display_.canvas = with_overlay ? canvas : Canvas();
         scene_.clock.dt = 0;
         scene_.clock.index = std::max<std::uint64_t>(clock.index, 1);
@@ -102,7 +102,7 @@ Image FrameLoop::draw_figure(Size size, bool has_overlay) {
     draw(size, has_overlay);
     Image figure = display_.renderer->display().read_pixels(services_.context->api());
     // A plain screenshot still gives the last frame.
-    draw(usual_size, true);
+    if (size != usual_size || !has_overlay) draw(usual_size, true);
     return figure;
 }
 
@@ -126,6 +126,7 @@ bool FrameLoop::await_turn() {
 // Everything that needs the buffers unmapped: input, layers, the program's update and new resources.
 void FrameLoop::update(Engine& engine, const Engine::UpdateCallback& on_update, float elapsed_seconds) {
     display_.update(engine);
+    const Margins margins = display_.margins;
     services_.bindings.reconcile();
     fields::steer_images(scene_.list_fields(), display_.input);
     platform::control_camera(scene_.camera, display_.input, display_.size, std::min(elapsed_seconds, 0.25F));
@@ -135,8 +136,10 @@ void FrameLoop::update(Engine& engine, const Engine::UpdateCallback& on_update, 
         services_.bindings.reconcile();
     }
     reload(false);
+    if (display_.renderer) display_.resize(display_.whole_size, margins, !scene_.is_flat());
     const auto owner = services_.own("objects");
     if (visibility::World* world = scene_.existing_world()) {
+        world->objects.take_finished_lods(services_.log);
         world->skins_in_shader = display_.renderer && display_.renderer->settings.skin_in_shader();
         world->prepare();
     }
@@ -162,7 +165,7 @@ void FrameLoop::try_raster_paths(const FramePlan& plan) {
             return core::elapsed_ms(start);
         };
         const bool needs_phase = kind == Primitive::glowing_points && plan.has_solids();
-        planner_->choice(kind).review(count, plan.camera.size, frame_timing_.now_ms(), needs_phase,
+        planner_->choice(kind).review(count, plan.shown_size, frame_timing_.now_ms(), needs_phase,
                                       std::cref(time_trial));
     }
     if (!has_tried || plan.world == nullptr) return;

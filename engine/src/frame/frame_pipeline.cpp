@@ -7,6 +7,7 @@ namespace heddle::frame {
 
 void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function<void()>& callback) {
     const KernelSteps kernels{scene, plan};
+    const core::Clock::time_point start = core::Clock::now();
     // Writes by the host reach GL at the end of a phase, so this one is skipped only if the scene has no buffers.
     if (scene.has_buffers() || (plan.simulates && callback)) {
         phase(Phase::main, plan, [&] {
@@ -29,12 +30,14 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
     }
     if (!display_.renderer) return;
 
+    const core::Clock::time_point simulated = core::Clock::now();
     scene.textures.note_writes();
     DrawSteps draw(*display_.renderer, scene, plan);
     const auto owner = services_.own("renderer");
     const auto finish = [&] {
+        draw.enlarge();
         draw.annotations(display_.annotations);
-        display_.hud.draw(display_.canvas, plan.camera, display_.corner);
+        display_.hud.draw(display_.canvas, plan.shown_camera(), display_.corner);
         draw.ui(display_.canvas, display_.corner);
         if (services_.info.display != Display::headless && plan.is_presented) draw.present();
     };
@@ -79,6 +82,11 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         draw.tone_map();
         draw.anti_alias();
         draw.volumes();
+        if (display_.is_dynamic && !plan.sample.jitter) {
+            const std::size_t digest = draw.hash_picture();
+            display_.resolution.review(plan.shown_size, digest, core::elapsed_ms(simulated),
+                                       core::elapsed_ms(start, simulated));
+        }
         draw.supersample();
         if (plan.sample.is_last) finish();
     });

@@ -46,7 +46,14 @@ struct FramePlan {
     kernels::Shares shares = {};    ///< Of the objects' triangles and points. They are less than all only in a trial.
     bool is_trial = false;
     render::Sample sample = {};
+    Size shown_size = camera.size;  ///< Of the picture on the display, which dynamic resolution may draw smaller.
 
+    /// For the mouse and for text, which are in the display's pixels.
+    [[nodiscard]] scene::CameraView shown_camera() const {
+        scene::CameraView shown = camera;
+        shown.size = shown_size;
+        return shown;
+    }
     [[nodiscard]] bool is_last(CullPass pass) const { return pass == CullPass::late || !occlusion; }
     /// The camera's and the sun's. They come first, and only they have occlusion culling.
     [[nodiscard]] std::span<const scene::View> main_views() const {

@@ -5,7 +5,7 @@ namespace heddle::frame {
 void KernelSteps::run_user_kernels(const Input& input, const std::function<void()>& callback) const {
     if (visibility::World* world = scene.existing_world()) world->objects.apply_commands();
     if (!plan.simulates) return;
-    scene.run_files(plan.camera, input);
+    scene.run_files(plan.shown_camera(), input);
     if (callback) callback();
 }
 

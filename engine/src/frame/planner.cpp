@@ -49,7 +49,7 @@ FramePlan Planner::plan(bool simulates, const render::Sample& sample) {
     const fields::Drawings drawings = scene_.list_fields();
     fields::lay_out(drawings, display_.size, is_flat);
     for (const auto& drawing : drawings) drawing->prepare();
-    FramePlan plan{.camera = {scene_.camera, display_.size},
+    FramePlan plan{.camera = {scene_.camera, display_.drawn_size()},
                    .views = {},
                    .drawables = scene_.list_drawables(),
                    .world = scene_.drawn_world(),
@@ -57,7 +57,8 @@ FramePlan Planner::plan(bool simulates, const render::Sample& sample) {
                    .fields = drawings,
                    .is_flat = is_flat,
                    .simulates = simulates,
-                   .sample = sample};
+                   .sample = sample,
+                   .shown_size = display_.size};
     plan.camera.jitter = sample.jitter.value_or(float2{});
     views_.assign(1, plan.camera.view());
     plan_points(plan);

@@ -41,11 +41,11 @@ struct Renderer : core::NonCopyable {
         targets = std::move(made);
     }
 
-    [[nodiscard]] Output picture() const { return {targets.shown, targets.shown_framebuffer, targets.size}; }
+    [[nodiscard]] Output drawn() const { return {targets.shown, targets.shown_framebuffer, targets.size}; }
+    /// At the size that it is shown at.
+    [[nodiscard]] Output picture() const { return enlarged ? enlarged->output() : drawn(); }
     /// The picture with any margins.
-    [[nodiscard]] Output display() const {
-        return screen ? Output{screen->texture, screen->framebuffer, screen->size} : picture();
-    }
+    [[nodiscard]] Output display() const { return screen ? screen->output() : picture(); }
 
     /// The pictures that the next frame is drawn as.
     std::vector<Sample> next_samples() {
@@ -100,7 +100,7 @@ struct Renderer : core::NonCopyable {
     bool has_had_lights = false;
 
     Targets targets;
-    std::optional<Screen> screen;
+    std::optional<Screen> enlarged, screen;
     Ibl ibl{context};
     LightList lights{context};
     std::optional<ShadowMaps> shadows, light_shadows;

@@ -9,17 +9,25 @@
 
 namespace heddle::render {
 
-/// The whole display, when there are margins: the picture is copied into it, and the layers are drawn over that.
+/// A target that is larger than the picture: the whole display when there are margins, or the picture's full size under
+/// dynamic resolution. The picture is copied into it, and the layers are drawn over that.
 struct Screen {
     Screen(gl::Api& gl, Size display_size)
         : size(display_size),
-          texture(gl::make_texture(gl, "the picture with its margins", GL_RGBA8, size)),
+          texture(gl::make_texture(gl, "the picture as shown", GL_RGBA8, size)),
           framebuffer(gl::make_framebuffer(gl, texture)) {}
+
+    [[nodiscard]] Output output() const { return {texture, framebuffer, size}; }
+
+    void fill_with(gl::Api& gl, const Output& picture) const {
+        gl.BlitNamedFramebuffer(picture.framebuffer.get(), framebuffer.get(), 0, 0, picture.size.width,
+                                picture.size.height, 0, 0, size.width, size.height, GL_COLOR_BUFFER_BIT, GL_LINEAR);
+    }
 
     /// Copies the picture in, with its top left at `corner`. Returns whether `canvas` must then be drawn. It need not
     /// be if it is already there, and keeps clear of the picture, as panels mostly do.
-    [[nodiscard]] bool take(gl::Api& gl, const Targets& targets, int2 corner, const Canvas& canvas) {
-        const auto [width, height] = targets.size;
+    [[nodiscard]] bool take(gl::Api& gl, const Output& picture, int2 corner, const Canvas& canvas) {
+        const auto [width, height] = picture.size;
         const std::array place{corner.x, corner.y, corner.x + width, corner.y + height};
         const std::shared_ptr<const Canvas> kept = canvas.batches.size() == 1 ? canvas.batches[0].kept : nullptr;
         const bool is_there = kept && kept == shown_ && place == place_;
@@ -30,7 +38,7 @@ struct Screen {
         place_ = place;
         const uchar4 black{0, 0, 0, 255};
         if (needs_canvas) gl.ClearTexImage(texture.get(), 0, GL_RGBA, GL_UNSIGNED_BYTE, &black);
-        gl.CopyImageSubData(targets.shown.get(), GL_TEXTURE_2D, 0, 0, 0, 0, texture.get(), GL_TEXTURE_2D, 0, corner.x,
+        gl.CopyImageSubData(picture.texture.get(), GL_TEXTURE_2D, 0, 0, 0, 0, texture.get(), GL_TEXTURE_2D, 0, corner.x,
                             size.height - corner.y - height, 0, width, height, 1);
         return needs_canvas;
     }

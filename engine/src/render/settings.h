@@ -49,6 +49,11 @@ public:
           refine_(tunables.declare({.name = "picture.refine",
                                     .help = "Supersamples over some frames, while the picture is still",
                                     .type = TunableType::boolean})),
+          dynamic_resolution_(
+              tunables.declare({.name = "picture.dynamic_resolution",
+                                .help = "With software OpenGL, draws fewer pixels while a slow picture moves",
+                                .type = TunableType::boolean,
+                                .initial = {1}})),
           bloom_(tunables.declare({.name = "picture.bloom",
                                    .help = "How much light that is too bright to show glows",
                                    .initial = {0.3},
@@ -75,6 +80,9 @@ public:
     [[nodiscard]] bool anti_aliasing() const { return anti_aliasing_.value[0] != 0; }
     [[nodiscard]] int supersample() const { return static_cast<int>(std::clamp(supersample_.value[0], 1.0, 16.0)); }
     [[nodiscard]] bool refines() const { return refine_.value[0] != 0; }
+    [[nodiscard]] bool has_dynamic_resolution() const {
+        return dynamic_resolution_.value[0] != 0 && supersample() == 1;
+    }
     [[nodiscard]] float bloom() const { return static_cast<float>(bloom_.value[0]); }
     [[nodiscard]] float point_size() const { return static_cast<float>(point_size_.value[0]); }
 
@@ -83,7 +91,7 @@ public:
 
 private:
     const Tunable &exposure_, &show_, &shadows_, &shadowed_lights_, &ambient_occlusion_, &anti_aliasing_, &supersample_,
-        &refine_, &bloom_, &point_size_, &raster_, &skin_in_shader_;
+        &refine_, &dynamic_resolution_, &bloom_, &point_size_, &raster_, &skin_in_shader_;
 };
 
 }  // namespace heddle::render

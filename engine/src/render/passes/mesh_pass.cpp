@@ -51,12 +51,21 @@ void MeshPass::release_buffers() const {
 }
 
 void MeshPass::bind() const {
+    bind_objects();
+    bind_commands();
+}
+
+void MeshPass::bind_commands() const {
+    gl_.BindVertexArray(vertex_array_.get());
+    gl_.BindBuffer(GL_DRAW_INDIRECT_BUFFER, world_->culler.commands.gl_name());
+}
+
+void MeshPass::bind_objects() const {
     const scene::Objects& objects = world_->objects;
     const GLuint array = vertex_array_.get();
     gl_.VertexArrayVertexBuffer(array, vertices, objects.geometry.vertices.gl_name(), 0, sizeof(Vertex));
     gl_.VertexArrayVertexBuffer(array, details, objects.geometry.details.gl_name(), 0, sizeof(assets::VertexDetail));
     gl_.VertexArrayElementBuffer(array, objects.geometry.indices.gl_name());
-    gl_.BindVertexArray(array);
 
     context_.bind_buffer(gl::slot::transforms_unit, GL_RGBA32F, objects.transforms.gl_name());
     context_.bind_buffer(gl::slot::tints_unit, GL_RGBA8, objects.tints.gl_name());
@@ -65,7 +74,6 @@ void MeshPass::bind() const {
     context_.bind_buffer(gl::slot::visible_unit, GL_R32UI, world_->culler.visible.gl_name());
     context_.bind_buffer(gl::slot::part_transforms_unit, GL_RGBA32F, objects.geometry.transforms.gl_name());
     context_.bind_storage(gl::slot::draws_block, world_->draws.shader_draws.gl_name());
-    gl_.BindBuffer(GL_DRAW_INDIRECT_BUFFER, world_->culler.commands.gl_name());
     materials.bind();
 }
 
@@ -115,7 +123,7 @@ void MeshPass::draw_selected(const Call& call, std::size_t view, const Selection
 }
 
 void MeshPass::draw_shadow(const scene::View& view, std::size_t index, const Selection& selection) {
-    bind();
+    bind_commands();
     for (const Call& call : calls_) {
         if (!call.kind.casts_shadow || selection.defers(call.kind)) continue;
         use("mesh_shadow.glsl", alpha_test_for(call.kind), &call);

@@ -27,6 +27,8 @@ public:
             return kind.has_clusters && raster_totals != 0 && !is_last;
         }
     };
+    void bind_objects() const;
+    /// After `bind_objects`, which may serve many views.
     void draw_shadow(const scene::View& view, std::size_t index, const Selection& selection);
     /// Writes the G-buffer. That includes the fully opaque pixels of blended materials.
     void draw_solid(bool with_plain_points, const Selection& selection);
@@ -49,6 +51,7 @@ private:
     };
 
     void bind() const;
+    void bind_commands() const;
     /// For a call that the shader skins, it also binds the joints.
     void use(const char* file, const char* variant, const Call* call = nullptr);
     /// If `count_buffer` is set, the `redraws` of its RasterTotals is the draw count, which is usually zero.
