@@ -13,7 +13,7 @@ namespace heddle::frame {
 class DynamicResolution {
 public:
     static constexpr double wanted_ms = 50;
-    static constexpr int fewest_pixels = 400 * 225;
+    static constexpr int fewest_pixels = 320 * 240;
 
     /// For the next frame of a picture of that size.
     [[nodiscard]] Size size_for(Size picture) const { return at_step(picture, rests_ ? 0 : step_); }

@@ -84,7 +84,8 @@ void Planner::plan_shadows(FramePlan& plan, std::span<scene::FrameLight> lights)
     const bool has_sun = length(lighting.sun) > 0 && length(lighting.towards_sun) > 0 && lighting.shadow_distance > 0 &&
                          lighting.shadow_distance < 1e18F;
     if (!settings.shadows() || !has_casters || !is_lit) return;
-    const int side = display_.renderer->is_in_software ? 1024 : 2048;
+    const bool is_halved = 2 * plan.camera.size.width <= plan.shown_size.width + 1;
+    const int side = !display_.renderer->is_in_software ? 2048 : is_halved ? 512 : 1024;
     if (has_sun) {
         plan.cascades =
             visibility::place_cascades(plan.camera, normalize(lighting.towards_sun), lighting.shadow_distance, side);
