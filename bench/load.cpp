@@ -1,4 +1,5 @@
 // The benchmark of loading. It times whole runs of the `heddle` program, which is this one.
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <heddle/files.h>
 #include <spawn.h>
@@ -69,9 +70,12 @@ double time_view(const Setup& setup, const std::filesystem::path& model, int tri
     const auto start = std::filesystem::file_time_type::clock::now();
     pid_t child = 0;
     int status = -1;
-    require(posix_spawnp(&child, "env", nullptr, nullptr, arguments.data(), environ) == 0 &&
-                waitpid(child, &status, 0) == child && status == 0,
-            "`heddle view` failed");
+    posix_spawn_file_actions_t quiet;
+    posix_spawn_file_actions_init(&quiet);
+    posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    const int error = posix_spawnp(&child, "env", &quiet, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&quiet);
+    require(error == 0 && waitpid(child, &status, 0) == child && status == 0, "`heddle view` failed");
     const nlohmann::json counts = nlohmann::json::parse(std::ifstream(report)).at("counts");
     require(counts.at("triangles") == triangles && counts.at("triangles_drawn") > 0, "the model was not drawn");
     return std::chrono::duration<double>(std::filesystem::last_write_time(report) - start).count();
