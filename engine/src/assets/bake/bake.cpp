@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "assets/bake/pieces.h"
 #include "assets/bake/rig_builder.h"
 #include "assets/bake/steps.h"
 #include "assets/bake/vertex_pairs.h"
@@ -144,19 +145,26 @@ private:
         const auto unorm = [](float value) {
             return static_cast<unsigned short>(std::lrint(clamp(value, 0.0F, 1.0F) * 65535));
         };
-        for (std::size_t v = 0; v < mesh.positions.size(); ++v) {
-            if (v % 65536 == 0) progress_.report(baked_.vertices.size(), vertex_count_, 0.55F, 0.6F);
+        const std::size_t first = baked_.vertices.size(), count = mesh.positions.size();
+        progress_.report(first, vertex_count_, 0.55F, 0.6F);
+        baked_.vertices.resize(first + count);
+        baked_.details.resize(first + count);
+        const auto pack = [&](std::size_t v) {
             const auto or_else = [v](const auto& values, auto fallback) {
                 return values.empty() ? fallback : values[v];
             };
             const float4 tangent = or_else(mesh.tangents, float4{1, 0, 0, 1}),
                          color = or_else(mesh.colors, float4{1, 1, 1, 1});
-            baked_.vertices.push_back(
-                {mesh.positions[v], normals.empty() ? 0 : pack_frame({normals[v], xyz(tangent), tangent.w < 0})});
+            baked_.vertices[first + v] = {mesh.positions[v],
+                                          normals.empty() ? 0 : pack_frame({normals[v], xyz(tangent), tangent.w < 0})};
             const float2 uv = or_else(mesh.uvs, float2{});
-            baked_.details.push_back(
-                {uv, or_else(mesh.second_uvs, uv), {unorm(color.x), unorm(color.y), unorm(color.z), unorm(color.w)}});
-        }
+            baked_.details[first + v] = {
+                uv, or_else(mesh.second_uvs, uv), {unorm(color.x), unorm(color.y), unorm(color.z), unorm(color.w)}};
+        };
+        constexpr std::size_t run = 65536;
+        parallel_for((count + run - 1) / run, progress_, [&](std::size_t i) {
+            for (std::size_t v = i * run; v < std::min((i + 1) * run, count); ++v) pack(v);
+        });
         baked_.indices.insert(baked_.indices.end(), mesh.indices.begin(), mesh.indices.end());
         for (std::size_t i = part.full().first_index; reverse && has_faces && i < baked_.indices.size(); i += 3)
             std::swap(baked_.indices[i + 1], baked_.indices[i + 2]);

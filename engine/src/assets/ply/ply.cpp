@@ -115,6 +115,8 @@ private:
         if (element.count > 0 && !(indices && element.properties[*indices].count_type))
             throw Invalid("its faces have no list of vertex_indices");
         Colors colors(element);
+        sizes_.reserve(std::min(element.count, file_.bytes_left() / 4));
+        corners_.reserve(std::min<std::size_t>(3 * sizes_.capacity(), max_indices));
         for_each_row(element, [&](const Row& row) {
             const std::vector<double>& list = row.lists[*indices];
             require_within(corners_.size() + list.size(), max_indices, "corners of faces");
@@ -181,6 +183,10 @@ private:
                    has_colors = face_colors_.size() == sizes_.size() && mesh_.colors.empty();
         if (has_uvs || has_colors)
             require_within(corners_.size(), max_vertices, "corners with their own colour or texture coordinates");
+        if (!texture && !has_uvs && !has_colors && std::ranges::count(sizes_, 3U) == std::ssize(sizes_)) {
+            mesh_.indices = std::move(corners_);
+            return std::move(mesh_);
+        }
         Mesh own;  // With a vertex for each corner, if faces have colours or corners have texture coordinates.
         std::vector<unsigned> order;
         own.indices.reserve(texture ? 0 : corners_.size());
