@@ -47,7 +47,18 @@ TEST(RasterChoice, MeasuresAgainOnlyWhenFramesChange) {
     EXPECT_TRUE(machine.run(5000));
     EXPECT_EQ(machine.trials, settled);
     machine.splat_ms = 200;
-    EXPECT_FALSE(machine.run(3, 200));
+    EXPECT_FALSE(machine.run(15, 200));
+}
+
+TEST(RasterChoice, AfterItsFirstLookRunsAtMostOneTrialInAFrame) {
+    Machine machine{70, 8};
+    machine.run(2);
+    for (int frame = 0; frame < 300; ++frame) {
+        const int before = machine.trials;
+        machine.run(1, frame < 200 ? 10 : 50);
+        EXPECT_LE(machine.trials - before, 1) << frame;
+    }
+    EXPECT_EQ(machine.trials, 3 * 12);
 }
 
 }  // namespace

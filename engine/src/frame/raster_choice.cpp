@@ -1,7 +1,6 @@
 #include "frame/raster_choice.h"
 
 #include <algorithm>
-#include <array>
 
 namespace heddle::frame {
 
@@ -11,18 +10,19 @@ constexpr unsigned settling_frames = 60;
 /// Until the first trial, kernels draw a scene of at least this many primitives, since GL could take seconds over it.
 constexpr std::uint64_t very_many = 1U << 22U;
 
-void RasterChoice::measure(std::uint64_t count, bool needs_phase, const Trial& time_trial) {
+void RasterChoice::begin_measuring(std::uint64_t count) {
     const auto all = static_cast<double>(count);
-    const auto share =
-        static_cast<float>(std::min(std::clamp(all * usual_share, limits_.min_sample, limits_.max_sample) / all, 1.0));
-    // By path, with none and with the sample. The first round also allocates, and builds shaders.
-    std::array<std::array<double, 2>, 2> best{{{1e30, 1e30}, {1e30, 1e30}}};
-    for (int round = 0; round < 3; ++round) {
-        for (const unsigned path : {0U, 1U}) {
-            for (const unsigned draws : {1U, 0U})
-                best[path][draws] = std::min(best[path][draws], time_trial(path == 1, draws == 1 ? share : 0));
-        }
-    }
+    measuring_ = Measurement{
+        static_cast<float>(std::min(std::clamp(all * usual_share, limits_.min_sample, limits_.max_sample) / all, 1.0))};
+}
+
+// Three rounds of four trials. The first round also allocates, and builds shaders.
+void RasterChoice::run_next_trial(bool needs_phase, const Trial& time_trial) {
+    auto& [share, trials, best] = *measuring_;
+    const unsigned path = trials / 2 % 2, draws = 1 - trials % 2;
+    best[path][draws] = std::min(best[path][draws], time_trial(path == 1, draws == 1 ? share : 0));
+    if (++trials < 12) return;
+
     const auto [idle_gl, by_gl] = best[0];
     const auto [idle_kernels, by_kernels] = best[1];
     gl_ms = std::max(by_gl - idle_gl, 0.0) / share;
@@ -31,6 +31,9 @@ void RasterChoice::measure(std::uint64_t count, bool needs_phase, const Trial& t
         std::max(by_kernels - idle_kernels, 0.0) / share + std::max(idle_kernels - (needs_phase ? 0 : idle_gl), 0.0);
     // The margin keeps noise from switching between paths that are about as fast.
     by_kernels_ = by_kernels_ ? kernels_ms < 1.15 * gl_ms : 1.15 * kernels_ms < gl_ms;
+    measuring_.reset();
+    next_ = frames_ == limits_.first_look ? Next::measure : Next::settle;
+    next_look_ = frames_ + settling_frames;
 }
 
 bool RasterChoice::expect(std::uint64_t total) {
@@ -48,10 +51,13 @@ void RasterChoice::review(std::uint64_t count, Size size, float frame_ms, bool n
     recent_ms_ += (frame_ms - recent_ms_) / 8;
     if (size != size_) {
         size_ = size;
+        measuring_.reset();
         next_ = Next::measure;
         next_look_ = frames_ + 8;  // A window that is being dragged is left until it rests.
     }
     if (frames_ >= limits_.first_look) has_few_ = count < limits_.fewest;
+    if (has_few_) measuring_.reset();
+    if (measuring_) return run_next_trial(needs_phase, time_trial);
     if (frames_ < next_look_ || has_few_) return;
     if (next_ == Next::settle) {
         settled_ms_ = recent_ms_;
@@ -59,9 +65,9 @@ void RasterChoice::review(std::uint64_t count, Size size, float frame_ms, bool n
     }
     // The view has changed much if the frame's time has.
     if (next_ == Next::watch && recent_ms_ <= 1.6F * settled_ms_ && 1.6F * recent_ms_ >= settled_ms_) return;
-    measure(count, needs_phase, time_trial);
-    next_ = frames_ == limits_.first_look ? Next::measure : Next::settle;
-    next_look_ = frames_ + settling_frames;
+    begin_measuring(count);
+    // A new scene's guess may be far off, so it is put right at once. Later, a frame has at most one trial.
+    while (measuring_ && frames_ == limits_.first_look) run_next_trial(needs_phase, time_trial);
 }
 
 }  // namespace heddle::frame

@@ -2,8 +2,10 @@
 
 #include <heddle/options.h>
 
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 namespace heddle::frame {
 
@@ -33,7 +35,15 @@ public:
 private:
     enum class Next { measure, settle, watch };
 
-    void measure(std::uint64_t count, bool needs_phase, const Trial& time_trial);
+    struct Measurement {
+        float share;
+        unsigned trials = 0;
+        /// By path, with none and with the sample.
+        std::array<std::array<double, 2>, 2> best_ms{{{1e30, 1e30}, {1e30, 1e30}}};
+    };
+
+    void begin_measuring(std::uint64_t count);
+    void run_next_trial(bool needs_phase, const Trial& time_trial);
 
     Limits limits_;
     std::uint64_t total_ = 0;
@@ -41,6 +51,7 @@ private:
     bool by_kernels_ = false, has_few_ = false;
     unsigned frames_ = 0;  ///< Since the scene was new.
     unsigned next_look_ = 0;
+    std::optional<Measurement> measuring_;
     Next next_ = Next::measure;
     float recent_ms_ = 0, settled_ms_ = 0;
 };
