@@ -103,7 +103,7 @@ void validate(const Array& array, const std::string& name, Engine& engine) {
     if (count == 0) return;
     const std::ptrdiff_t size = size_of(array.type);
     std::ptrdiff_t before = 0, after = size;
-    bool is_aligned = std::bit_cast<std::ptrdiff_t>(array.first) % size == 0;
+    bool is_aligned = reinterpret_cast<std::intptr_t>(array.first) % size == 0;
     for (std::size_t k = 0; k < array.shape.size(); ++k) {
         const std::ptrdiff_t reach = (array.shape[k] - 1) * array.strides_bytes[k];
         (reach < 0 ? before : after) += std::abs(reach);

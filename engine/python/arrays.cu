@@ -19,7 +19,7 @@ __device__ unsigned long long ordered_bits(double value) {
 // A bounding box, or with one lane a range. It is launched with fewer threads than rows.
 extern "C" __global__ void bound_array(ArrayView array, unsigned lanes, Span<BoundKeys> keys) {
     for (unsigned lane = 0; lane < lanes; ++lane) {
-        double low = INFINITY, high = -INFINITY;
+        double low = HUGE_VAL, high = -HUGE_VAL;
         for (auto row : items(array.count() / lanes)) {
             const double value = array[row * lanes + lane];
             if (fabs(value) < INFINITY) low = fmin(low, value), high = fmax(high, value);

@@ -55,24 +55,24 @@ inline std::vector<std::string> reader_seeds() {
     const std::string header =
         " 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nproperty uchar red\n"
         "element face 1\nproperty list uchar int vertex_indices\nend_header\n";
-    return {'m' + skinned.glb(),
-            'm' + extended_glb(),
-            'c' + pivoted.glb(),
-            "mv 0 0 0\nv 1 0 0 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 1\nvn 0 0 1\ns 1\nusemtl a\n" + elements,
-            "mply\nformat ascii" + header + "0 0 0 9\n1 0 0 9\n0 1 0 9\n3 0 1 2\n",
-            "mply\nformat binary_little_endian" + header + std::string(39, '\0') +
-                std::string("\3\0\0\0\0\1\0\0\0\2\0\0\0", 13),
-            'm' + packed_splats(),
-            "e#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 8\n" +
-                std::string("\2\2\0\10\210\100\210\100\210\100\210\200", 12),
-            R"(s{"format": "heddle-preset", "version": 1, "values": {"a.color": [1, 0.5, 0], "a.count": 3}})",
-            "s#ff8800",
-            "whello a\nsize 640 480 1.5\nkey 87 1 0 119\ntext é\nmove 1.5 2\nbutton 2 1\nwheel 0 -1\npad 1\npad-button "
-            "14 1\n"
-            "pad-axes 2 1 0\nclipboard a b\ndrawn 7 0.5\nfile 12 a/..b/c.glb\ndrop\nrelease",
-            'p' + std::string(varied_ptx),
-            "dk.cu(3): error: no %5.2f %s %lld\nIn file included from k.cu:2:\na.h:4:1: warning: %*d",
-            R"(k#include <cmath>
+    return {
+        'm' + skinned.glb(),
+        'm' + extended_glb(),
+        'c' + pivoted.glb(),
+        "mv 0 0 0\nv 1 0 0 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 1\nvn 0 0 1\ns 1\nusemtl a\n" + elements,
+        "mply\nformat ascii" + header + "0 0 0 9\n1 0 0 9\n0 1 0 9\n3 0 1 2\n",
+        "mply\nformat binary_little_endian" + header + std::string(39, '\0') +
+            std::string("\3\0\0\0\0\1\0\0\0\2\0\0\0", 13),
+        'm' + packed_splats(),
+        "e#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 8\n" +
+            std::string("\2\2\0\10\210\100\210\100\210\100\210\200", 12),
+        R"(s{"format": "heddle-preset", "version": 1, "values": {"a.color": [1, 0.5, 0], "a.count": 3}})",
+        "s#ff8800",
+        std::string("whello a\nsize 640 480 1.5\nkey 87 1 0 119\ntext é\nmove 1.5 2\nbutton 2 1\nwheel 0 -1\n") +
+            "pad 1\npad-button 14 1\npad-axes 2 1 0\nclipboard a b\ndrawn 7 0.5\nfile 12 a/..b/c.glb\ndrop\nrelease",
+        'p' + std::string(varied_ptx),
+        "dk.cu(3): error: no %5.2f %s %lld\nIn file included from k.cu:2:\na.h:4:1: warning: %*d",
+        R"(k#include <cmath>
 #define M(a, ...) namespace a##b { __VA_ARGS__ } const char* s = #a
 M(n, class C { int x : 2; };);
 #if defined(M) && 1 < 2

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -41,7 +42,7 @@ private:
 
     static Size at_step(Size picture, std::size_t step) {
         const auto side = [&](int full) {
-            return std::max(static_cast<int>(static_cast<float>(full) * scales[step] + 0.5F), 1);
+            return std::max(static_cast<int>(std::lround(static_cast<float>(full) * scales[step])), 1);
         };
         const Size size{side(picture.width), side(picture.height)};
         return step == 0 || size.width * size.height >= fewest_pixels ? size : at_step(picture, step - 1);
