@@ -3,6 +3,7 @@
 #include <heddle/overlay.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>

@@ -1,6 +1,7 @@
 // Large models that are shown before their LODs are built.
 #include <heddle/shapes.h>
 
+#include <chrono>
 #include <thread>
 
 #include "support/pictures.h"

@@ -21,7 +21,7 @@ class GuardedTree(ProgramTest):
 
         # A Heddle that has been copied elsewhere takes its kernels from the user's folder, where each file gets a comment.
         (self.folder / "bin").mkdir()
-        for file in (HEDDLE, *HEDDLE.parent.glob("libheddle.so.?")):
+        for file in (HEDDLE, *HEDDLE.parent.glob("libheddle*.so.?")):
             shutil.copy(file, self.folder / "bin")
         for file in (*ROOT.glob("cuda/kernels/**/*.cu"), *ROOT.glob("samples/**/*.cu")):
             copy = self.folder / "data/heddle/sources" / file.relative_to(ROOT)

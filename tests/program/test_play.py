@@ -93,7 +93,7 @@ class Play(ProgramTest):
 
     def test_a_copied_heddle_reads_the_users_copy_of_a_built_in_file(self):
         (self.folder / "bin").mkdir()
-        for file in (HEDDLE, *HEDDLE.parent.glob("libheddle.so.?")):
+        for file in (HEDDLE, *HEDDLE.parent.glob("libheddle*.so.?")):
             shutil.copy(file, self.folder / "bin")
         copy = self.folder / "data/heddle/sources/samples/ocean.cu"
         copy.parent.mkdir(parents=True)

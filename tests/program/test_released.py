@@ -95,8 +95,8 @@ class OwnInput(Stored):
 
     def test_each_copy_of_a_moved_file_is_announced_once_and_left_alone(self):
         # Away from its build folder, the program behaves as an installed one.
-        for name in ("heddle", "libheddle.so.0"):
-            shutil.copy(HEDDLE.parent / name, self.folder)
+        for file in (HEDDLE, *HEDDLE.parent.glob("libheddle*.so.?")):
+            shutil.copy(file, self.folder)
         sources = self.folder / "data/heddle/sources"
         copies = [sources / "cuda/kernels" / name for name in KERNELS] + [sources / f"shaders/{name}.glsl" for name in SHADERS]
         for copy in copies:

@@ -126,6 +126,7 @@ class Serve(ServerTest):
             client.send(message)
             self.assertIn(reason, client.expect("refused"))
             self.assert_closed(client)
+            client.socket.close()
         client = self.join("large")
         with contextlib.suppress(ConnectionError):
             client.send("clipboard " + "x" * (2 << 20))

@@ -4,6 +4,7 @@
 #include <utf8.h>
 
 #include <charconv>
+#include <system_error>
 #include <utility>
 
 #include "bounds.h"

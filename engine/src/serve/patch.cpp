@@ -5,6 +5,7 @@
 #include <webp/encode.h>
 
 #include <climits>
+#include <utility>
 
 namespace heddle::serving {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fstream>
+#include <utility>
 
 #include "link_model.h"
 #include "messages.h"
