@@ -43,6 +43,17 @@ TEST(PageInput, HeldKeysAreLetGoAndAFloodIsRefused) {
     EXPECT_THROW(inbox.add(events_of("text a")), Error);
 }
 
+TEST(PageInput, ADragThatArrivesAllAtOnceEndsInTheNextFrame) {
+    Inbox inbox;
+    for (const char* text : {"move 1 1", "button 0 1", "move 9 1", "button 0 0", "move 20 1"})
+        inbox.add(events_of(text));
+    const message::Events drag = inbox.take().events, rest = inbox.take().events;
+    ASSERT_EQ(drag.size(), 3U);
+    EXPECT_EQ(drag[2].value.x, 9);
+    ASSERT_EQ(rest.size(), 2U);
+    EXPECT_TRUE(rest[0].type == InputEvent::Type::mouse_button && !rest[0].down);
+}
+
 TEST(LinkModel, FindsTheRateAndKeepsTheQueueShortWhenItFalls) {
     LinkModel link;
     link.note_ping(50ms);

@@ -2,6 +2,7 @@
 
 #include <heddle/error.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -54,9 +55,20 @@ public:
             contents_.events.push_back({what.first, what.second, false, {}, false, letter});
     }
 
+    /// A link delivers in bursts, and a drag counts only in a frame that ends with its button down. So the release that
+    /// ends one is kept for the next frame.
     Contents take() {
         const std::lock_guard lock(mutex_);
-        return std::exchange(contents_, {{}, {}, {}, {}, contents_.shape, contents_.inputs});
+        Contents taken = std::exchange(contents_, {{}, {}, {}, {}, contents_.shape, contents_.inputs});
+        message::Events& events = taken.events;
+        const auto release =
+            std::adjacent_find(events.rbegin(), events.rend(), [](const auto& later, const auto& earlier) {
+                return later.type == Type::mouse_button && !later.down && earlier.type == Type::mouse_move;
+            });
+        if (release == events.rend()) return taken;
+        contents_.events.assign(release.base() - 1, events.end());
+        events.erase(release.base() - 1, events.end());
+        return taken;
     }
 
 private:
