@@ -203,8 +203,8 @@ void BuildSwapper::bind(KernelState& kernel) {
 void BuildSwapper::fail(KernelFile& file, std::vector<Diagnostic> diagnostics) {
     file.unit.state = LiveUnit::State::failed;
     file.unit.diagnostics = std::move(diagnostics);
-    // At the start, with nothing to fall back on, the errors are thrown or shown in the editor instead.
-    if (!file.running.module && profiler_.frame == 0) return;
+    // With nothing to fall back on, the errors are thrown instead. At the start, a scene's are shown in the editor.
+    if (!file.running.module && (profiler_.frame == 0 || file.listener == nullptr)) return;
     log_.write(LogLevel::warning, fmt::format("{} was not reloaded{}:\n{}", file.path.filename().string(),
                                               file.running.module ? ", and its last good build still runs" : "",
                                               core::list_errors(file.unit.diagnostics)));

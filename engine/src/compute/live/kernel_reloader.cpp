@@ -310,7 +310,7 @@ void KernelReloader::cancel() {
 
 void KernelReloader::retry_stopped() {
     for (KernelFile& file : library_.files) {
-        if (!file.closed && file.unit.state == LiveUnit::State::failed) start_build(file, false);
+        if (file.running.module && file.unit.state == LiveUnit::State::failed) start_build(file, false);
     }
 }
 
