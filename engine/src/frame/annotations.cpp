@@ -161,9 +161,10 @@ private:
             const auto [least, greatest] = plot.samples.back().lanes[lane];
             latest.push_back(least > greatest ? "not finite" : fmt::format("{:.5g}", least));
         }
-        text(plot.name() + (latest.empty() ? "" : " = " + core::join(latest, ", ")), {place.x, whole.y + em_ / 3},
-             {0, 0});
-        if (plot.is_history()) text("seconds", {place.x + place.z, whole.y + em_ / 3}, {1, 0});
+        const std::string title = plot.name() + (latest.empty() ? "" : " = " + core::join(latest, ", "));
+        text(title, {place.x, whole.y + em_ / 3}, {0, 0});
+        if (plot.is_history() && (0.6F * static_cast<float>(title.size()) + 4) * em_ < place.z)
+            text("seconds", {place.x + place.z, whole.y + em_ / 3}, {1, 0});
         const double first = plot.samples.front().x, last = plot.samples.back().x;
         hud_.add_line({place.x, place.y}, {place.x, place.y + place.w}, 1, style_.color);
         hud_.add_line({place.x, place.y + place.w}, {place.x + place.z, place.y + place.w}, 1, style_.color);
