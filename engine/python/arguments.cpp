@@ -14,15 +14,15 @@ constexpr std::string_view scalar_codes = "fdbBhHiIqQ";
 
 /// The one type of all its scalars, if it is a number, or a struct or an array of like numbers with no padding.
 std::optional<Number> number_in(const KernelInfo::Parameter& parameter) {
+    if (parameter.type == "__half" || parameter.type == "__half2") return Number::float16;
+    if (parameter.type == "__nv_bfloat16" || parameter.type == "__nv_bfloat162") return Number::bfloat16;
     const std::string& scalars = parameter.scalars;
     const std::size_t index = scalars.empty() ? std::string::npos : scalar_codes.find(scalars[0]);
     if (index == std::string::npos || scalars.find_first_not_of(scalars[0]) != std::string::npos) return std::nullopt;
     const Number type{static_cast<unsigned>(index)};
     if (scalars.size() < detail::max_scalars && scalars.size() * size_of(type) != parameter.size_bytes)
         return std::nullopt;
-    if (type == Number::uint16 && parameter.type.find("__half") != std::string::npos) return Number::float16;
-    return type == Number::uint16 && parameter.type.find("__nv_bfloat16") != std::string::npos ? Number::bfloat16
-                                                                                               : type;
+    return type;
 }
 
 }  // namespace
@@ -88,7 +88,8 @@ void Arguments::take_numbers(std::size_t parameter, const py::handle& object) {
             .copy(values_[parameter].bytes.data(), wanted.size_bytes);
     } catch (py::error_already_set& error) {
         if (!error.matches(PyExc_Exception)) throw;
-        throw py::type_error(start + ", and " + py::str(error.value()).cast<std::string>() + '.');
+        throw py::type_error(start + ", and cannot take this " + Py_TYPE(object.ptr())->tp_name + ": " +
+                             py::str(error.value()).cast<std::string>() + '.');
     }
 }
 
@@ -124,11 +125,33 @@ void Arguments::lend(Engine& engine) {
     }
 }
 
-void Arguments::use_copies(Engine& engine) {
+Buffer<char> Arguments::allocate_like(Engine& engine, const Region& region) const {
+    const KernelInfo::Parameter& parameter = kernel_.parameters[region.parameter];
+    return Buffer<char>(engine.allocate(region.size_bytes / parameter.size_bytes, parameter.element(),
+                                        parameter.name.empty() ? "an array" : parameter.name));
+}
+
+void Arguments::keep_inputs(Engine& engine, KeptInputs& kept) const {
+    constexpr std::size_t max_kept_bytes = 64U << 20U;
+    KeptInputs before = std::exchange(kept, {});
+    for (const Region& region : regions_) {
+        if (!region.is_written || region.size_bytes > max_kept_bytes) continue;
+        const auto& [old, old_bytes] = before[region.parameter];
+        kept[region.parameter] = {old_bytes == region.size_bytes ? old : allocate_like(engine, region),
+                                  region.size_bytes};
+    }
+    engine.compute([&](Frame& frame) {
+        for (const Region& region : regions_) {
+            if (kept.contains(region.parameter)) frame.copy(region.buffer, kept[region.parameter].first);
+        }
+    });
+}
+
+void Arguments::use_copies(Engine& engine, const KeptInputs& kept) {
     for (Region& region : regions_) {
-        const KernelInfo::Parameter& parameter = kernel_.parameters[region.parameter];
-        region.copy = Buffer<char>(engine.allocate(region.size_bytes / parameter.size_bytes, parameter.element(),
-                                                   parameter.name.empty() ? "an array" : parameter.name));
+        region.copy = allocate_like(engine, region);
+        const auto found = kept.find(region.parameter);
+        if (found != kept.end() && found->second.second == region.size_bytes) region.buffer = found->second.first;
     }
 }
 

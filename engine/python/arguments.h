@@ -1,8 +1,13 @@
 #pragma once
 
+#include <map>
+
 #include "array.h"
 
 namespace heddle::python {
+
+/// By parameter: what an array held before a launch wrote to it, and its size in bytes.
+using KeptInputs = std::map<std::size_t, std::pair<Buffer<char>, std::size_t>>;
 
 /// Python's arguments for one launch, checked against the kernel's parameters. Making and destroying it needs the GIL.
 class Arguments {
@@ -12,8 +17,10 @@ public:
 
     /// Gives the arrays to the engine: in place, or else as copies on its GPU.
     void lend(Engine& engine);
-    /// Makes later launches run on fresh copies of the arrays.
-    void use_copies(Engine& engine);
+    /// Copies those that the kernel may write. Its own output, as the input of a check, could hide a race.
+    void keep_inputs(Engine& engine, KeptInputs& kept) const;
+    /// Makes later launches run on fresh copies of what was kept, and of the other arrays.
+    void use_copies(Engine& engine, const KeptInputs& kept);
     /// With no shape, it is over `count` items.
     void launch(Frame& frame, const Kernel& kernel, const std::optional<LaunchShape>& shape, std::size_t count);
     /// Brings back what the kernel may have written to copies of the host's arrays.
@@ -38,6 +45,7 @@ private:
     void take_array(Engine& engine, std::size_t parameter, const py::handle& object);
     void take_numbers(std::size_t parameter, const py::handle& object);
     void join_regions();
+    Buffer<char> allocate_like(Engine& engine, const Region& region) const;
 
     KernelInfo kernel_;
     std::vector<Value> values_;

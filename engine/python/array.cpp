@@ -39,6 +39,7 @@ void read_buffer(Array& array, const py::handle& object, const std::string& name
                            : is_among("?BHILQN") ? 'u'
                                                  : '?',
                            static_cast<std::size_t>(buffer.itemsize), name);
+    array.is_boolean = is_among("?");
     array.first = static_cast<char*>(buffer.buf);
     array.shape.assign(buffer.shape, buffer.shape + buffer.ndim);
     array.strides_bytes.assign(buffer.strides, buffer.strides + buffer.ndim);
@@ -71,6 +72,7 @@ void read_dlpack(Array& array, py::object object, const std::string& name, Engin
     constexpr std::string_view kinds = "iuf?E?b";  // By DLDataTypeCode.
     const bool is_known = tensor.dtype.code < kinds.size() && tensor.dtype.lanes == 1;
     array.type = number_of(is_known ? kinds[tensor.dtype.code] : '?', tensor.dtype.bits / 8U, name);
+    array.is_boolean = kinds[tensor.dtype.code] == 'b';
     array.first = static_cast<char*>(tensor.data) + tensor.byte_offset;
     array.shape.assign(tensor.shape, tensor.shape + tensor.ndim);
     fill_strides(array);
@@ -84,6 +86,7 @@ void read_cuda_interface(Array& array, const py::handle& object, const std::stri
     const auto type = interface["typestr"].cast<std::string>();
     const bool is_known = type.size() == 3 && type[0] != '>' && interface.attr("get")("mask").is_none();
     array.type = number_of(is_known ? type[1] : '?', is_known ? static_cast<std::size_t>(type[2] - '0') : 0, name);
+    array.is_boolean = type[1] == 'b';
     const auto [address, is_read_only] = interface["data"].cast<std::pair<std::uintptr_t, bool>>();
     array.first = std::bit_cast<char*>(address);
     array.is_read_only = is_read_only;
@@ -122,6 +125,9 @@ void validate(const Array& array, const std::string& name, Engine& engine) {
 Array::Array(const py::handle& object, const std::string& name, Engine& engine, bool may_copy) {
     const bool has_dlpack = py::hasattr(object, "__dlpack__"),
                is_numpy = py::isinstance(object, py::module_::import("numpy").attr("ndarray"));
+    if (is_numpy && py::hasattr(object, "mask"))
+        throw py::type_error(name +
+                             " is a masked array. Give its filled(numpy.nan), or another value for what is masked.");
     if (is_numpy || (!has_dlpack && PyObject_CheckBuffer(object.ptr()) != 0))
         read_buffer(*this, object, name);
     else if (has_dlpack)

@@ -28,7 +28,7 @@ struct Array {
     char* first = nullptr;
     std::vector<std::ptrdiff_t> shape, strides_bytes;
     Number type = Number::float32;
-    bool is_on_gpu = false, is_read_only = false;
+    bool is_on_gpu = false, is_read_only = false, is_boolean = false;
     py::object owner;
 };
 

@@ -57,12 +57,12 @@ bool set_option(FieldLook& look, const std::string& key, const py::handle& value
            set("size", look.size) || set("spacing", look.spacing) || set("at", look.at) || set("level", look.level) ||
            set("density", look.density) || set("count", look.count) || set("width", look.width) ||
            set("point_size", look.point_size) || set("color", look.color) || set("lit", look.lit) ||
-           set("legend", look.legend) || set("axes", look.axes);
+           set("legend", look.legend) || set("axes", look.axes) || set("linear", look.linear);
 }
 
 DrawingHandle add_drawing(const Handle& engine, FieldKind kind, Drawing::Objects objects, const py::kwargs& options) {
     const Use session(engine.owner);
-    FieldLook look{.point_size = 0, .color = {0.1F, 0.35F, 0.8F}};
+    FieldLook look{.point_size = 0, .color = {0.1F, 0.35F, 0.8F}, .linear = false};
     std::string name = to_string(kind);
     for (const auto& [given_key, value] : options) {
         const auto key = given_key.cast<std::string>();
@@ -113,6 +113,7 @@ The calls that make one take these options, each where it applies:
     name                The legend's title.
     map, low, high      A colour map, such as "viridis", and the values at its ends. By default those follow the data.
     color               Linear (r, g, b), where there are no values.
+    linear              Whether an image's float colours are linear light, and not sRGB.
     point_size, width   Of points, in the positions' units, and of lines, in pixels.
     center, size        Of a grid's box, and its longest side. `spacing` is what a cell measures on the axes.
     axis, at            The array's axis that a slice is across, and where it is, from 0 to 1.

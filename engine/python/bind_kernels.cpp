@@ -43,11 +43,12 @@ Launcher configure(const KernelHandle& self, const py::object& given) {
     return {self, LaunchShape{to_dim3(parts[0]), to_dim3(parts[1]), parts.size() == 4 ? to_dim3(parts[3]).x : 0}};
 }
 
-/// The engine holds a kernel that passed its deadline, and would leave its later launches out.
+/// The engine holds a kernel that passed its deadline, and reports each problem once. Here every launch starts afresh.
 void let_run_again(Live& live) {
     live.settle();
     live.set_deadline(live.deadline_seconds());
     live.settle();
+    if (std::ranges::any_of(live.console(), &ConsoleLine::is_problem)) live.clear_console();
 }
 
 /// Once the device has finished: raises what the guards found since they had counted `problems`.
@@ -64,6 +65,9 @@ void report_findings(Engine& engine, const Kernel& kernel, std::uint64_t problem
     for (const ConsoleLine& line : engine.live().console()) {
         if (line.is_problem && line.kernel == name) text.append(text.empty() ? "" : "\n") += line.text;
     }
+    constexpr std::string_view flag = "--deadline";
+    if (const std::size_t at = text.find(flag); at != std::string::npos)
+        text.replace(at, flag.size(), "Engine(deadline=)");
     let_run_again(engine.live());
     throw KernelError(printable(name + ": " + text));
 }
@@ -78,11 +82,12 @@ void launch(const Launcher& self, const py::args& given) {
         engine.live().settle();
     }
     Arguments arguments(engine, engine.describe(launched.kernel), given);
-    launched = {launched.kernel, self.shape, self.count, given};
+    launched = {launched.kernel, self.shape, self.count, given, std::move(launched.inputs)};
     const py::gil_scoped_release no_gil;
     engine.wait_for_device();
     const std::uint64_t problems = engine.counts().kernel_problems;
     arguments.lend(engine);
+    arguments.keep_inputs(engine, launched.inputs);
     engine.compute([&](Frame& frame) { arguments.launch(frame, launched.kernel, self.shape, self.count); });
     engine.finish();
     arguments.fetch();
@@ -102,7 +107,7 @@ std::string rehearse(Session& session, const Launched& launched, std::optional<S
         engine.wait_for_device();
         engine.live().settle();
         arguments.lend(engine);
-        arguments.use_copies(engine);
+        arguments.use_copies(engine, launched.inputs);
     }
     const int rounds = study == Study::check ? 1 : 5;
     session.redraw();

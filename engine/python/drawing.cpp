@@ -18,6 +18,37 @@ void pair_up(Array& array) {
     array.strides_bytes.insert(array.strides_bytes.begin(), std::ptrdiff_t{array.strides_bytes[0]});
 }
 
+/// With a map, the engine shows each vector's length, which nobody should get by accident.
+void require_colors(const Array& array, const FieldLook& look) {
+    if (look.map != ColorMap::automatic) return;
+    if (look.low.is_given || look.high.is_given)
+        throw py::value_error(
+            "Colours take no `low` or `high`. Scale them to be from 0 to 1, or give a `map` to see their lengths.");
+    if (array.is_boolean || (packed_type(array.type) > Number::float64 && array.type != Number::uint8))
+        throw py::type_error("Colours must be uint8, or floats from 0 to 1. Convert them.");
+}
+
+/// The renderer's positions are floats, which would merge points that differ little and lie far from the origin.
+void require_precision(const Array& array, const std::array<Range, 3>& box) {
+    double extent = 0, farthest = 0;
+    for (const auto& [low, high] : box) {
+        extent = std::max(extent, high - low);
+        farthest = std::max({farthest, -low, high});
+    }
+    if (packed_type(array.type) != Number::float32 && extent > 0 && farthest > 1e4 * extent)
+        throw py::value_error(
+            "The positions are too far from the origin, for their spread, to be drawn as 32-bit floats. Subtract their "
+            "mean.");
+}
+
+Bounds to_bounds(const std::array<Range, 3>& box) {
+    const auto corner = [&](double Range::*end) {
+        return float3{static_cast<float>(box[0].*end), static_cast<float>(box[1].*end),
+                      static_cast<float>(box[2].*end)};
+    };
+    return {corner(&Range::first), corner(&Range::second)};
+}
+
 bool is_alike(const Array& a, const Array& b) {
     return a.shape == b.shape && a.type == b.type && a.is_on_gpu == b.is_on_gpu && !a.owner == !b.owner;
 }
@@ -37,6 +68,7 @@ void Drawing::arrange(Source& data, Source& values, Source& faces) const {
     if (kind == FieldKind::image)
         take(rank == 2 || (rank == 3 && (last == 3 || last == 4)),
              "(height, width), or (height, width, 3 or 4) for colours", rank == 3);
+    if (kind == FieldKind::image && rank == 3) require_colors(array, options_.look);
     if (kind >= FieldKind::slice && kind <= FieldKind::isosurface) take(rank == 3, "(nz, ny, nx)", false);
     if (kind == FieldKind::arrows || kind == FieldKind::streamlines)
         take((rank == 3 || rank == 4) && has_vectors, "(ny, nx, 2) or (nz, ny, nx, 3)", true);
@@ -128,11 +160,8 @@ void Drawing::make(const std::array<Range, 3>& box) {
                             (look.size / 2 / static_cast<float>(std::ranges::max(sizes)));
         bounds = {look.center - half, look.center + half};
     } else {
-        const auto corner = [&](double Range::*end) {
-            return float3{static_cast<float>(box[0].*end), static_cast<float>(box[1].*end),
-                          static_cast<float>(box[2].*end)};
-        };
-        bounds = {corner(&Range::first), corner(&Range::second)};
+        require_precision(data_.array, box);
+        bounds = to_bounds(box);
     }
     // By default, points are about a sixth of the distance between them.
     const float diagonal = length(bounds.high - bounds.low);
@@ -155,6 +184,11 @@ void Drawing::make(const std::array<Range, 3>& box) {
     }
     if (has_values()) (mesh_ ? options.data : options.values) = values_.numbers;
     field_ = engine_.add_field(options);
+}
+
+void Drawing::measure() {
+    if (!is_made_ || !has_positions() || row_count() == 0) return;
+    engine_.compute([&](Frame& frame) { bounds = to_bounds(data_.bounds(frame, kernels_)); });
 }
 
 void Drawing::write(Frame& frame) {

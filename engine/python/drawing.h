@@ -25,11 +25,13 @@ public:
 
     /// Between frames: points the engine at the arrays, and makes again what was made for another shape or type.
     void prepare();
+    /// After `prepare`: brings `bounds` up to date.
+    void measure();
     /// Writes what GL draws, if this is a mesh or a large set of points.
     void write(Frame& frame);
     void remove();
 
-    Bounds bounds{};  ///< When it was last made.
+    Bounds bounds{};  ///< When it was last made or measured.
 
 private:
     /// The engine's fields have legends and exact colours, but GL draws each of their points.

@@ -288,7 +288,7 @@ void bind_blocks(py::module_& module, py::class_<Handle>& engine) {
             return VideoHandle{self};
         },
         "path"_a, "fps"_a = 30,
-        "Adds each frame of a `with` block to a video, through ffmpeg. Call `draw` for each one.");
+        "Adds each frame of a `with` block to a video, through ffmpeg. There, `step` always draws.");
 }
 
 }  // namespace

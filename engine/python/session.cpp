@@ -120,6 +120,7 @@ bool Session::run_frame(const std::function<bool(const Engine::FrameCallback&)>&
 }
 
 bool Session::step_if_due() {
+    if (video) return draw();
     return run_frame([this](const Engine::FrameCallback& write) { return engine.step_if_due(write); }, true);
 }
 
@@ -145,6 +146,10 @@ void Session::show(Drawing& drawing) {
 void Session::fit_camera(bool is_asked) {
     Camera& camera = engine.camera();
     if (!is_asked && length(camera.eye - fitted_.eye) + length(camera.target - fitted_.target) > 0) return;
+    if (is_asked) {
+        redraw();
+        for (auto& [id, drawing] : drawings) drawing.measure();
+    }
     std::vector<Bounds> all;
     for (const auto& [id, drawing] : drawings) all.push_back(drawing.bounds);
     for (const auto& [id, model] : models) {

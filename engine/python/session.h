@@ -8,6 +8,7 @@
 #include <map>
 #include <thread>
 
+#include "arguments.h"
 #include "drawing.h"
 
 namespace heddle::python {
@@ -18,6 +19,7 @@ struct Launched {
     std::optional<LaunchShape> shape = {};
     std::size_t count = 0;
     std::optional<py::tuple> arguments = {};
+    KeptInputs inputs = {};
 };
 
 /// The files of kernels that were given as text. Those that were edited since are left, and named.

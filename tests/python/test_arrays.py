@@ -35,6 +35,7 @@ class Arrays(EngineTest):
         planes[0, :3], planes[2, 3:] = 200, 100
         picture = self.picture_of(self.view.image, planes.transpose(1, 2, 0))
         self.assertEqual((picture[10, 64].tolist(), picture[80, 64].tolist()), ([200, 0, 0, 255], [0, 0, 100, 255]))
+        np.testing.assert_array_equal(self.picture_of(self.view.image, planes.transpose(1, 2, 0) / 255), picture)
 
     def check_library(self, convert, transpose=lambda a: a.T):
         for dtype in ("f4", "f2", "i4"):
@@ -139,6 +140,11 @@ class Arrays(EngineTest):
                 (ValueError, "viridis", lambda: view.image(points, map="jet")),
                 (ValueError, "2,147,483,647", lambda: view.image(np.broadcast_to(0.0, (1 << 16, 1 << 16)))),
                 (ValueError, "shape", lambda: view.volume(np.zeros((1,) * 7))),
+                (ValueError, "Subtract their mean", lambda: view.points(np.eye(3) + 1e7)),
+                (ValueError, "from 0 to 1", lambda: view.image(np.zeros((2, 2, 3)), high=255)),
+                (TypeError, "uint8", lambda: view.image(np.zeros((2, 2, 3), int))),
+                (TypeError, "uint8", lambda: view.image(np.zeros((2, 2, 3), bool))),
+                (TypeError, "filled", lambda: view.image(np.ma.masked_greater(points, 2))),
                 (TypeError, "integers", lambda: view.mesh(points, points)),
                 (TypeError, "astype", lambda: view.image(points.astype(complex))),
                 (TypeError, "byte order", lambda: view.image(points.astype(">f4"))),
@@ -151,6 +157,20 @@ class Arrays(EngineTest):
                 call()
         view.points(np.zeros((0, 3))).update(np.full((2, 3), np.nan))
         self.assertFalse(lit(view.screenshot()).any())
+
+    def test_fit_and_a_history_follow_changes_in_place(self):
+        points = np.eye(3)
+        cloud = self.view.points(points)
+        points *= 100
+        self.view.camera.fit()
+        np.testing.assert_allclose(self.view.camera.target, [50, 50, 50])
+        cloud.remove()
+
+        self.view.plot(number := np.zeros(()))
+        before = self.view.screenshot(size=(640, 360))
+        np.testing.assert_array_equal(self.view.screenshot(size=(640, 360)), before)
+        number += 5
+        self.assertTrue((self.view.screenshot(size=(640, 360)) != before).any())
 
     def test_models_sliders_scopes_plots_scenes_and_videos(self):
         view = self.view

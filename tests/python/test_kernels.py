@@ -102,6 +102,42 @@ class Kernels(EngineTest):
         self.assertFalse(race)
         self.assertRegex(race, r"add.cu:2.*race")
 
+    def test_check_repeats_the_launch_on_its_input_and_not_its_output(self):
+        shift = self.view.kernel("__global__ void shift(float* a) { if (threadIdx.x > 0) a[threadIdx.x] = a[threadIdx.x - 1]; }", "shift")
+        a = np.arange(200, dtype="f4")
+        shift[1, 200](a)
+        a[:] = 0
+        self.need_simulator(race := shift.check())
+        self.assertRegex(race, r"shift.cu:1.*race")
+
+    def test_each_error_is_about_its_own_launch(self):
+        copy = self.view.kernel("__global__ void copy(const float* a, float* b) { b[threadIdx.x] = a[threadIdx.x]; }", "copy")
+        for sizes, text in (((10, 64), "'a', which has 10"), ((20, 64), "'a', which has 20"), ((64, 50), "'b', which has 50")):
+            with self.assertRaises(heddle.KernelError) as caught:
+                copy[1, 64](*(np.zeros(size, "f4") for size in sizes))
+            self.assertEqual([text in line for line in str(caught.exception).splitlines()], [True], caught.exception)
+
+    def test_halves(self):
+        try:
+            fill = self.view.kernel("#include <cuda_fp16.h>\n__global__ void fill(__half* a) { a[threadIdx.x] = __float2half(2.5f); }", "fill")
+        except heddle.Error as error:
+            self.skipTest(str(error)) if "NVRTC" in str(error) else self.fail(error)
+        fill[1, 3](a := np.zeros(4, "f2"))
+        self.assertEqual(a.tolist(), [2.5, 2.5, 2.5, 0])
+
+    def test_a_text_that_never_built_is_not_built_again(self):
+        said = self.python(code="""
+            import contextlib, heddle, numpy
+            view = heddle.Engine(size=(64, 64))
+            view.draw()
+            with contextlib.suppress(heddle.Error):
+                view.kernel("__global__ void broken() { nothing; }", "broken")
+            fine = view.kernel("__global__ void fine(float* a) { a[0] = 1; }", "fine")
+            fine[1, 1](numpy.zeros(1, "f4"))
+            fine.time()
+            """).stderr
+        self.assertNotIn("broken.cu", said)
+
 
 if __name__ == "__main__":
     main()

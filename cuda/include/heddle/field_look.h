@@ -59,6 +59,7 @@ struct FieldLook {
     Color color = {0.8F, 0.8F, 0.8F};  ///< Linear. For an isosurface, and for points or lines with no values.
     bool lit = false;                  ///< Shades a coloured mesh, whose colours are then no longer the legend's.
     bool legend = true, axes = true;
+    bool linear = true;  ///< Whether an image's floats, as colours, are linear light and not sRGB.
 };
 
 }  // namespace heddle

@@ -137,6 +137,7 @@ public:
 
     /// The last thousand lines, oldest first.
     [[nodiscard]] const std::deque<ConsoleLine>& console() const;
+    /// A problem that comes again is then reported again.
     void clear_console();
 
 private:

@@ -113,6 +113,7 @@ const std::deque<ConsoleLine>& Live::console() const {
 void Live::clear_console() {
     engine_.require_thread();
     engine_.kernels->console.lines.clear();
+    engine_.kernels->console.forget_problems();
 }
 
 }  // namespace heddle

@@ -102,7 +102,7 @@ void Plane::draw(gl::PassContext& context, Stage stage, const scene::View& view,
         const Numbers& numbers = description.data.numbers;
         gl.Uniform4f(1, place.x, place.y, place.z, place.w);
         gl.Uniform4f(2, window.x, window.y, window.z, window.w);
-        gl.Uniform1i(3, is_mapped || (numbers.lanes == 3 && numbers.scalar != Scalar::uint8) ? 1 : 0);
+        gl.Uniform1i(3, is_mapped || (numbers.lanes == 3 && numbers.scalar != Scalar::uint8 && look().linear) ? 1 : 0);
         return context.fill(pictures.shown, GL_WRITE_ONLY, GL_RGBA8,
                             {static_cast<int>(place.z) + 2, static_cast<int>(place.w) + 2});
     }
