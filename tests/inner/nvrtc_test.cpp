@@ -3,6 +3,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <csignal>
+#include <future>
 #include <string>
 #include <vector>
 
@@ -146,6 +149,30 @@ TEST(JitLink, AssemblesPtxOrLeavesItToNvrtc) {
     EXPECT_TRUE(cubin.starts_with("\177ELF") && core::contains(cubin, "unused"));
     EXPECT_EQ(link.assemble(ptx + "nonsense", {"-arch=sm_80"}), "");
     EXPECT_EQ(JitLink(nvrtc.folder(), nvrtc.version() + 10).assemble(ptx, {"-arch=sm_80"}), "");
+}
+
+TEST(NvrtcSignals, StayTheProgramsThroughItsFirstBuild) {
+    struct sigaction own {
+    }, before{}, now{};
+    own.sa_sigaction = [](int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {};
+    own.sa_flags = SA_SIGINFO;
+    ::sigaction(SIGTERM, &own, &before);
+    if (!error_of({}).empty()) {
+        ::sigaction(SIGTERM, &before, nullptr);
+        SKIP_WITHOUT_NVRTC();
+    }
+    const Nvrtc nvrtc({});
+    auto built = std::async(std::launch::async, [&] {
+        return nvrtc.compile({{"k.cu", "__global__ void k() {}"}}, {}, false, {});
+    });
+    bool was_taken = false;
+    while (built.wait_for(std::chrono::microseconds(100)) != std::future_status::ready) {
+        ::sigaction(SIGTERM, nullptr, &now);
+        was_taken = was_taken || now.sa_sigaction != own.sa_sigaction;
+    }
+    ::sigaction(SIGTERM, &before, &now);
+    EXPECT_FALSE(was_taken || built.get().binary.empty());
+    EXPECT_NE(now.sa_flags & SA_SIGINFO, 0);
 }
 
 }  // namespace

@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <filesystem>
 #include <system_error>
+#include <tuple>
 
 #include "compute/cuda_advice.h"
 #include "compute/nvrtc/toolkit.h"
 #include "core/handle.h"
+#include "core/os/kept_signal.h"
 #include "core/os/machine.h"
 
 namespace heddle::compute {
@@ -91,7 +93,15 @@ std::optional<std::string> Nvrtc::open(const os::Path& file, const NvrtcTarget& 
     // NVRTC opens this by name, which fails outside the loader's path unless it is already in the process.
     builtins_ =
         os::Library(folder_ / ("libnvrtc-builtins.so." + cuda_version_text(version_)), os::Library::Unload::never);
+    get_past_signal_handlers();
     return std::nullopt;
+}
+
+// Throughout a process's first compilation, NVRTC takes over SIGINT and SIGTERM, and answers them with exit(4). That
+// would lose a run's outputs to Ctrl+C. So the first is one that a bad option ends within about two milliseconds.
+void Nvrtc::get_past_signal_handlers() const {
+    const os::KeptSignal interrupt(SIGINT), terminate(SIGTERM);
+    std::ignore = compile({{"empty.cu", ""}}, {"-D="}, false, {});
 }
 
 Compiled Nvrtc::compile(const std::vector<source::GeneratedFile>& files, std::vector<std::string> options,

@@ -64,6 +64,7 @@ private:
 
     /// Returns why `file` will not do, if it will not.
     std::optional<std::string> open(const os::Path& file, const NvrtcTarget& target);
+    void get_past_signal_handlers() const;
 
     os::Path folder_;
     os::Library library_, builtins_;
