@@ -14,7 +14,7 @@ import sys
 import tempfile
 
 ROOT = pathlib.Path(__file__).resolve().parents[1]
-MOST_TOGETHER = 12
+MOST_TOGETHER = 30
 Flags = tuple[str, ...]
 # clang 14 cannot parse current CUDA headers, so kernel files are read as their CPU build.
 KERNEL_FLAGS: Flags = ("-x", "c++", "-std=c++20", "-DHEDDLE_KERNEL_BUILD", "-Icuda/include", "-Icuda/include/heddle/stand_ins/cpu")
@@ -37,7 +37,7 @@ def flags_of(file: pathlib.Path, built: dict[pathlib.Path, Flags]) -> Flags | No
 def private_names(file: pathlib.Path) -> set[str]:
     """Roughly what it declares in unnamed namespaces, which another file may declare too."""
     blocks = re.findall(r"^namespace \{$(.*?)^\}  // namespace$", file.read_text(), re.S | re.M)
-    heads = re.findall(r"^(?!TEST|IN_|INSTANTIATE|static_assert|using namespace|using \w+::|template)\w[^({=:\n]*(?:::[^({=:\n]*)*", "".join(blocks), re.M)
+    heads = re.findall(r"^(?!public:|protected:|private:|TEST|IN_|ON_BOTH|INSTANTIATE|static_assert|using namespace|using \w+::|template)\w[^({=:\n]*(?:::[^({=:\n]*)*", "".join(blocks), re.M)
     return {words[-1] for head in heads if (words := re.findall(r"\w+", head.replace(" final", "")))}
 
 
