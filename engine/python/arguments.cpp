@@ -118,9 +118,9 @@ void Arguments::lend(Engine& engine) {
         const std::size_t count = region.size_bytes / parameter.size_bytes;
         const std::string name = parameter.name.empty() ? "an array" : parameter.name;
         region.is_uploaded = !region.is_on_gpu && engine.info().backend == Backend::cuda;
-        region.buffer =
-            Buffer<char>(region.is_uploaded ? engine.allocate(count, parameter.element(), name)
-                                            : engine.borrow(region.first, count, parameter.element(), name));
+        region.buffer = region.is_uploaded
+                            ? allocate_like(engine, region)
+                            : Buffer<char>(engine.borrow(region.first, count, parameter.element(), name));
         if (region.is_uploaded) region.buffer.write({region.first, region.size_bytes});
     }
 }

@@ -149,7 +149,7 @@ private:
         progress_.report(first, vertex_count_, 0.55F, 0.6F);
         baked_.vertices.resize(first + count);
         baked_.details.resize(first + count);
-        const auto pack = [&](std::size_t v) {
+        parallel_for_runs(count, 65536, progress_, [&](std::size_t v) {
             const auto or_else = [v](const auto& values, auto fallback) {
                 return values.empty() ? fallback : values[v];
             };
@@ -160,10 +160,6 @@ private:
             const float2 uv = or_else(mesh.uvs, float2{});
             baked_.details[first + v] = {
                 uv, or_else(mesh.second_uvs, uv), {unorm(color.x), unorm(color.y), unorm(color.z), unorm(color.w)}};
-        };
-        constexpr std::size_t run = 65536;
-        parallel_for((count + run - 1) / run, progress_, [&](std::size_t i) {
-            for (std::size_t v = i * run; v < std::min((i + 1) * run, count); ++v) pack(v);
         });
         baked_.indices.insert(baked_.indices.end(), mesh.indices.begin(), mesh.indices.end());
         for (std::size_t i = part.full().first_index; reverse && has_faces && i < baked_.indices.size(); i += 3)

@@ -57,16 +57,12 @@ void rebuild_indices(BakedModel& model, std::span<const unsigned> loose, Progres
         loose = loose.subspan(shape.index_count);
     });
     const Clusters& all = model.clusters;
-    constexpr std::size_t run = 1024;
-    parallel_for((all.clusters.size() + run - 1) / run, progress, [&](std::size_t i) {
-        for (const kernels::Cluster& cluster :
-             std::span(all.clusters).subspan(i * run, std::min(run, all.clusters.size() - i * run))) {
-            std::size_t next = cluster.first_index;
-            for (const uchar4 corners :
-                 std::span(all.triangles).subspan(cluster.first_triangle, cluster.triangle_count)) {
-                for (const unsigned corner : {corners.x, corners.y, corners.z})
-                    model.indices[next++] = all.vertices[cluster.first_vertex + corner];
-            }
+    parallel_for_runs(all.clusters.size(), 1024, progress, [&](std::size_t i) {
+        const kernels::Cluster& cluster = all.clusters[i];
+        std::size_t next = cluster.first_index;
+        for (const uchar4 corners : std::span(all.triangles).subspan(cluster.first_triangle, cluster.triangle_count)) {
+            for (const unsigned corner : {corners.x, corners.y, corners.z})
+                model.indices[next++] = all.vertices[cluster.first_vertex + corner];
         }
     });
 }

@@ -1,6 +1,8 @@
 // Splits a large mesh into pieces, so that simplification and meshlet building use every core and fit their caches.
 #pragma once
 
+#include <algorithm>
+
 #include <heddle/vertex.h>
 
 #include <functional>
@@ -31,6 +33,12 @@ std::vector<std::span<unsigned>> cut_into_pieces(std::span<unsigned> indices, co
 
 /// Calls `work` for 0 to `count` - 1 on all cores, or serially inside another such loop. Rethrows any exception.
 void parallel_for(std::size_t count, Progress& progress, const std::function<void(std::size_t)>& work);
+/// The same for small items, which a core takes `run` at a time.
+void parallel_for_runs(std::size_t count, std::size_t run, Progress& progress, const auto& work) {
+    parallel_for((count + run - 1) / run, progress, [&](std::size_t each) {
+        for (std::size_t i = each * run; i < std::min((each + 1) * run, count); ++i) work(i);
+    });
+}
 
 /// The same over meshes, given their index counts. A large one runs alone, so that its pieces can use the cores.
 void for_each_mesh(const std::vector<std::size_t>& sizes, Progress& progress,
