@@ -131,11 +131,11 @@ Buffer<char> Arguments::allocate_like(Engine& engine, const Region& region) cons
                                         parameter.name.empty() ? "an array" : parameter.name));
 }
 
-void Arguments::keep_inputs(Engine& engine, KeptInputs& kept) const {
+bool Arguments::keep_inputs(Engine& engine, KeptInputs& kept, bool keeps_large) const {
     constexpr std::size_t max_kept_bytes = 64U << 20U;
     KeptInputs before = std::exchange(kept, {});
     for (const Region& region : regions_) {
-        if (!region.is_written || region.size_bytes > max_kept_bytes) continue;
+        if (!region.is_written || (region.size_bytes > max_kept_bytes && !keeps_large)) continue;
         const auto& [old, old_bytes] = before[region.parameter];
         kept[region.parameter] = {old_bytes == region.size_bytes ? old : allocate_like(engine, region),
                                   region.size_bytes};
@@ -145,6 +145,7 @@ void Arguments::keep_inputs(Engine& engine, KeptInputs& kept) const {
             if (kept.contains(region.parameter)) frame.copy(region.buffer, kept[region.parameter].first);
         }
     });
+    return std::ranges::count_if(regions_, &Region::is_written) == std::ssize(kept);
 }
 
 void Arguments::use_copies(Engine& engine, const KeptInputs& kept) {

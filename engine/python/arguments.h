@@ -18,7 +18,8 @@ public:
     /// Gives the arrays to the engine: in place, or else as copies on its GPU.
     void lend(Engine& engine);
     /// Copies those that the kernel may write. Its own output, as the input of a check, could hide a race.
-    void keep_inputs(Engine& engine, KeptInputs& kept) const;
+    /// Returns false if it left one out for its size, as it does unless it `keeps_large` ones.
+    bool keep_inputs(Engine& engine, KeptInputs& kept, bool keeps_large) const;
     /// Makes later launches run on fresh copies of what was kept, and of the other arrays.
     void use_copies(Engine& engine, const KeptInputs& kept);
     /// With no shape, it is over `count` items.

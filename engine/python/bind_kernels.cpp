@@ -82,12 +82,13 @@ void launch(const Launcher& self, const py::args& given) {
         engine.live().settle();
     }
     Arguments arguments(engine, engine.describe(launched.kernel), given);
+    const bool keeps_large = launched.keeps_large;
     launched = {launched.kernel, self.shape, self.count, given, std::move(launched.inputs)};
     const py::gil_scoped_release no_gil;
     engine.wait_for_device();
     const std::uint64_t problems = engine.counts().kernel_problems;
     arguments.lend(engine);
-    arguments.keep_inputs(engine, launched.inputs);
+    launched.lacks_inputs = !arguments.keep_inputs(engine, launched.inputs, keeps_large);
     engine.compute([&](Frame& frame) { arguments.launch(frame, launched.kernel, self.shape, self.count); });
     engine.finish();
     arguments.fetch();
@@ -148,7 +149,14 @@ py::object explain(const KernelHandle& self) {
 
 py::object check(const KernelHandle& self) {
     const Use session(self.owner);
-    const std::string name = rehearse(*session, self.in(session->kernels), Study::check);
+    Launched& launched = self.in(session->kernels);
+    if (launched.lacks_inputs) {
+        launched.keeps_large = true;
+        throw std::runtime_error(
+            "Its last launch could write an array of over 64 MiB, whose input was not kept. The next launch keeps it: "
+            "fill the array, launch again, and then check.");
+    }
+    const std::string name = rehearse(*session, launched, Study::check);
     return make_report(check_text(session->engine, name),
                        session->engine.profiler().kernel(name).check_outcome() == KernelProfile::CheckOutcome::passed);
 }

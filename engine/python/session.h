@@ -20,6 +20,8 @@ struct Launched {
     std::size_t count = 0;
     std::optional<py::tuple> arguments = {};
     KeptInputs inputs = {};
+    bool lacks_inputs = false;  ///< An array was too large to keep unasked.
+    bool keeps_large = false;   ///< In the next launch only.
 };
 
 /// The files of kernels that were given as text. Those that were edited since are left, and named.

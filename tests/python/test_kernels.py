@@ -110,6 +110,15 @@ class Kernels(EngineTest):
         self.need_simulator(race := shift.check())
         self.assertRegex(race, r"shift.cu:1.*race")
 
+        large = np.zeros((1 << 24) + 1, "f4")
+        shift[1, 200](large)
+        with self.assertRaisesRegex(RuntimeError, "launch again"):
+            shift.check()
+        large[:200] = np.arange(200)
+        shift[1, 200](large)
+        large[:] = 0
+        self.assertRegex(shift.check(), r"shift.cu:1.*race")
+
     def test_each_error_is_about_its_own_launch(self):
         copy = self.view.kernel("__global__ void copy(const float* a, float* b) { b[threadIdx.x] = a[threadIdx.x]; }", "copy")
         for sizes, text in (((10, 64), "'a', which has 10"), ((20, 64), "'a', which has 20"), ((64, 50), "'b', which has 50")):
