@@ -143,7 +143,7 @@ void main() {
     add_layer(ivec2(gl_FragCoord.xy), vec4(light, 1.0) * base_color.a, gl_FragCoord.z);
 #endif
 #elif defined(PICKS)
-    result = pack_id(uint(varyings.object), false);
+    result = pack_id(uint(varyings.object));
 #elif defined(LOBES)
     result = pack_gbuffer(a) | uvec4(0u, 0u, 0u, lobes_bit);
     second_result = pack_lobes(lobes);

@@ -69,7 +69,7 @@ void main() {
                         mat3(a.normal, b.normal, c.normal) * weights, mat3x4(a.tangent, b.tangent, c.tangent) * weights,
                         a.uvs + uv_gradients * barycentrics, uv_gradients * (dx * to_barycentrics),
                         uv_gradients * (dy * to_barycentrics),
-                        tint_of(p, mat3x4(a.color, b.color, c.color) * weights, texel.z != 0u), false, false);
+                        tint_of(p, mat3x4(a.color, b.color, c.color) * weights, true), false, false);
     // Snapping may have flipped a nearly edge-on triangle, so a single-sided one always counts as front-facing.
     uint flags = p.draw.material_and_flags;
     finish_surface(s, flags, (flags & is_double_sided) != 0u ? slant < 0.0 : (flags & is_mirrored) == 0u);

@@ -55,20 +55,20 @@ protected:
 };
 IN_ALL_MODES(Rasteriser);
 
-TEST_P(Rasteriser, LeavesNoCrackInAMeshOrWhereItMeetsGl) {
+TEST_P(Rasteriser, LeavesNoCrackBetweenSmallAndLargeTriangles) {
     add_lattice();
     draw_by(Raster::compute);
-    // All by GL, a mixture of the two, and all that are not cut by the picture's border by kernels.
-    std::vector<std::uint64_t> left_to_gl;
+    // All large, a mixture, and all small.
+    std::vector<std::uint64_t> large;
     for (const int largest : {0, 36, 4096}) {
         engine->tunables().set("raster.largest_box", largest);
         const Image picture = draw();
         EXPECT_EQ(std::count_if(picture.pixels.begin(), picture.pixels.end(), [](uchar4 p) { return p.x < 128; }), 0)
             << largest;
-        left_to_gl.push_back(counts_now(*engine).large_triangles);
+        large.push_back(counts_now(*engine).large_triangles);
     }
-    EXPECT_GT(left_to_gl[0], left_to_gl[1] + 300);
-    EXPECT_GT(left_to_gl[1], left_to_gl[2] + 300);
+    EXPECT_GT(large[0], large[1] + 300);
+    EXPECT_GT(large[1], large[2] + 300);
 }
 
 TEST_P(Rasteriser, GivesAPixelOnAnEdgeToTheTriangleThatGlDoes) {
@@ -84,6 +84,84 @@ TEST_P(Rasteriser, GivesAPixelOnAnEdgeToTheTriangleThatGlDoes) {
     EXPECT_EQ(count_differences(by_gl, draw_by(Raster::compute), 8), 0);
     EXPECT_GT(counts_now(*engine).clusters_rasterised, 0U);
     EXPECT_EQ(counts_now(*engine).large_triangles, 0U);
+    engine->tunables().set("raster.largest_box", 0);
+    EXPECT_EQ(count_differences(by_gl, draw(), 8), 0);
+    EXPECT_GT(counts_now(*engine).large_triangles, 50U);
+}
+
+// From inside a closed surface, many triangles pass the eye, and every pixel is covered.
+TEST_P(Rasteriser, LeavesNoCrackBetweenTrianglesThatPassTheEye) {
+    for (const auto& [cells, radius] : {std::pair{3U, 5.F}, {8U, 4e4F}, {60U, 30.F}}) {
+        engine->clear_scene();
+        const auto on_sphere = [&, radius = radius](float u, float v) {
+            const float around = 2 * pi * (u < 1 ? u : 0), across = v > 0 && v < 1 ? std::sin(pi * v) : 0;
+            return float3{across * std::cos(around), std::cos(pi * v), across * std::sin(around)} * radius;
+        };
+        add({sheet(cells, cells, on_sphere), {.base_color = {0, 1, 0, 1}, .double_sided = true, .unlit = true}});
+        Random random(cells);
+        for (int view = 0; view < 12; ++view) {
+            const float3 eye = random.direction() * (radius * (cells > 3 ? 0.85F : 0.3F));
+            engine->camera() = {.eye = eye, .target = eye + random.direction() * radius, .fov_radians = 2.4F};
+            const Image picture = draw_by(Raster::compute);
+            EXPECT_EQ(std::ranges::count_if(picture.pixels, [](uchar4 p) { return p.y < 200 || p.z > 50; }), 0)
+                << cells << " cells, view " << view;
+            EXPECT_GT(counts_now(*engine).large_triangles, 0U);
+        }
+    }
+}
+
+TEST_P(Rasteriser, LargeTrianglesAgreeWithGlOnDepthClippingAndShadows) {
+    Mesh mesh;
+    Random random(3);
+    for (int i = 0; i < 3 * 40; ++i) mesh.positions.push_back(random.direction() * random.uniform(1, 9));
+    add({mesh, {.double_sided = true}});
+    engine->lighting() = {.lights = {{.position = {1, 5, 2}, .intensity = {20, 9, 9}, .range = 6}},
+                          .shadow_distance = 12};
+    for (const float height : {0.F, 14.F}) {
+        engine->camera() = {.eye = {1, 2, 6}, .target = {}, .near_distance = 2};
+        engine->camera().orthographic_height = height;
+        const Image by_gl = draw_by(Raster::gl);
+        draw_by(Raster::compute);
+        for (const char* variant : {"rasterise_large", "rasterise_large_by_block"}) {
+            engine->profiler().choose("rasterise_large", {variant});
+            EXPECT_LT(count_differences(by_gl, draw(), 8), 160 * 120 / 200) << variant << ' ' << height;
+        }
+        EXPECT_GT(counts_now(*engine).large_triangles, 40U);
+    }
+}
+
+TEST_P(Rasteriser, ItsOwnDepthHidesObjectsAndSplattedGlowEvenIfAListOverflows) {
+    for (const std::size_t room : {1U << 20U, 1U}) {
+        EngineOptions options = support::options_for(GetParam(), Display::headless);
+        options.first_cluster_room = room;
+        engine = std::make_unique<Engine>(options);
+        engine->set_lod(false);
+        engine->set_culling(Culling::occlusion);
+        engine->camera() = {.eye = {0, 0, 9}, .target = {}};
+        add({sheet(30, 30, [](float u, float v) { return float3{-6 * (1 - u), 6 * v - 3, 0}; }), glowing({0, 1, 0})});
+        add(support::square(glowing({0, 0, 1})), {make_transform({-2.5F, 0, -3}, {0, 0, 0, 1}, {0.2F, 0.2F, 0.2F})});
+        const Points points = engine->add_points({.count = 2, .look = {.colors = {{9, 0, 0}}, .sizes = {0.6F}}});
+        points.positions().write(std::vector<float4>{{-2, -1, -0.5F, 1}, {2, -1, -0.5F, 1}});
+        for (int frame = 0; frame < 4; ++frame) {
+            const Image picture = draw_by(Raster::compute);
+            std::array<int, 2> red{};
+            for (int i = 0; i < 160 * 120; ++i) {
+                const uchar4 pixel = picture.at(i % 160, i / 160);
+                red[i % 160 < 80 ? 0 : 1] += pixel.x > 200 && pixel.x > pixel.z + 30 ? 1 : 0;
+            }
+            EXPECT_EQ(red[0], 0) << room << ' ' << frame;
+            EXPECT_GT(red[1], 10) << room << ' ' << frame;
+        }
+        const Counts counts = counts_now(*engine);
+        EXPECT_EQ(counts.points_splatted, 2U);
+        EXPECT_EQ(counts.objects_drawn, 1U);
+        // GL copies depth for kernels only in the frames that overflow.
+        const auto has_run = [&](std::string_view name) {
+            return std::ranges::any_of(engine->timings(), [&](const Timing& t) { return t.name() == name; });
+        };
+        EXPECT_FALSE(has_run("depth tiles"));
+        EXPECT_EQ(has_run("depth for kernels"), room == 1);
+    }
 }
 
 TEST_P(Rasteriser, AgreesWithGlOnTexturesShadowsSkinAndClipping) {

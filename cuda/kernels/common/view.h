@@ -26,6 +26,12 @@ HEDDLE_FN float depth_at(const Projection& projection, float ahead) {
                                       : projection.depth.x + projection.depth.y / ahead;
 }
 
+/// The inverse of `depth_at`.
+HEDDLE_FN float distance_at(const Projection& projection, float depth) {
+    return projection.is_orthographic ? (depth - projection.depth.y) / projection.depth.x
+                                      : projection.depth.y / (depth - projection.depth.x);
+}
+
 /// A view frustum, for culling: four sides, and a near plane or, for a light, a far one.
 struct Frustum {
     float4 planes[5];  ///< Unit normals that point inwards, and offsets.

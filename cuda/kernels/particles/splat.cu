@@ -156,3 +156,12 @@ extern "C" __global__ void develop_light(kernels::DevelopArgs a) {
     }
 }
 COST(develop_light, .bytes = 2 * sizeof(Word) + sizeof(uint3) + sizeof(float3), .operations = 15);
+
+// Turns the visibility buffer's depths into distances ahead, for soft particles. One thread does one pixel.
+extern "C" __global__ void find_distances(kernels::DistanceArgs a) {
+    for (auto i : items(a.solid_distances.size)) {
+        const float depth = __uint_as_float(static_cast<unsigned>(a.visibility_buffer[i] >> 32U));
+        a.solid_distances[i] = depth > 0 ? distance_at(a.projection, depth) : 3e38F;
+    }
+}
+COST(find_distances, .bytes = sizeof(Word) + sizeof(float), .operations = 5);

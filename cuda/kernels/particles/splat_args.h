@@ -53,6 +53,13 @@ struct MovingGlowArgs {
     GlowArgs glow;  ///< Its batch has no buffers.
 };
 
+/// The arguments of `find_distances`.
+struct DistanceArgs {
+    Projection projection;
+    Span<const unsigned long long> visibility_buffer;
+    Span<float> solid_distances;
+};
+
 /// The arguments of `develop_light`.
 struct DevelopArgs {
     LightPlanes planes;

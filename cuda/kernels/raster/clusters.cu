@@ -15,10 +15,7 @@ extern "C" __global__ void queue_clusters(ClusterArgs a) {
     RasterTotals& totals = a.scene.totals[0];
     for (auto i : items(commands_per_pass(a))) {
         if (i == 0) totals.first_entry = totals.entries;
-        if (i < a.views.all.size) {
-            kernels::CornerList& list = a.scene.corner_lists[i];
-            list = {0, 1, a.scene.first_corner(i), 0, list.count, list.refused};
-        }
+        if (i < a.views.all.size) a.scene.large_lists[i].first = a.scene.large_lists[i].count;
         const unsigned index = i + (a.views.is_late ? commands_per_pass(a) : 0);
         const kernels::DrawCommand command = a.commands[index];
         const DrawSource& source = a.scene.sources[i % a.scene.sources.size];

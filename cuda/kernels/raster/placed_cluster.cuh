@@ -4,6 +4,39 @@
 
 namespace heddle::kernels {
 
+/// A view-space point as a corner of a LargeTriangle. It is snapped if it can be, so that small and large triangles
+/// agree on the edges that they share.
+__device__ inline float4 homogeneous(const Projection& projection, float3 p) {
+    const ScreenVertex snapped = snap(projection, p);
+    if (snapped.x != ScreenVertex::clipped)
+        return {static_cast<float>(snapped.x), static_cast<float>(snapped.y), snapped.depth, 1};
+    const float w = projection.is_orthographic ? 1 : p.z;
+    return {fmaf(projection.centre.x, w, p.x) * subpixels, fmaf(projection.centre.y, w, p.y) * subpixels,
+            fmaf(p.z, projection.depth.x, projection.depth.y), w};
+}
+
+/// The pixels that a triangle may cover. An edge that passes the eye runs off the screen, the way that it points there.
+__device__ inline ushort4 box_around(const LargeTriangle& t, int2 size) {
+    float2 low{3e38F, 3e38F}, high = -low;
+    const auto include = [&](float x, float y) {
+        low = {fminf(low.x, x), fminf(low.y, y)};
+        high = {fmaxf(high.x, x), fmaxf(high.y, y)};
+    };
+    for (unsigned k = 0; k < 3; ++k) {
+        const float4 p = t.corners[k];
+        if (!(p.w > 0)) continue;
+        include(p.x / p.w, p.y / p.w);
+        for (const float4& q : t.corners) {
+            if (q.w <= 0) include(copysignf(3e38F, q.x * p.w - p.x * q.w), copysignf(3e38F, q.y * p.w - p.y * q.w));
+        }
+    }
+    const auto pixel = [](float at, float margin, int limit) {
+        return static_cast<unsigned short>(clamp(at / subpixels + margin, 0.F, static_cast<float>(limit)));
+    };
+    return {pixel(low.x, 0.4F, size.x), pixel(low.y, 0.4F, size.y), pixel(high.x, 0.6F, size.x),
+            pixel(high.y, 0.6F, size.y)};
+}
+
 /// One meshlet instance, ready to rasterise: its vertices, its model-view transform, and its first triangle's id.
 struct PlacedCluster {
     PlacedCluster() = default;
@@ -37,43 +70,30 @@ struct PlacedCluster {
         return transform_fma(to_view, xyz(*reinterpret_cast<const float4*>(&vertex)));
     }
 
-    /// Appends a triangle to GL's list. GL gets the snapped corners, so the two rasterisers agree on shared edges.
-    __device__ void leave_to_gl(const RasterArgs& a, unsigned triangle, uchar4 vertices) const {
-        const Projection& projection = a.views[view].projection;
-        const float3 p[] = {load(a, vertices.x), load(a, vertices.y), load(a, vertices.z)};
-        Corner corners[3];
-        bool is_clipped = false;
-        for (unsigned k = 0; k < 3; ++k) {
-            const ScreenVertex snapped = snap(projection, p[k]);
-            const float w = projection.is_orthographic ? 1 : p[k].z;
-            const auto to_clip = [&](int fixed, float offset, float centre, int size) {
-                const float half = static_cast<float>(size) / 2;
-                return (snapped.x == ScreenVertex::clipped ? fmaf(centre - half, w, offset)
-                                                           : (static_cast<float>(fixed) / subpixels - half) * w) /
-                       half;
-            };
-            corners[k] = {to_clip(snapped.x, p[k].x, projection.centre.x, projection.size.x),
-                          to_clip(snapped.y, p[k].y, projection.centre.y, projection.size.y), p[k].z,
-                          first_id + triangle};
-            is_clipped |= snapped.x == ScreenVertex::clipped;
-        }
+    /// Appends a triangle to its view's list of large ones.
+    __device__ void list_large(const RasterArgs& a, unsigned triangle, uchar4 vertices) const {
+        const RasterView& own = a.views[view];
+        const Projection& projection = own.projection;
+        const float3 p = load(a, vertices.x), q = load(a, vertices.y), r = load(a, vertices.z);
+        if (!(fmaxf(p.z, fmaxf(q.z, r.z)) > projection.near_distance &&
+              fminf(p.z, fminf(q.z, r.z)) < projection.far_distance))
+            return;
+        const LargeTriangle t{{homogeneous(projection, p), homogeneous(projection, q), homogeneous(projection, r)},
+                              first_id + triangle};
         // `classify` cannot cull a triangle that has a clipped corner, so that is done here, in view space.
-        const float3 normal = cross(p[1] - p[0], p[2] - p[0]);
-        const float winding = projection.is_orthographic ? normal.z : dot(normal, p[0]);
-        if (is_clipped && (!(fmaxf(p[0].z, fmaxf(p[1].z, p[2].z)) > projection.near_distance) ||
-                           facing == (winding > 0 ? Facing::clockwise : Facing::anticlockwise)))
+        const auto is_clipped = [&](float3 corner) { return snap(projection, corner).x == ScreenVertex::clipped; };
+        const float3 normal = cross(q - p, r - p);
+        const float winding = projection.is_orthographic ? normal.z : dot(normal, p);
+        if ((is_clipped(p) || is_clipped(q) || is_clipped(r)) &&
+            facing == (winding > 0 ? Facing::clockwise : Facing::anticlockwise))
             return;
+        const ushort4 box = box_around(t, projection.size);
+        if (box.x >= box.z || box.y >= box.w) return;
 
-        CornerList& list = a.scene.corner_lists[view];
-        const unsigned slot = atomicAdd(&list.count, 3U);
-        if (slot + 3 <= a.scene.room_of(view)) {
-            const Span<Corner> all = view < a.scene.first_lamp_view ? a.corners : a.lamp_corners;
-            for (unsigned k = 0; k < 3; ++k) all[a.scene.first_corner(view) + slot + k] = corners[k];
-            return;
-        }
-        atomicSub(&list.count, 3U);
-        atomicAdd(&list.refused, 3U);
-        a.scene.leave_all_to_gl();
+        const unsigned slot = atomicAdd(&a.scene.large_lists[view].count, 1U);
+        if (slot >= own.large_room) return a.scene.leave_all_to_gl();
+        a.large[own.first_large + slot] = t;
+        a.large_boxes[own.first_large + slot] = box;
     }
 
     Transform to_view;

@@ -1,13 +1,14 @@
 // A software rasteriser for small triangles, on which the hardware is slowest. It reads the list of meshlets, and
 // writes a depth and a triangle id to the visibility buffer, or a depth to a shadow map, with atomicMax. Large and
-// clipped triangles go into a vertex buffer for GL. shaders/passes/resolve.glsl then turns the ids into the G-buffer.
+// clipped triangles are listed for large_triangles.cu. shaders/passes/resolve.glsl then turns the ids into the
+// G-buffer.
 #include "cluster_batch.cuh"
 #include "triangle_setup.cuh"
 
 using kernels::Cluster, kernels::ClusterBatch, kernels::TriangleClass, kernels::PlacedCluster, kernels::RasterArgs,
     kernels::ScreenVertex, kernels::TriangleSetup, kernels::Triangle;
 
-TUNABLE(int, largest_box, 1024, 0, 4096);  // In pixels. GL draws the triangles whose boxes are larger
+TUNABLE(int, largest_box, 1024, 0, 4096);  // In pixels. Triangles with larger boxes are drawn in tiles
 
 __device__ unsigned entries_to_draw(const RasterArgs& a) {
     const kernels::RasterTotals& totals = a.scene.totals[0];
@@ -26,7 +27,7 @@ __device__ void draw_alone(const RasterArgs& a, const PlacedCluster& cluster, On
     for (unsigned index = 0; index < cluster.triangle_count; ++index) {
         const uchar4 corners = a.cluster_triangles[cluster.first_triangle + index];
         const Triangle t = set_up(a, cluster, on_screen(corners.x), on_screen(corners.y), on_screen(corners.z));
-        if (t.kind == TriangleClass::left_to_gl) cluster.leave_to_gl(a, index, corners);
+        if (t.kind == TriangleClass::large) cluster.list_large(a, index, corners);
         if (t.kind != TriangleClass::filled) continue;
         const TriangleSetup setup(a, cluster.view, cluster.first_id + index, t);
         for (int row = 0; row < t.size.y; ++row) {
@@ -47,7 +48,7 @@ COST(rasterise, .items = entries_to_draw(a), .bytes = sizeof(kernels::ClusterEnt
      .operations = 30 * Cluster::max_vertices + 25 * Cluster::max_triangles);
 // Rounding can move a corner by a subpixel, and so give a pixel to the next triangle.
 COMPARE(rasterise, within(a.visibility_buffer, 1e-4, 0.002), within(a.shadows, 1e-4, 0.002),
-        within(a.scene.totals, 1e-2), within(a.scene.corner_lists, 1e-2), ignored(a.corners), ignored(a.lamp_corners));
+        within(a.scene.totals, 1e-2), within(a.scene.large_lists, 1e-2), ignored(a.large), ignored(a.large_boxes));
 
 // Projects each vertex once, into an array, which is faster on a CPU. A GPU runs so many threads that their arrays do
 // not fit its caches, so there it is slower, and the more so the higher the occupancy.
@@ -87,7 +88,7 @@ __device__ void draw(const RasterArgs& a, const ClusterBatch& batch, unsigned la
         const Triangle t = set_up(a, cluster, screen[corners.x], screen[corners.y], screen[corners.z]);
         const TriangleClass kind = next + lane < end_triangle ? t.kind : TriangleClass::dropped;
         if (!__any_sync(~0U, kind != TriangleClass::dropped)) continue;
-        if (kind == TriangleClass::left_to_gl) cluster.leave_to_gl(a, index, corners);
+        if (kind == TriangleClass::large) cluster.list_large(a, index, corners);
         const bool fills = kind == TriangleClass::filled;
         fill_by_warp(a, fills ? TriangleSetup(a, cluster.view, cluster.first_id + index, t) : TriangleSetup{}, lane);
     }

@@ -16,11 +16,18 @@ struct alignas(16) ClusterEntry {
     unsigned draw;  ///< The view times the number of sources, plus the source. The camera's view is 0.
 };
 
-/// A corner of a triangle that is left to GL: clip x and y, its distance ahead, and the triangle's id.
-struct alignas(16) Corner {
-    float x, y, ahead;
+/// A triangle that is too large for one warp, or has a corner that cannot be projected.
+struct alignas(16) LargeTriangle {
+    float4 corners[3];  ///< Homogeneous: x and y over w are in subpixels, and z over w is the depth.
     unsigned id;
 };
+
+/// Large triangles are drawn in square tiles of this many pixels a side.
+inline constexpr int raster_tile_side = 64;
+
+HEDDLE_FN constexpr int2 raster_tiles_in(int2 size) {
+    return {(size.x - 1) / raster_tile_side + 1, (size.y - 1) / raster_tile_side + 1};
+}
 
 /// All the clusters of one draw command's instances.
 struct ClusterJob {
@@ -28,11 +35,9 @@ struct ClusterJob {
     unsigned command, clusters_each;
 };
 
-/// The header of one view's list of corners, which starts with an indirect draw command. Zero at the start of a frame.
-struct CornerList {
-    unsigned count, instance_count, first, base_instance;  ///< GL's DrawArraysIndirectCommand for this pass.
-    unsigned count_before;                                 ///< The count of the early pass.
-    unsigned refused;                                      ///< Corners that did not fit.
+/// The counters of one view's list of large triangles, which are zero at the start of a frame.
+struct LargeList {
+    unsigned count, first;  ///< The triangles wanted, even past the list's end, and this pass's first.
 };
 
 /// The rasteriser's counters, which are zero at the start of a frame.
@@ -55,17 +60,7 @@ struct ClusterScene {
     Span<const Cluster> clusters;
     Span<const Transform> transforms, part_transforms;
     Span<RasterTotals> totals;
-    Span<CornerList> corner_lists;  ///< By view.
-    /// The camera and the sun have one buffer of corners, and the many small views of lamps another. Each has the same
-    /// room for all of its views.
-    unsigned first_lamp_view, corner_room, lamp_corner_room;
-
-    [[nodiscard]] HEDDLE_FN unsigned room_of(unsigned view) const {
-        return view < first_lamp_view ? corner_room : lamp_corner_room;
-    }
-    [[nodiscard]] HEDDLE_FN unsigned first_corner(unsigned view) const {
-        return view < first_lamp_view ? view * corner_room : (view - first_lamp_view) * lamp_corner_room;
-    }
+    Span<LargeList> large_lists;  ///< By view.
 
     HEDDLE_FN void leave_all_to_gl() const { totals[0].redraws = 0x7FFFFFFFU; }
 };
@@ -84,9 +79,12 @@ struct ClusterArgs {
 struct alignas(16) RasterView {
     Projection projection;
     unsigned first_pixel;  ///< Of its target. The shadow maps' texels are counted after the visibility buffer's pixels.
+    unsigned first_tile = 0;
+    unsigned first_large = 0, large_room = 0;  ///< Its range of `RasterArgs::large`.
 };
 
-/// The arguments of raster.cu: `entries` and meshes in, and the last four members out.
+/// The arguments of raster.cu: `entries` and meshes in, and the last four members out. large_triangles.cu then draws
+/// the last two into the two before.
 struct RasterArgs {
     ClusterScene scene;
     Span<const ClusterEntry> entries;
@@ -95,10 +93,12 @@ struct RasterArgs {
     Span<const uchar4> cluster_triangles;
     Span<const Vertex> vertices, skinned;
     Span<const unsigned> first_skinned;
+    unsigned tile_count;  ///< Of the views that this pass draws.
 
     Span<unsigned long long> visibility_buffer;  ///< By the camera's pixel: a depth's bits above an id. Zero for none.
     Span<unsigned> shadows;                      ///< By layer and texel: a depth's bits.
-    Span<Corner> corners, lamp_corners;
+    Span<LargeTriangle> large;
+    Span<ushort4> large_boxes;  ///< The pixels that each may cover: from x and y up to z and w.
 };
 
 }  // namespace heddle::kernels

@@ -36,12 +36,12 @@ __device__ inline ScreenVertex snap(const Projection& projection, float3 p) {
             fmaf(p.z, projection.depth.x, projection.depth.y) * inv_w};
 }
 
-enum class TriangleClass { dropped, filled, left_to_gl };
+enum class TriangleClass { dropped, filled, large };
 
-/// A projected triangle, and whether it is culled, filled here or left to GL.
+/// A projected triangle, and whether it is culled, filled here or left to large_triangles.cu.
 struct Triangle {
     TriangleClass kind;
-    int2 first, size;      ///< The pixels whose centres are in its bounding box.
+    int2 first, size;      ///< The pixels of the target whose centres are in its bounding box.
     ScreenVertex a, b, c;  ///< Anticlockwise, if it is to be filled.
 };
 
@@ -52,16 +52,15 @@ __device__ inline Triangle classify(const Projection& projection, Facing facing,
         high{max(a.x, max(b.x, c.x)), max(a.y, max(b.y, c.y))};
     const int2 first{(low.x + 127) >> 8, (low.y + 127) >> 8}, end{(high.x + 128) >> 8, (high.y + 128) >> 8};
     Triangle t{TriangleClass::dropped, first, {end.x - first.x, end.y - first.y}, a, b, c};
-    if (low.x == ScreenVertex::clipped) t.kind = TriangleClass::left_to_gl;
-    if (t.kind == TriangleClass::left_to_gl || t.size.x <= 0 || t.size.y <= 0) return t;
+    if (low.x == ScreenVertex::clipped) t.kind = TriangleClass::large;
+    if (t.kind == TriangleClass::large || t.size.x <= 0 || t.size.y <= 0) return t;
 
     const long long area = 1LL * (b.x - a.x) * (c.y - a.y) - 1LL * (b.y - a.y) * (c.x - a.x);
     if (area == 0 || facing == (area > 0 ? Facing::clockwise : Facing::anticlockwise)) return t;
     if (end.x <= 0 || end.y <= 0 || first.x >= projection.size.x || first.y >= projection.size.y) return t;
-    // GL may clip a triangle at the viewport, which moves its edges a little. So GL draws all that cross the border.
-    const bool is_cut =
-        low.x < 0 || low.y < 0 || high.x > projection.size.x * subpixels || high.y > projection.size.y * subpixels;
-    t.kind = is_cut || t.size.x * t.size.y > max_pixels ? TriangleClass::left_to_gl : TriangleClass::filled;
+    t.kind = 1LL * t.size.x * t.size.y > max_pixels ? TriangleClass::large : TriangleClass::filled;
+    t.first = {max(first.x, 0), max(first.y, 0)};
+    t.size = {min(end.x, projection.size.x) - t.first.x, min(end.y, projection.size.y) - t.first.y};
     t.b = area > 0 ? b : c;
     t.c = area > 0 ? c : b;
     return t;

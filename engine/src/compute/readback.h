@@ -33,6 +33,11 @@ public:
         return values_;
     }
     const T& latest() { return all_latest()[0]; }
+    /// Waits for the last value that was requested.
+    const T& await_newest() {
+        if (received_ < requested_) markers_[(requested_ - 1) % profile::ring_frames]->wait();
+        return latest();
+    }
 
     /// Drains the ring and requests again, for when only the newest value matters. Returns the bytes requested.
     std::size_t refresh(const T* source) {

@@ -41,12 +41,12 @@ os::Path former_path(const os::Path& path) {
         {"gbuffer.glsl", "appearance.glsl"}, {"ibl_prefilter.glsl", "environment.glsl"},
         {"merge_visibility.glsl", "rasterised.glsl"}, {"oit_lists.glsl", "layers.glsl"},
         {"oit_resolve.glsl", "transparency.glsl"}, {"point_batch.glsl", "cloud.glsl"},
-        {"point_material.glsl", "brush.glsl"}};
+        {"point_material.glsl", "brush.glsl"}, {"large_triangles.cu", "../../shaders/large_triangles.glsl"}};
     // clang-format on
     const os::Path folder = path.parent_path().parent_path(), name = path.filename();
     for (const os::Path& root : {os::Path(HEDDLE_SOURCE_DIR), copies_folder()}) {
         if (folder == root / "shaders" || folder == root / "cuda/kernels")
-            return folder / (former_names.contains(name) ? former_names.at(name) : name);
+            return (folder / (former_names.contains(name) ? former_names.at(name) : name)).lexically_normal();
     }
     return path;
 }

@@ -89,7 +89,6 @@ void DrawSteps::shadow_maps(CullPass pass) {
                 render::MeshPass::Selection selected = selection(pass);
                 selected.is_last = selected.is_last || views[i].is_local();  // A lamp's view has no late pass.
                 renderer_.meshes->draw_shadow(views[i], i, selected);
-                if (plan_.rasteriser != nullptr) renderer_.visibility.draw_large(*plan_.rasteriser, views[i], i);
             });
         }
     });
@@ -123,7 +122,6 @@ void DrawSteps::gbuffer(CullPass pass) {
         if (settings_.showing() == Showing::wireframe) gl_.PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
         if (pass == CullPass::early) draw_drawables(Stage::gbuffer, plan_.views[0]);
         if (plan_.world != nullptr) renderer_.meshes->draw_solid(!plan_.points.splats_models, selection(pass));
-        if (plan_.rasteriser != nullptr) renderer_.visibility.draw_large(*plan_.rasteriser, plan_.views[0], 0);
         gl_.PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
     });
 }
@@ -141,8 +139,7 @@ void DrawSteps::resolve_visibility_buffer() {
     if (plan_.rasteriser == nullptr) return;
     const visibility::Rasteriser& rasteriser = *plan_.rasteriser;
     timer_.time("merge triangles", [&] {
-        bind_target(targets_.gbuffer_framebuffer, true);
-        renderer_.visibility.merge(rasteriser);
+        renderer_.merge.merge("merge_visibility.glsl", rasteriser.visibility_buffer.gl_name(), targets_);
     });
     timer_.time("resolve", [&] {
         renderer_.visibility.resolve(rasteriser, *renderer_.meshes, plan_.world->objects.geometry, targets_);
@@ -154,7 +151,8 @@ void DrawSteps::solid_points() {
     timer_.time("solid points", [&] {
         bind_target(targets_.gbuffer_framebuffer, true);
         renderer_.points.draw_spheres(plan_.points.batches);
-        if (plan_.points.splats_solids()) render::merge_splatted_solids(context_, *plan_.splatter);
+        if (plan_.points.splats_solids())
+            renderer_.merge.merge("splatted_solids.glsl", plan_.splatter->solids->gl_name(), targets_);
     });
 }
 

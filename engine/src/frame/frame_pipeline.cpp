@@ -7,6 +7,11 @@ namespace heddle::frame {
 
 void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function<void()>& callback) {
     const KernelSteps kernels{scene, plan};
+    const auto run_late_pass = [&] {
+        kernels.build_hi_z();
+        kernels.cull_and_skin(CullPass::late);
+        kernels.rasterise(CullPass::late);
+    };
     const core::Clock::time_point start = core::Clock::now();
     // Writes by the host reach GL at the end of a phase, so this one is skipped only if the scene has no buffers.
     if (scene.has_buffers() || (plan.simulates && callback)) {
@@ -17,11 +22,12 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
             kernels.keep_shadow_maps(settings_revision());
             kernels.cull_and_skin(CullPass::early);
             kernels.rasterise(CullPass::early);
+            if (plan.occlusion && !plan.has_late_phase()) run_late_pass();
             kernels.trace_outlines();
             kernels.move_particles();
             kernels.sort_sprites();
             kernels.splat_solids();
-            if (!plan.glow_needs_depth) kernels.splat_glow();
+            if (!plan.has_glow_phase()) kernels.splat_glow(plan.glow_needs_depth);
         });
     }
     // An isosurface's size is known only now, and a buffer of GL's can grow only between phases.
@@ -51,15 +57,9 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         draw.prepare();
         draw.shadow_maps(CullPass::early);
         draw.gbuffer(CullPass::early);
-        if (plan.occlusion) draw.reduce_depth();
+        if (plan.has_late_phase()) draw.reduce_depth();
     });
-    if (plan.occlusion) {
-        phase(Phase::late, plan, [&] {
-            kernels.build_hi_z();
-            kernels.cull_and_skin(CullPass::late);
-            kernels.rasterise(CullPass::late);
-        });
-    }
+    if (plan.has_late_phase()) phase(Phase::late, plan, run_late_pass);
     in_gl([&] {
         if (plan.occlusion) draw.shadow_maps(CullPass::late);
         if (plan.occlusion) draw.gbuffer(CullPass::late);
@@ -71,9 +71,15 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         draw.deferred_lighting();
         draw.liquid();
         draw.transparency();
-        if (plan.glow_needs_depth) draw.copy_depth_for_glow();
     });
-    if (plan.glow_needs_depth) phase(Phase::glow, plan, [&] { kernels.splat_glow(); });
+    if (plan.has_glow_phase()) {
+        in_gl([&] { draw.copy_depth_for_glow(); });
+        phase(Phase::glow, plan, [&] { kernels.splat_glow(false); });
+    } else if (plan.glow_needs_depth && plan.rasteriser->has_overflowed()) {
+        // GL has drawn triangles that the kernels' depth lacked.
+        in_gl([&] { draw.copy_depth_for_glow(); });
+        services_.buffers->phase([&] { kernels.splat_glow(false); });
+    }
     in_gl([&] {
         draw.additive_points();
         draw.outlines();
@@ -98,7 +104,7 @@ std::uint64_t FramePipeline::settings_revision() const {
 
 template <class Work>
 void FramePipeline::phase(Phase which, const FramePlan& plan, const Work& work) {
-    const Phase last = plan.glow_needs_depth ? Phase::glow : plan.occlusion ? Phase::late : Phase::main;
+    const Phase last = plan.has_glow_phase() ? Phase::glow : plan.has_late_phase() ? Phase::late : Phase::main;
     if (which == Phase::late) plan.pyramid->expect_tiles();
     profile::trace(services_.profiler, "launch kernels", [&] {
         services_.buffers->phase([&] {
@@ -117,19 +123,27 @@ void FramePipeline::in_gl(const Work& work) {
 void FramePipeline::redraw(Scene& scene, const FramePlan& trial) {
     const KernelSteps kernels{scene, trial};
     DrawSteps draw(*display_.renderer, scene, trial);
-    for (const CullPass pass : {CullPass::early, CullPass::late}) {
-        services_.buffers->phase([&] {
-            if (trial.world != nullptr) trial.world->culler.rewrite_draws(pass, trial.shares);
-            kernels.rasterise(pass);
-            kernels.splat_solids();
-            kernels.splat_glow();
-        });
+    const auto rasterise = [&](CullPass pass) {
+        if (trial.world != nullptr) trial.world->culler.rewrite_draws(pass, trial.shares);
+        kernels.rasterise(pass);
+    };
+    const auto draw_meshes = [&](CullPass pass) {
         services_.kernels->faults.await_launches();
         draw.shadow_maps(pass);
         draw.gbuffer(pass);
-        if (trial.is_last(pass)) break;
+    };
+    services_.buffers->phase([&] {
+        rasterise(CullPass::early);
+        if (trial.occlusion && !trial.has_late_phase()) rasterise(CullPass::late);
+        kernels.splat_solids();
+        kernels.splat_glow(false);
+    });
+    draw_meshes(CullPass::early);
+    if (trial.has_late_phase()) {
         draw.reduce_depth();
+        services_.buffers->phase([&] { rasterise(CullPass::late); });
     }
+    if (trial.occlusion) draw_meshes(CullPass::late);
     draw.merge_shadow_maps();
     draw.resolve_visibility_buffer();
     draw.solid_points();

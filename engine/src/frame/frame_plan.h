@@ -35,15 +35,17 @@ struct FramePlan {
     bool occlusion = false;                        ///< Whether there is a late pass.
     visibility::DepthPyramid* pyramid = nullptr;   ///< Set with `occlusion`, and while culling is frozen.
     visibility::Rasteriser* rasteriser = nullptr;  ///< Null if GL draws every triangle.
-    visibility::Outlines* outlines = nullptr;      ///< Null unless a debug view has them.
-    bool outlines_joints = false;                  ///< Or else bounding spheres.
+    /// Whether the rasteriser draws every opaque triangle. Kernels then need no depth from GL, which saves phases.
+    bool kernels_hold_depth = false;
+    visibility::Outlines* outlines = nullptr;  ///< Null unless a debug view has them.
+    bool outlines_joints = false;              ///< Or else bounding spheres.
 
     particles::PointWork points = {};
     particles::Splatter* splatter = nullptr;  ///< Null if there is no GL.
     SphereShadows* sphere_shadows = nullptr;  ///< Null unless splatted spheres cast shadows.
-    bool glow_needs_depth = false;  ///< Whether solids or layers may hide splatted glow, which then waits for GL.
-    bool glow_has_layers = false;   ///< Whether splatted glow reads the transmittance of the layers.
-    kernels::Shares shares = {};    ///< Of the objects' triangles and points. They are less than all only in a trial.
+    bool glow_needs_depth = false;            ///< Whether solids or layers may hide splatted glow.
+    bool glow_has_layers = false;             ///< Whether splatted glow reads the transmittance of the layers.
+    kernels::Shares shares = {};  ///< Of the objects' triangles and points. They are less than all only in a trial.
     bool is_trial = false;
     render::Sample sample = {};
     Size shown_size = camera.size;  ///< Of the picture on the display, which dynamic resolution may draw smaller.
@@ -55,6 +57,11 @@ struct FramePlan {
         return shown;
     }
     [[nodiscard]] bool is_last(CullPass pass) const { return pass == CullPass::late || !occlusion; }
+    [[nodiscard]] bool has_late_phase() const { return occlusion && !kernels_hold_depth; }
+    [[nodiscard]] bool has_glow_phase() const {
+        return glow_needs_depth &&
+               (!kernels_hold_depth || glow_has_layers || find(&particles::PointBatch::is_solid) != nullptr);
+    }
     /// The camera's and the sun's. They come first, and only they have occlusion culling.
     [[nodiscard]] std::span<const scene::View> main_views() const {
         return {views.begin(), std::ranges::find_if(views, &scene::View::is_local)};

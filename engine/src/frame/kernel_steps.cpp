@@ -40,6 +40,15 @@ void KernelSteps::rasterise(CullPass pass) const {
     plan.rasteriser->draw(plan.world->views_for(pass, plan.pyramid), plan.is_last(pass) && !plan.is_trial);
 }
 
+void KernelSteps::build_hi_z() const {
+    if (plan.kernels_hold_depth)
+        plan.pyramid->reduce_pixels(plan.world->views, plan.rasteriser->visibility_buffer.in(),
+                                    plan.rasteriser->shadows.in());
+    else
+        plan.pyramid->take_tiles();
+    plan.pyramid->build(plan.world->views);
+}
+
 void KernelSteps::trace_outlines() const {
     if (plan.world == nullptr || plan.outlines == nullptr) return;
     if (plan.outlines_joints) return plan.outlines->trace_bones(plan.world->objects);
@@ -73,9 +82,12 @@ void KernelSteps::splat_solids() const {
     }
 }
 
-void KernelSteps::splat_glow() const {
-    if (plan.splatter != nullptr)
-        plan.splatter->draw_glow(plan.points, plan.camera.projection(scene.lighting.fog_per_metre));
+void KernelSteps::splat_glow(bool tests_visibility_buffer) const {
+    if (plan.splatter == nullptr) return;
+    const kernels::Projection projection = plan.camera.projection(scene.lighting.fog_per_metre);
+    if (tests_visibility_buffer) plan.splatter->find_distances(projection, plan.rasteriser->visibility_buffer.in());
+    plan.splatter->draw_glow(plan.points, projection);
+    for (particles::PointBatch& batch : scene.points->batches) batch.mover = nullptr;
 }
 
 }  // namespace heddle::frame

@@ -21,16 +21,19 @@ struct KernelSteps {
     void keep_shadow_maps(std::uint64_t settings) const;
     /// Culls the objects for every view, writes GL's draw commands, and skins the characters that are kept.
     void cull_and_skin(CullPass pass) const;
-    /// Draws the small triangles of those commands into the visibility buffer and the shadow depths.
+    /// Draws the triangles of those commands into the visibility buffer and the shadow depths.
     void rasterise(CullPass pass) const;
-    /// Builds the rest of each view's Hi-Z pyramid from the level that GL wrote.
-    void build_hi_z() const { plan.pyramid->build(plan.world->views); }
+    /// Builds each view's Hi-Z pyramid, from the rasteriser's depths if they are all, or else from the level that GL
+    /// wrote.
+    void build_hi_z() const;
     void trace_outlines() const;
     /// Leaves the last step of glowing particles to `splat_glow`, which moves and draws them in one kernel.
     void move_particles() const { scene.points->update(); }
     void sort_sprites() const { scene.points->sort(plan.camera.projection()); }
     void splat_solids() const;
-    void splat_glow() const;
+    /// It is tested against the visibility buffer, or else any depth that GL has copied for it. Particles move only
+    /// once.
+    void splat_glow(bool tests_visibility_buffer) const;
 };
 
 }  // namespace heddle::frame

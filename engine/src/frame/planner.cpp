@@ -69,7 +69,7 @@ FramePlan Planner::plan(bool simulates, const render::Sample& sample) {
     plan.lights = lights;
     plan.views = views_;
     plan_culling(plan);
-    plan.rasteriser = chooses_kernels(plan, Primitive::triangles) ? prepare_rasteriser(plan) : nullptr;
+    plan_triangles(plan, chooses_kernels(plan, Primitive::triangles));
     rasterises_ = plan.rasteriser != nullptr;
     return plan;
 }
@@ -133,8 +133,9 @@ void Planner::plan_culling(FramePlan& plan) {
     const bool is_large = plan.world->draws.amounts().triangles >= min_triangles_to_occlude;
     const bool occludes = draws_3d(plan) && (stages == Culling::automatic ? is_large : stages == Culling::occlusion);
     plan.occlusion = occludes && !is_frozen;
-    if (!occludes || (pyramid_ && !is_frozen && !pyramid_->suits(views))) pyramid_.reset();
-    if (plan.occlusion && !pyramid_) pyramid_.emplace(*services_.buffers, *services_.kernels, views);
+    if (!occludes) pyramid_.reset();
+    if (plan.occlusion && !pyramid_) pyramid_.emplace(*services_.buffers, *services_.kernels);
+    if (plan.occlusion) pyramid_->fit(views);
     // While frozen, what the last pyramid hides stays hidden. Shadows follow the camera, so they must not use it.
     if (pyramid_) pyramid_->begin_frame(is_frozen ? views.first(1) : views);
     plan.pyramid = pyramid_ ? &*pyramid_ : nullptr;
@@ -183,6 +184,12 @@ bool Planner::chooses_kernels(const FramePlan& plan, Primitive kind) {
     return wanted == Raster::automatic ? choice(kind).expect(count) : wanted == Raster::compute;
 }
 
+void Planner::plan_triangles(FramePlan& plan, bool by_kernels) {
+    plan.rasteriser = by_kernels ? prepare_rasteriser(plan) : nullptr;
+    plan.kernels_hold_depth = plan.rasteriser != nullptr && !plan.world->draws.has_solids_for_gl() &&
+                              !plan.has(scene::Drawable::Stage::gbuffer) && !plan.has_host_depth();
+}
+
 // GL can draw it all, so a lack of memory for this is no reason to stop.
 visibility::Rasteriser* Planner::prepare_rasteriser(const FramePlan& plan) {
     const auto owner = services_.own("rasteriser");
@@ -214,6 +221,7 @@ FramePlan Planner::plan_trial(FramePlan plan, Primitive kind, bool by_kernels, f
     }
     plan.points.batches = trial_batches_;
     plan.points.splats_models = by_kernels && kind == Primitive::solid_points && has_model_points(plan);
+    plan_triangles(plan, by_kernels && kind == Primitive::triangles);
     plan.is_trial = true;
     plan.sphere_shadows = nullptr;
     plan.drawables = {};
@@ -224,7 +232,6 @@ FramePlan Planner::plan_trial(FramePlan plan, Primitive kind, bool by_kernels, f
     if (kind == Primitive::triangles) {
         light_shadows_.set_casters(std::nullopt);
         plan.shares = {share, 0};
-        plan.rasteriser = by_kernels ? prepare_rasteriser(plan) : nullptr;
         return plan;
     }
     if (kind == Primitive::glowing_points || !has_model_points(plan)) plan.world = nullptr;
@@ -232,7 +239,6 @@ FramePlan Planner::plan_trial(FramePlan plan, Primitive kind, bool by_kernels, f
     plan.views = plan.views.first(1);
     plan.light_shadows = nullptr;
     plan.occlusion = false;
-    plan.rasteriser = nullptr;
     return plan;
 }
 

@@ -31,6 +31,7 @@ private:
     void plan_shadows(FramePlan& plan, std::span<scene::FrameLight> lights);
     void plan_culling(FramePlan& plan);
     void plan_points(FramePlan& plan);
+    void plan_triangles(FramePlan& plan, bool by_kernels);
     bool chooses_kernels(const FramePlan& plan, Primitive kind);
     visibility::Rasteriser* prepare_rasteriser(const FramePlan& plan);
 

@@ -27,7 +27,7 @@ void draw_paths(const Counts& counts) {
     ImGui::TextDisabled("%s triangles for the camera, %s for shadows", abbreviate(counts.triangles_drawn).data(),
                         abbreviate(counts.shadow_triangles).data());
     if (counts.clusters_rasterised > 0)
-        ImGui::TextDisabled("Kernels drew %s clusters, and left %s triangles to GL",
+        ImGui::TextDisabled("Kernels drew %s clusters, with %s large triangles",
                             abbreviate(counts.clusters_rasterised).data(), abbreviate(counts.large_triangles).data());
     else
         ImGui::TextDisabled("GL drew them all");

@@ -46,6 +46,7 @@ void Splatter::prepare(const PointWork& work, Size size, bool tests_depth, bool 
         splat_ = &kernels_.load_own("particles/splat.cu", "splat_glow");
         move_and_splat_ = &kernels_.load_own("particles/splat.cu", "move_and_splat");
         resolve_light_ = &kernels_.load_own("particles/splat.cu", "develop_light");
+        find_distances_ = &kernels_.load_own("particles/splat.cu", "find_distances");
     }
 }
 
@@ -61,6 +62,11 @@ void Splatter::draw_nearest(const PointWork& work, const kernels::Projection& pr
             args.ramp.keys[key].x = std::pow(static_cast<float>(key) / (kernels::Ramp::key_count - 1), 2.0F);
         kernels_.run(*spheres_, batch.count, args);
     }
+}
+
+void Splatter::find_distances(const kernels::Projection& projection, Span<const unsigned long long> visibility_buffer) {
+    kernels_.run(*find_distances_, solid_distances->size(),
+                 kernels::DistanceArgs{projection, visibility_buffer, solid_distances->out()});
 }
 
 void Splatter::draw_glow(const PointWork& work, const kernels::Projection& projection) {

@@ -30,13 +30,14 @@ public:
 
     Splatter(interop::BufferManager& buffers, compute::Kernels& kernels) : buffers_(buffers), kernels_(kernels) {}
 
-    /// Before a phase. With `tests_depth`, GL is to fill `solid_distances` before glow is drawn, and with
-    /// `has_layers`, `transmittances`.
+    /// Before a phase. With `tests_depth`, GL or `find_distances` is to fill `solid_distances` before glow is drawn.
+    /// With `has_layers`, GL is to fill `transmittances`.
     void prepare(const PointWork& work, Size size, bool tests_depth, bool has_layers);
     /// Within a phase: draws the solid and the liquid batches.
     void draw_nearest(const PointWork& work, const kernels::Projection& projection);
     /// Draws a model's points. Call it after `draw_nearest`, which clears `solids`.
     void draw_model(const kernels::ModelPointArgs& args) { kernels_.run(*model_points_, args.vertices.size, args); }
+    void find_distances(const kernels::Projection& projection, Span<const unsigned long long> visibility_buffer);
     void draw_glow(const PointWork& work, const kernels::Projection& projection);
 
     /// Each has an element for each pixel, once a frame has needed it.
@@ -53,7 +54,8 @@ private:
     std::optional<interop::Pool<unsigned long long>> light_;
     std::optional<interop::Pool<uint3>> overflow_;
     compute::KernelState *spheres_ = nullptr, *model_points_ = nullptr;
-    compute::KernelState *splat_ = nullptr, *move_and_splat_ = nullptr, *resolve_light_ = nullptr;
+    compute::KernelState *splat_ = nullptr, *move_and_splat_ = nullptr, *resolve_light_ = nullptr,
+                         *find_distances_ = nullptr;
 };
 
 }  // namespace heddle::particles

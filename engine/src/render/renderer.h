@@ -5,6 +5,7 @@
 #include "render/passes/effect_pass.h"
 #include "render/passes/host_pass.h"
 #include "render/passes/liquid_pass.h"
+#include "render/passes/merge_pass.h"
 #include "render/passes/oit_lists.h"
 #include "render/passes/pick_target.h"
 #include "render/passes/post_passes.h"
@@ -77,7 +78,6 @@ struct Renderer : core::NonCopyable {
     void release_buffers() {
         context.release_buffers();
         if (meshes) meshes->release_buffers();
-        visibility.release_buffers();
     }
 
     /// Drops what was uploaded for the scene.
@@ -105,6 +105,7 @@ struct Renderer : core::NonCopyable {
     LightList lights{context};
     std::optional<ShadowMaps> shadows, light_shadows;
     std::optional<MeshPass> meshes;
+    MergePass merge{context};
     VisibilityPass visibility{context};
     PointPass points{context};
     std::optional<AmbientOcclusion> ambient_occlusion;

@@ -28,6 +28,10 @@ struct Targets {
         gl.NamedFramebufferTexture(gbuffer_framebuffer.get(), GL_COLOR_ATTACHMENT1, lobes.get(), 0);
     }
 
+    [[nodiscard]] std::size_t room_pixels() const {
+        return static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height);
+    }
+
     Size size;
     gl::Object gbuffer;  ///< 16 bytes a pixel. shaders/include/gbuffer.glsl has the layout.
     gl::Object hdr;      ///< The lit picture, in linear light.

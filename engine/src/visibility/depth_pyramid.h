@@ -7,36 +7,40 @@
 namespace heddle::visibility {
 
 /// The Hi-Z (hierarchical depth) pyramid of every view, for this frame and the last, which occlusion culling reads.
-/// Each tile holds the farthest depth under it. GL writes the first level, and visibility/pyramid.cu the rest.
+/// Each tile holds the farthest depth under it. visibility/pyramid.cu builds it, but GL may write the first level.
 class DepthPyramid : core::NonCopyable {
 public:
     using Views = std::span<kernels::CullView>;
 
-    /// The pyramids fit only views of the same sizes as these. See `suits`.
-    DepthPyramid(interop::BufferManager& buffers, compute::Kernels& kernels, Views views)
+    DepthPyramid(interop::BufferManager& buffers, compute::Kernels& kernels)
         : tiles(buffers, "depth tiles", interop::Role::from_gl),
           device_(buffers.device()),
           kernels_(kernels),
+          reduce_pixels_(kernels.load_own("visibility/pyramid.cu", "reduce_pixels")),
           reduce_(kernels.load_own("visibility/pyramid.cu", "reduce_depth")),
-          built_views_(views.begin(), views.end()),
           previous_(buffers, "a depth pyramid", interop::Role::compute),
           current_(buffers, "another depth pyramid", interop::Role::compute) {
-        unsigned count = 0;
-        for (unsigned level = 0; level < kernels::pyramid_levels; ++level) {
-            for (kernels::CullView& view : built_views_)
-                view.first_tile[level] = std::exchange(count, count + tile_count(view, level));
-        }
-        tiles.grow_to(built_views_[0].first_tile[1]);
-        previous_.grow_to(count);
-        current_.grow_to(count);
         interop::BufferManager::limit_copies(tiles.storage(), 0);
     }
 
-    [[nodiscard]] bool suits(Views views) const {
-        return std::equal(
-            views.begin(), views.end(), built_views_.begin(), built_views_.end(), [](const auto& a, const auto& b) {
+    /// Before a frame. If the views' sizes have changed, the pyramids are laid out anew, and the last one is forgotten.
+    void fit(Views views) {
+        if (std::ranges::equal(views, built_views_, [](const auto& a, const auto& b) {
                 return a.projection.size.x == b.projection.size.x && a.projection.size.y == b.projection.size.y;
-            });
+            }))
+            return;
+        std::vector<kernels::CullView> laid_out(views.begin(), views.end());
+        unsigned count = 0;
+        for (unsigned level = 0; level < kernels::pyramid_levels; ++level) {
+            for (kernels::CullView& view : laid_out)
+                view.first_tile[level] = std::exchange(count, count + tile_count(view, level));
+        }
+        built_views_.clear();
+        was_built_ = has_previous_ = false;
+        tiles.fit(laid_out[0].first_tile[1]);
+        previous_.fit(count);
+        current_.fit(count);
+        built_views_ = std::move(laid_out);
     }
 
     /// Before a frame: gives each view its tiles' offsets, and the projection that its last pyramid was made with.
@@ -61,12 +65,20 @@ public:
 
     /// Call it once GL has filled `tiles`, so that the next phase copies them to the kernels.
     void expect_tiles() const { interop::BufferManager::limit_copies(tiles.storage(), tiles.storage().used_bytes); }
-    /// Within that phase: reduces the first level to the others. Views past those that it was made for have no pyramid.
-    void build(const ViewTable<kernels::CullView>& views) {
-        kernels::PyramidArgs args{views.in(), 1, current_.out()};
-        args.views.size = static_cast<unsigned>(built_views_.size());
-        device_.copy(args.depths.data, tiles.in().data, tiles.size() * sizeof(float));
+    /// Within that phase: makes them the first level.
+    void take_tiles() const {
+        device_.copy(current_.out().data, tiles.in().data, tiles.size() * sizeof(float));
         interop::BufferManager::limit_copies(tiles.storage(), 0);
+    }
+    /// In place of those two: makes the first level from the compute rasteriser's targets.
+    void reduce_pixels(const ViewTable<kernels::CullView>& views, Span<const unsigned long long> visibility_buffer,
+                       Span<const unsigned> shadows) {
+        kernels_.run(reduce_pixels_, tiles.size(),
+                     kernels::FirstLevelArgs{own_of(views), visibility_buffer, shadows, current_.out(0, tiles.size())});
+    }
+    /// Reduces the first level to the others.
+    void build(const ViewTable<kernels::CullView>& views) {
+        kernels::PyramidArgs args{own_of(views), 1, current_.out()};
         for (; args.level < kernels::pyramid_levels; ++args.level) {
             unsigned max_tiles = 0;
             for (const kernels::CullView& view : built_views_)
@@ -82,6 +94,13 @@ public:
     interop::Pool<float> tiles;  ///< The first level of every view.
 
 private:
+    /// Views past those that it was laid out for have no pyramid.
+    [[nodiscard]] Span<const kernels::CullView> own_of(const ViewTable<kernels::CullView>& views) const {
+        Span<const kernels::CullView> own = views.in();
+        own.size = static_cast<unsigned>(built_views_.size());
+        return own;
+    }
+
     static unsigned tile_count(const kernels::CullView& view, unsigned level) {
         const int2 size = kernels::tiles_in(view.projection.size, level);
         return static_cast<unsigned>(size.x * size.y);
@@ -89,7 +108,7 @@ private:
 
     compute::Device& device_;
     compute::Kernels& kernels_;
-    compute::KernelState& reduce_;
+    compute::KernelState &reduce_pixels_, &reduce_;
     std::vector<kernels::CullView> built_views_;  ///< The views of the last `build`.
     interop::Pool<float> previous_, current_;
     bool was_built_ = false, has_previous_ = false;

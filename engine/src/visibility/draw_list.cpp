@@ -122,6 +122,14 @@ DrawList::DrawList(interop::BufferManager& buffers)
       sources(buffers, "draws", interop::Role::compute),
       shader_draws(buffers, "draws for shaders", interop::Role::graphics) {}
 
+bool DrawList::has_solids_for_gl() const {
+    return std::ranges::any_of(buckets_, [](const auto& entry) {
+        const Draw::Kind& kind = entry.first;
+        return !kind.has_clusters && !kind.is_faded && kind.shading != scene::Shading::glass &&
+               !entry.second.draws.empty();
+    });
+}
+
 void DrawList::add_draws(Entry& entry) {
     const auto add = [&](Draw draw) {
         Bucket& bucket = buckets_[draw.kind];

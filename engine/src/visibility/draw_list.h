@@ -65,6 +65,8 @@ public:
     /// The rows of `sources` and `shader_draws`. The spare ones draw nothing.
     [[nodiscard]] std::size_t size() const { return sources.size(); }
     [[nodiscard]] const Amounts& amounts() const { return amounts_; }
+    /// Whether any draw that the compute rasteriser cannot take may write depth.
+    [[nodiscard]] bool has_solids_for_gl() const;
 
     interop::Pool<kernels::Batch> batches;
     interop::Pool<kernels::DrawSource> sources;

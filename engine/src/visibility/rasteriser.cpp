@@ -8,10 +8,9 @@
 namespace heddle::visibility {
 namespace {
 
-using kernels::Corner, kernels::CornerList, kernels::RasterTotals;
+using kernels::LargeList, kernels::RasterTotals;
 
-/// The capacity of one view's list of large triangles' corners.
-constexpr std::size_t initial_corners = 3U << 16U, initial_lamp_corners = 3U << 13U, max_corners = 3U << 23U;
+constexpr std::size_t max_large_room = 1U << 23U, max_lamp_large_room = 1U << 19U;
 
 std::size_t pixels_of(const kernels::Projection& projection) {
     return static_cast<std::size_t>(projection.size.x) * static_cast<std::size_t>(projection.size.y);
@@ -24,37 +23,39 @@ Rasteriser::Rasteriser(interop::BufferManager& buffers, compute::Kernels& kernel
     : visibility_buffer(buffers, "nearest triangles", interop::Role::to_gl),
       shadows(buffers, "rasterised shadows", interop::Role::to_gl),
       entries(buffers, "clusters to draw", interop::Role::to_gl),
-      corners(buffers, "large triangles", interop::Role::to_gl),
-      lamp_corners(buffers, "large triangles of lamps", interop::Role::to_gl),
-      corner_lists(buffers, "counts of large triangles", interop::Role::to_gl),
       totals(buffers, "raster totals", interop::Role::to_gl, 1),
       buffers_(buffers),
       kernels_(kernels),
       log_(log),
       world_(world),
       jobs_(buffers, "cluster jobs", interop::Role::compute),
+      large_(buffers, "large triangles", interop::Role::compute),
+      large_boxes_(buffers, "boxes of large triangles", interop::Role::compute),
+      large_lists_(buffers, "counts of large triangles", interop::Role::compute),
       views_(buffers, "views to rasterise"),
       readback_(buffers.device()),
       queue_(kernels.load_own("raster/clusters.cu", "queue_clusters")),
       cull_(kernels.load_own("raster/clusters.cu", "cull_clusters")),
       rasterise_(kernels.load_own("raster/raster.cu", "rasterise")),
+      rasterise_large_(kernels.load_own("raster/large_triangles.cu", "rasterise_large")),
       initial_clusters_(std::min<std::size_t>(initial_clusters, kernels::ClusterEntry::max_count)) {
     entries.storage().live_count = {&totals.storage(), offsetof(RasterTotals, entries), sizeof(kernels::ClusterEntry)};
 }
 
-template <class T>
-void Rasteriser::grow(interop::Pool<T>& list, std::size_t wanted, std::size_t limit) {
-    if (wanted <= list.size() || is_out_of_room_) return;
-    const std::string& name = list.storage().name;
-    if (list.size() + views_.rows.size() > limit)
+template <class Grow>
+void Rasteriser::grow(const char* name, std::size_t& room, std::size_t wanted, std::size_t limit, const Grow& grow_to) {
+    if (wanted <= room || is_out_of_room_) return;
+    if (room >= limit)
         return log_.once(LogLevel::warning,
-                         "The list of " + name + " is full and at its limit, so GL draws every triangle.");
+                         fmt::format("The list of {} is full and at its limit, so GL draws every triangle.", name));
     try {
-        list.grow_to(std::min(wanted / 2 * 3 + 3, limit));
+        const std::size_t larger = std::min(wanted / 2 * 3 + 3, limit);
+        grow_to(larger);
+        room = larger;
         ++lists_grown_;
-        log_.write(LogLevel::info,
-                   fmt::format("The list of {} was full, so GL drew every triangle. It has grown to {} entries.", name,
-                               list.size()));
+        log_.write(
+            LogLevel::info,
+            fmt::format("The list of {} was full, so GL drew every triangle. It has grown to {} entries.", name, room));
     } catch (const Error& error) {
         is_out_of_room_ = true;
         log_.write(LogLevel::warning,
@@ -63,52 +64,59 @@ void Rasteriser::grow(interop::Pool<T>& list, std::size_t wanted, std::size_t li
 }
 
 void Rasteriser::prepare(std::span<const scene::View> views) {
-    if (views.size() > corner_lists.size()) {
-        buffers_.device().finish();  // A copy to the old readback may be under way.
-        corner_readback_.emplace(buffers_.device(), std::bit_ceil(views.size()));
-        corner_lists.resize(std::bit_ceil(views.size()));
-    }
     views_.resize(views.size());
-    first_lamp_view_ = static_cast<std::size_t>(std::ranges::find_if(views, &scene::View::is_local) - views.begin());
     visibility_buffer.resize(pixels_of(views[0].projection));
     const std::vector<std::size_t> firsts = scene::first_texels(views);
     shadows.resize(firsts.back());
-    for (std::size_t i = 0; i < views.size(); ++i)
-        views_.rows[i] = {views[i].projection, static_cast<unsigned>(i > 0 ? visibility_buffer.size() + firsts[i] : 0)};
+    tile_counts_ = {};
+    for (std::size_t i = 0; i < views.size(); ++i) {
+        views_.rows[i] = {views[i].projection, static_cast<unsigned>(i > 0 ? visibility_buffer.size() + firsts[i] : 0),
+                          tile_counts_[0]};
+        const int2 tiles = kernels::raster_tiles_in(views[i].projection.size);
+        tile_counts_[0] += static_cast<unsigned>(tiles.x * tiles.y);
+        if (!views[i].is_local()) tile_counts_[1] = tile_counts_[0];
+    }
     jobs_.grow_to(world_.culler.commands.size());
     entries.grow_to(std::min<std::uint64_t>(views.size() * world_.draws.amounts().clusters, initial_clusters_));
-
-    grow(entries, readback_.latest().entries, kernels::ClusterEntry::max_count);
-    fit_corners(corners, 0, first_lamp_view_, initial_corners);
-    fit_corners(lamp_corners, first_lamp_view_, views.size() - first_lamp_view_, initial_lamp_corners);
+    std::size_t room = entries.size();
+    grow("clusters to draw", room, readback_.latest().entries, kernels::ClusterEntry::max_count,
+         [&](std::size_t larger) { entries.grow_to(larger); });
+    fit_large_lists(views);
 }
 
-void Rasteriser::fit_corners(interop::Pool<Corner>& pool, std::size_t first_view, std::size_t count,
-                             std::size_t initial_room) {
-    pool.storage().live_count = {&corner_lists.storage(), first_view * sizeof(CornerList), sizeof(Corner), count,
-                                 sizeof(CornerList)};
-    if (count == 0) return;
-    std::size_t wanted = 0;
-    for (const CornerList& list : std::span(corner_readback_->all_latest()).subspan(first_view, count))
-        wanted = std::max(wanted, std::size_t{std::max(list.count, list.count_before)} + list.refused);
-    pool.grow_to(count * initial_room);
-    grow(pool, count * wanted, std::min(count * max_corners, interop::BufferManager::max_drawn_bytes / sizeof(Corner)));
-    pool.resize(pool.size() / count * count);
+void Rasteriser::fit_large_lists(std::span<const scene::View> views) {
+    if (views.size() > large_lists_.size()) {
+        buffers_.device().finish();  // A copy to the old readback may be under way.
+        large_readback_.emplace(buffers_.device(), std::bit_ceil(views.size()));
+        large_lists_.resize(std::bit_ceil(views.size()));
+    }
+    const auto lamps = static_cast<std::size_t>(std::ranges::count_if(views, &scene::View::is_local));
+    const auto make_room = [&](std::size_t room, std::size_t lamp_room) {
+        large_.grow_to((views.size() - lamps) * room + lamps * lamp_room);
+        large_boxes_.grow_to(large_.size());
+    };
+    make_room(large_room_, lamp_large_room_);
+    std::size_t wanted = 0, lamp_wanted = 0;
+    for (std::size_t i = 0; i < views.size(); ++i) {
+        std::size_t& most = views[i].is_local() ? lamp_wanted : wanted;
+        most = std::max<std::size_t>(most, large_readback_->all_latest()[i].count);
+    }
+    grow("large triangles", large_room_, wanted, max_large_room,
+         [&](std::size_t larger) { make_room(larger, lamp_large_room_); });
+    grow("large triangles of lamps", lamp_large_room_, lamp_wanted, max_lamp_large_room,
+         [&](std::size_t larger) { make_room(large_room_, larger); });
+    unsigned end = 0;
+    for (std::size_t i = 0; i < views.size(); ++i) {
+        views_.rows[i].large_room = static_cast<unsigned>(views[i].is_local() ? lamp_large_room_ : large_room_);
+        views_.rows[i].first_large = std::exchange(end, end + views_.rows[i].large_room);
+    }
 }
 
 void Rasteriser::draw(const kernels::CullViews& views, bool reads_totals) {
     const auto start = [&](const auto& pool) { return views.is_late ? pool.out() : pool.zeroed(); };
     const scene::Geometry& geometry = world_.objects.geometry;
-    const kernels::ClusterScene scene{
-        world_.draws.sources.in(),
-        geometry.clusters.in(),
-        world_.objects.transforms.in(),
-        geometry.transforms.in(),
-        start(totals),
-        start(corner_lists),
-        static_cast<unsigned>(first_lamp_view_),
-        static_cast<unsigned>(corners.size() / first_lamp_view_),
-        static_cast<unsigned>(lamp_corners.size() / std::max<std::size_t>(views.all.size - first_lamp_view_, 1))};
+    const kernels::ClusterScene scene{world_.draws.sources.in(), geometry.clusters.in(), world_.objects.transforms.in(),
+                                      geometry.transforms.in(),  start(totals),          start(large_lists_)};
     if (!views.is_late) {
         views_.upload();
         world_.anchors.apply({}, views_.out());
@@ -119,22 +127,39 @@ void Rasteriser::draw(const kernels::CullViews& views, bool reads_totals) {
                                     jobs_.out(), entries.out()};
     kernels_.run(queue_, world_.culler.first_command(CullPass::early, views.all.size), args);
     kernels_.run(cull_, std::min<std::size_t>(max_clusters, 1U << 19U), args);
-    kernels_.run(rasterise_, std::min<std::size_t>(32 * max_clusters, 1U << 20U),
-                 kernels::RasterArgs{scene, entries.in(), views_.in(), geometry.cluster_vertices.in(),
-                                     geometry.cluster_triangles.in(), geometry.vertices.in(),
-                                     world_.skinned.vertices.in(), world_.skinned.first_skinned.in(),
-                                     start(visibility_buffer), start(shadows), corners.out(), lamp_corners.out()});
+    const kernels::RasterArgs raster{scene,
+                                     entries.in(),
+                                     views_.in(),
+                                     geometry.cluster_vertices.in(),
+                                     geometry.cluster_triangles.in(),
+                                     geometry.vertices.in(),
+                                     world_.skinned.vertices.in(),
+                                     world_.skinned.first_skinned.in(),
+                                     tile_counts_[views.is_late ? 1 : 0],
+                                     start(visibility_buffer),
+                                     start(shadows),
+                                     large_.out(),
+                                     large_boxes_.out()};
+    kernels_.run(rasterise_, std::min<std::size_t>(32 * max_clusters, 1U << 20U), raster);
     if (reads_totals)
         buffers_.count_host_bytes(readback_.refresh(scene.totals.data) +
-                                  corner_readback_->refresh(scene.corner_lists.data));
+                                  large_readback_->refresh(scene.large_lists.data));
+    kernels_.run(rasterise_large_, raster.tile_count, raster);
+}
+
+bool Rasteriser::has_overflowed() {
+    const DrawList::Amounts& all = world_.draws.amounts();
+    if (views_.rows.size() * all.clusters <= entries.size() && all.triangles <= views_.rows.back().large_room &&
+        all.triangles <= large_room_)
+        return false;
+    return readback_.await_newest().redraws != 0;
 }
 
 void Rasteriser::add_to(Counts& counts) {
-    if (!corner_readback_) return;
+    if (!large_readback_) return;
     const RasterTotals& last = readback_.latest();
     counts.clusters_rasterised = last.redraws == 0 ? last.entries : 0;
-    for (const CornerList& list : corner_readback_->all_latest())
-        counts.large_triangles += (list.count_before + list.count) / 3;
+    for (const LargeList& list : large_readback_->all_latest()) counts.large_triangles += list.count;
     counts.lists_grown = lists_grown_;
 }
 

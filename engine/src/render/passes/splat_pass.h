@@ -7,13 +7,6 @@
 
 namespace heddle::render {
 
-/// Merges the solid points into the G-buffer, whose framebuffer is bound.
-inline void merge_splatted_solids(gl::PassContext& context, const particles::Splatter& splatter) {
-    context.use("splatted_solids.glsl");
-    context.bind_buffer(gl::slot::kernel_pixels_unit, GL_RG32UI, splatter.solids->gl_name());
-    context.draw_full_screen();
-}
-
 inline void copy_depth_for_splatter(gl::PassContext& context, const Targets& targets,
                                     const particles::Splatter& splatter) {
     context.use("solid_distances.glsl");

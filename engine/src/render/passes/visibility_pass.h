@@ -8,40 +8,16 @@ namespace heddle::render {
 static_assert(offsetof(kernels::Cluster, first_index) == 40 && sizeof(assets::VertexDetail) == 24,
               "shaders/passes/resolve.glsl reads them");
 
-/// GL's side of visibility buffer rendering (visibility/rasteriser.h). It draws the large triangles' ids, merges in
-/// those of the compute rasteriser, and resolves each id into G-buffer values.
+/// GL's side of visibility buffer rendering (visibility/rasteriser.h): resolves each triangle's id into G-buffer
+/// values.
 class VisibilityPass {
 public:
-    explicit VisibilityPass(gl::PassContext& context) : context_(context), corner_array_(gl::make_vertex_array(gl_)) {
-        gl::add_attribute(gl_, corner_array_, {0, 0, 4, GL_UNSIGNED_INT, 0});
-    }
+    explicit VisibilityPass(gl::PassContext& context) : context_(context) {}
 
     /// Whether the driver has indirect draw counts, and buffer textures that reach all of `geometry`.
     [[nodiscard]] bool can_draw(const scene::Geometry& geometry) const {
         return gl_.ARB_indirect_parameters != 0 &&
                std::max(geometry.indices.size(), 3 * geometry.details.size()) <= max_texels_;
-    }
-
-    /// Draws one view's large triangles of this cull pass into the bound framebuffer. The camera's write their ids.
-    void draw_large(const visibility::Rasteriser& rasteriser, const scene::View& view, std::size_t index) {
-        const kernels::Projection& projection = view.projection;
-        context_.use("large_triangles.glsl", "", view.is_shadow() ? "#define FOR_SHADOW\n" : "");
-        gl_.Uniform3f(0, projection.depth.x, projection.depth.y, projection.is_orthographic ? 1 : 0);
-        gl_.VertexArrayVertexBuffer(corner_array_.get(), 0,
-                                    (view.is_local() ? rasteriser.lamp_corners : rasteriser.corners).gl_name(), 0,
-                                    sizeof(kernels::Corner));
-        gl_.BindVertexArray(corner_array_.get());
-        gl_.BindBuffer(GL_DRAW_INDIRECT_BUFFER, rasteriser.corner_lists.gl_name());
-        gl_.DrawArraysIndirect(GL_TRIANGLES, gl::as_offset(index * sizeof(kernels::CornerList)));
-    }
-
-    void release_buffers() const { gl_.VertexArrayVertexBuffer(corner_array_.get(), 0, 0, 0, 0); }
-
-    /// Depth-tests the visibility buffer's ids into the G-buffer, whose framebuffer is bound.
-    void merge(const visibility::Rasteriser& rasteriser) {
-        context_.use("merge_visibility.glsl");
-        context_.bind_buffer(gl::slot::kernel_pixels_unit, GL_RG32UI, rasteriser.visibility_buffer.gl_name());
-        context_.draw_full_screen();
     }
 
     /// Replaces each triangle id in the G-buffer with the material and the normal of its surface there.
@@ -64,7 +40,6 @@ private:
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
     std::size_t max_texels_ = static_cast<std::size_t>(gl::get_integer(gl_, GL_MAX_TEXTURE_BUFFER_SIZE));
-    gl::Object corner_array_;
 };
 
 }  // namespace heddle::render
