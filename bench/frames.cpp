@@ -120,7 +120,7 @@ Result worst_frame(const Setup& setup) {
 
 Result showcase(const Setup& setup) {
     Result result = time_showcase(setup.options);
-    if (setup.info.mode == Mode::shared)
+    if (setup.info.mode == Mode::shared && !setup.is_quick)
         result.baselines.push_back(
             {"copy mode", time_showcase(setup.with(Backend::cuda, Interop::copy)).spread.value, "ms"});
     if (setup.has_gpu() && !setup.is_quick)
