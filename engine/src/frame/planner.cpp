@@ -17,9 +17,9 @@ constexpr std::size_t max_light_view_rows = 1U << 26U;
 constexpr RasterChoice::Limits triangles_on_hardware{1U << 17U, 1U << 22U, 1U << 23U, 4},
     triangles_in_software{1U << 17U, 1U << 18U, 1U << 20U, 4}, point_limits{4096, 1U << 18U, 1U << 22U, 2};
 
-RasterChoice new_triangle_choice(const DisplayState& display) {
-    return RasterChoice(display.renderer && display.renderer->is_in_software ? triangles_in_software
-                                                                             : triangles_on_hardware);
+RasterChoice new_triangle_choice(const DisplayState& display, RasterMemory& memory) {
+    return {display.renderer && display.renderer->is_in_software ? triangles_in_software : triangles_on_hardware,
+            memory, "triangles"};
 }
 
 bool is_of_kind(const PointBatch& batch, Primitive kind) {
@@ -41,7 +41,9 @@ Planner::Planner(Services& services, Scene& scene, DisplayState& display)
     : services_(services),
       scene_(scene),
       display_(display),
-      choices_{new_triangle_choice(display), RasterChoice(point_limits), RasterChoice(point_limits)},
+      memory_(services.info, services.options.tuning_file != os::Path()),
+      choices_{new_triangle_choice(display, memory_), RasterChoice(point_limits, memory_, "solid points"),
+               RasterChoice(point_limits, memory_, "glowing points")},
       splatter_(*services.buffers, *services.kernels) {}
 
 FramePlan Planner::plan(bool simulates, const render::Sample& sample) {
@@ -116,7 +118,7 @@ void Planner::plan_culling(FramePlan& plan) {
         pyramid_.reset();
         rasteriser_.reset();
         rasteriser_lacks_room_ = false;
-        choice(Primitive::triangles) = new_triangle_choice(display_);
+        choice(Primitive::triangles) = new_triangle_choice(display_, memory_);
         return;
     }
 
@@ -181,7 +183,7 @@ bool Planner::chooses_kernels(const FramePlan& plan, Primitive kind) {
     const std::uint64_t count = choosable_count(plan, kind);
     if (count == 0) return false;
     const Raster wanted = display_.renderer->settings.raster();
-    return wanted == Raster::automatic ? choice(kind).expect(count) : wanted == Raster::compute;
+    return wanted == Raster::automatic ? choice(kind).expect(count, plan.shown_size) : wanted == Raster::compute;
 }
 
 void Planner::plan_triangles(FramePlan& plan, bool by_kernels) {
@@ -246,10 +248,10 @@ void Planner::add_to(Counts& counts) {
     if (rasteriser_) rasteriser_->add_to(counts);
     if (!rasterises_) counts.clusters_rasterised = counts.large_triangles = 0;
     const auto& [triangles, solid, glow] = choices_;
-    counts.triangles_by_gl_ms = static_cast<float>(triangles.gl_ms);
-    counts.triangles_by_kernels_ms = static_cast<float>(triangles.kernels_ms);
-    counts.points_by_gl_ms = static_cast<float>(solid.gl_ms + glow.gl_ms);
-    counts.points_by_kernels_ms = static_cast<float>(solid.kernels_ms + glow.kernels_ms);
+    counts.triangles_by_gl_ms = static_cast<float>(triangles.times.gl_ms);
+    counts.triangles_by_kernels_ms = static_cast<float>(triangles.times.kernels_ms);
+    counts.points_by_gl_ms = static_cast<float>(solid.times.gl_ms + glow.times.gl_ms);
+    counts.points_by_kernels_ms = static_cast<float>(solid.times.kernels_ms + glow.times.kernels_ms);
     counts.points_splatted = splatted_;
 }
 

@@ -38,6 +38,7 @@ private:
     Services& services_;
     Scene& scene_;
     DisplayState& display_;
+    RasterMemory memory_;
     std::array<RasterChoice, 3> choices_;  ///< By Primitive.
     std::vector<scene::View> views_;
     visibility::LightShadows light_shadows_;

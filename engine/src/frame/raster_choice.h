@@ -7,6 +7,8 @@
 #include <functional>
 #include <optional>
 
+#include "frame/raster_memory.h"
+
 namespace heddle::frame {
 
 /// Decides by measuring whether GL or kernels draw one kind of points or triangles, and when to measure again.
@@ -22,20 +24,23 @@ public:
         unsigned first_look;  ///< The `review` of a new scene that first measures, counted from 1.
     };
 
-    explicit RasterChoice(const Limits& limits) : limits_(limits) {}
+    /// `kind` names these primitives in `memory`.
+    RasterChoice(const Limits& limits, RasterMemory& memory, const char* kind)
+        : limits_(limits), memory_(&memory), kind_(kind) {}
 
-    /// Whether kernels are to draw a scene that has that many in all. For one that is new, it is a guess.
-    bool expect(std::uint64_t total);
+    /// Whether kernels are to draw a scene that has that many in all. For one that is new, it is what an earlier run
+    /// measured, or else a guess.
+    bool expect(std::uint64_t total, Size size);
     /// Once a frame. `count` and `frame_ms` are a recent frame's. With `needs_phase`, kernels cost one more.
     void review(std::uint64_t count, Size size, float frame_ms, bool needs_phase, const Trial& time_trial);
 
-    /// The last measurement's estimates for them all, in milliseconds.
-    double gl_ms = 0, kernels_ms = 0;
+    RasterTimes times;  ///< The last measurement's estimates for them all.
 
 private:
     enum class Next { measure, settle, watch };
 
     struct Measurement {
+        double count;
         float share;
         unsigned trials = 0;
         /// By path, with none and with the sample.
@@ -45,7 +50,13 @@ private:
     void begin_measuring(std::uint64_t count);
     void run_next_trial(bool needs_phase, const Trial& time_trial);
 
+    [[nodiscard]] std::string scene_name() const;
+    [[nodiscard]] bool could_gain(std::uint64_t count) const;
+    void choose();
+
     Limits limits_;
+    RasterMemory* memory_;
+    const char* kind_;
     std::uint64_t total_ = 0;
     Size size_;
     bool by_kernels_ = false, has_few_ = false;
