@@ -91,7 +91,8 @@ TEST_P(ManyViews, AreEachCulledAndDrawnByGl) {
 
 TEST_P(ManyViews, AreEachDrawnByTheRasteriserThroughBothCullingPasses) {
     visibility::World& world = scene->world();
-    visibility::DepthPyramid pyramid(*services->buffers, *services->kernels, world.views.rows);
+    visibility::DepthPyramid pyramid(*services->buffers, *services->kernels);
+    pyramid.fit(world.views.rows);
     visibility::Rasteriser rasteriser(*services->buffers, *services->kernels, services->log, world, 100);
     for (int frame = 0; frame < 2; ++frame) {
         pyramid.begin_frame(world.views.rows);
@@ -106,7 +107,7 @@ TEST_P(ManyViews, AreEachDrawnByTheRasteriserThroughBothCullingPasses) {
     }
     const std::vector<unsigned> filled = rasteriser.shadows.read(0, rasteriser.shadows.size());
     EXPECT_EQ(std::count_if(filled.begin(), filled.end(), [](unsigned bits) { return bits != 0; }),
-              64 * (1 + 4 + 9 + 16));
+              64 * count * (count + 1) * (2 * count + 1) / 6);
 }
 
 }  // namespace
