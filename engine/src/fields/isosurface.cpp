@@ -5,7 +5,6 @@
 namespace heddle::fields {
 namespace {
 
-constexpr std::size_t first_triangles = 1U << 16U;
 constexpr std::size_t max_triangles = interop::BufferManager::max_drawn_bytes / (3 * sizeof(Vertex));
 
 }  // namespace
@@ -14,6 +13,10 @@ Isosurface::Isosurface(Services services, Description described) : Drawing(servi
     if (std::min({shape().x, shape().y, shape().z}) < 2) throw refusal("each of its sizes must be at least 2");
     // Even noise has under four triangles for each cube, so this keeps their count within its 32 bits.
     if (1.0 * shape().x * shape().y * shape().z > 0x1p30) throw refusal("it has over 1024 x 1024 x 1024 cells");
+    // Growing stalls a frame, so there is room at first for a surface as large as the field's box.
+    const auto [x, y, z] = shape();
+    const auto first_triangles =
+        static_cast<std::size_t>(std::clamp(4.0 * x * y + 4.0 * y * z + 4.0 * z * x, 0x1p16, 0x1p20));
     found_.resize(first_triangles);
     vertices.reserve(3 * first_triangles);
 }
