@@ -37,6 +37,11 @@ vec4 to_clip(vec3 from_eye) {
     return vec4(across + frame.jitter * (2.0 * w) / frame.size, ahead * frame.depth.x + frame.depth.y, w);
 }
 
+// A bilinear sample, in pixels, of a picture of `size`. Its texture may be larger: see engine/src/render/targets.h.
+vec4 sample_picture(sampler2D picture, vec2 pixel, vec2 size, int level) {
+    return textureLod(picture, min(pixel, size - 0.5) / vec2(textureSize(picture, level)), level);
+}
+
 // In the HDR picture, alpha is how much of a pixel is covered. This little more marks an exact colour, and it fades as
 // transparent layers are blended over that.
 const float exact_alpha = 1.0 + 1.0 / 64.0;

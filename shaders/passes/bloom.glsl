@@ -6,6 +6,7 @@ layout(local_size_x = 16, local_size_y = 16) in;
 const int bright_pass = 0, downscale = 1, upscale = 2;
 layout(location = 0) uniform int op;
 layout(location = 1) uniform int source_level;
+layout(location = 2) uniform ivec4 sizes;  // Of the source's level, and of the target's.
 layout(binding = source_unit) uniform sampler2D source;
 layout(binding = target_image, rgba16f) uniform image2D target;
 
@@ -17,12 +18,13 @@ vec3 soft_threshold(vec3 light) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(target);
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), size = sizes.zw;
     if (any(greaterThanEqual(pixel, size))) return;
     vec2 uv = (vec2(pixel) + 0.5) / size, offset = (op == upscale ? 1.0 : 0.5) / vec2(size);
     vec3 sum = vec3(0.0);
     for (int corner = 0; corner < 4; ++corner) {
-        vec3 light = textureLod(source, uv + offset * vec2((corner & 1) * 2 - 1, (corner & 2) - 1), source_level).rgb;
+        vec2 at = uv + offset * vec2((corner & 1) * 2 - 1, (corner & 2) - 1);
+        vec3 light = sample_picture(source, at * sizes.xy, sizes.xy, source_level).rgb;
         sum += op == bright_pass ? soft_threshold(light) : light;
     }
     imageStore(target, pixel, vec4(op == upscale ? mix(imageLoad(target, pixel).rgb, sum / 4.0, 0.7) : sum / 4.0, 1.0));

@@ -30,8 +30,11 @@ float sky_visibility(ivec2 pixel, vec3 from_eye, vec3 normal) {
         max(abs(dot(normal, towards_eye(from_eye))), 0.1) / (12.0 * metres_per_pixel(ahead) + 1e-4 * ahead);
     vec2 sum = vec2(1e-4), size = vec2(textureSize(visibilities, 0));
     for (int i = 0; i < 4; ++i) {
-        uvec4 words = textureGather(visibilities, (vec2((pixel + 1) / 2) + vec2(i & 1, i >> 1) * 2.0 - 1.0) / size);
-        vec4 weights = clamp(2.0 - 2.0 * abs(uintBitsToFloat(words) - ahead) * per_metre, 0.0, 1.0);
+        vec2 corner = vec2((pixel + 1) / 2) + vec2(i & 1, i >> 1) * 2.0 - 1.0;
+        uvec4 words = textureGather(visibilities, corner / size);
+        bvec4 is_in = lessThan(corner.xxyy - vec4(1.0, 0.0, 1.0, 0.0), frame.size.xxyy / 2.0);
+        vec4 weights = mix(vec4(0.0), clamp(2.0 - 2.0 * abs(uintBitsToFloat(words) - ahead) * per_metre, 0.0, 1.0),
+                           bvec4(uvec4(is_in.xyyx) & uvec4(is_in.wwzz)));
         sum += vec2(dot(weights, vec4(words & 255u)) / 255.0, dot(weights, vec4(1.0)));
     }
     return sum.x / sum.y;

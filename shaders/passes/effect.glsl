@@ -8,7 +8,7 @@ layout(binding = depth_unit) uniform sampler2D source_depths;
 layout(binding = target_image, rgba16f) writeonly uniform image2D target_light;
 
 vec3 color_at(vec2 pixel) {
-    return textureLod(source_light, vec2(pixel.x, frame.size.y - pixel.y) / frame.size, 0.0).rgb;
+    return sample_picture(source_light, vec2(pixel.x, frame.size.y - pixel.y), frame.size, 0).rgb;
 }
 
 // Returns the distance ahead of the camera, in metres. The sky is at 1e18.

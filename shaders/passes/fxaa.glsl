@@ -7,7 +7,7 @@ layout(binding = source_unit) uniform sampler2D source;  // With luma in alpha.
 layout(binding = second_source_unit) uniform sampler2D light;
 layout(binding = target_image, rgba8) writeonly uniform image2D picture;
 
-float luma_at(vec2 position) { return textureLod(source, position / frame.size, 0.0).a; }
+float luma_at(vec2 position) { return sample_picture(source, position, frame.size, 0).a; }
 float luma_of(vec2 pixel) { return texelFetch(source, ivec2(clamp(pixel, vec2(0.5), frame.size - 0.5)), 0).a; }
 
 // Returns how far along the edge the luma departs from `edge_luma`, and by how much.
@@ -49,7 +49,7 @@ vec2 sample_position(vec2 centre, float own) {
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
-    vec2 uv = sample_position(vec2(pixel) + 0.5, texelFetch(source, pixel, 0).a) / frame.size;
-    vec3 color = textureLod(source, uv, 0.0).rgb;
-    imageStore(picture, pixel, vec4(color, coverage(color, textureLod(light, uv, 0.0).a)));
+    vec2 at = sample_position(vec2(pixel) + 0.5, texelFetch(source, pixel, 0).a);
+    vec3 color = sample_picture(source, at, frame.size, 0).rgb;
+    imageStore(picture, pixel, vec4(color, coverage(color, sample_picture(light, at, frame.size, 0).a)));
 }

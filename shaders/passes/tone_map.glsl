@@ -32,8 +32,8 @@ void main() {
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec4 texel = texelFetch(light, pixel, 0);
     vec3 color = clamp(texel.rgb, 0.0, 6e4), exposed = max(color * frame.exposure, 0.0);
-    vec3 glow = bloom_strength > 0.0 ? textureLod(bloom, (vec2(pixel) + 0.5) / frame.size, 0.0).rgb * bloom_strength
-                                     : vec3(0.0);
+    vec2 bloom_size = ceil(frame.size / 2.0), in_bloom = (vec2(pixel) + 0.5) * bloom_size / frame.size;
+    vec3 glow = bloom_strength > 0.0 ? sample_picture(bloom, in_bloom, bloom_size, 0).rgb * bloom_strength : vec3(0.0);
     float exactness = clamp((texel.a - 1.0) / (exact_alpha - 1.0), 0.0, 1.0);
     if (is_hdr) color = mix(tone_map(exposed + glow), min(exposed, 1.0), exactness);
     color = frame.background.a < 0.0 ? to_srgb(color) : over_background(color, clamp(texel.a, 0.0, 1.0));

@@ -47,12 +47,13 @@ void DisplayState::resize(Size wanted, const Margins& room, bool may_reduce) {
     is_dynamic = may_reduce && renderer->is_in_software && is_interactive() && !host_target &&
                  renderer->effects.empty() && services_.options.fixed_dt == 0 &&
                  renderer->settings.has_dynamic_resolution();
-    renderer->resize(is_dynamic ? resolution.size_for(size) : size);
+    const Size drawn = is_dynamic ? resolution.size_for(size) : size;
+    renderer->resize(drawn, drawn != size);  // Enlarging would blend in the texels beside the picture.
     const auto fit = [&](std::optional<render::Screen>& screen, Size own, Size from) {
-        if (own == from)
-            screen.reset();
-        else if (!screen || screen->size != own)
-            screen.emplace(services_.context->api(), own);
+        if (own == from) return screen.reset();
+        const Size needed = render::room_for(own, screen ? screen->room : Size{0, 0});
+        if (!screen || screen->room != needed) screen.emplace(services_.context->api(), needed);
+        screen->use(own);
     };
     fit(renderer->enlarged, size, drawn_size());
     fit(renderer->screen, whole_size, size);

@@ -160,7 +160,8 @@ void DrawSteps::copy_depth_for_glow() {
     timer_.time("depth for kernels", [&] {
         render::copy_depth_for_splatter(context_, targets_, *plan_.splatter);
         if (plan_.glow_has_layers)
-            render::copy_transmittances_for_splatter(gl_, renderer_.oit->transmittances(), *plan_.splatter);
+            render::copy_transmittances_for_splatter(gl_, renderer_.oit->transmittances(), targets_.size,
+                                                     *plan_.splatter);
     });
 }
 
@@ -170,7 +171,7 @@ void DrawSteps::cull_lights() {
 
 void DrawSteps::ambient_occlusion() {
     if (!plan_.has_ambient_occlusion) return;
-    if (!renderer_.ambient_occlusion) renderer_.ambient_occlusion.emplace(context_, targets_.size);
+    if (!renderer_.ambient_occlusion) renderer_.ambient_occlusion.emplace(context_, targets_.room);
     timer_.time("ambient occlusion", [&] {
         renderer_.ambient_occlusion->run(targets_, scene_.lighting.occlusion_distance, settings_.ambient_occlusion());
     });
@@ -184,8 +185,8 @@ void DrawSteps::deferred_lighting() {
 
 void DrawSteps::liquid_depth() {
     if (plan_.find(&PointBatch::is_liquid) == nullptr) return;
-    if (!renderer_.liquid) renderer_.liquid.emplace(context_, renderer_.points, targets_.size);
-    renderer_.liquid->find_surface(plan_.points, *plan_.splatter);
+    if (!renderer_.liquid) renderer_.liquid.emplace(context_, renderer_.points, targets_.room);
+    renderer_.liquid->find_surface(plan_.points, *plan_.splatter, targets_.size);
 }
 
 void DrawSteps::liquid() {
@@ -207,7 +208,7 @@ bool DrawSteps::uses_lists() const {
 void DrawSteps::transparency() {
     const bool has_lists = uses_lists();
     if (!has_lists && plan_.find(&PointBatch::is_blended) == nullptr) return;
-    if (has_lists && !renderer_.oit) renderer_.oit.emplace(context_, targets_.size);
+    if (has_lists && !renderer_.oit) renderer_.oit.emplace(context_, targets_.room);
     const auto draw_fragments = [&] {
         if (settings_.showing() == Showing::wireframe) gl_.PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
         if (plan_.world != nullptr) renderer_.meshes->draw_blended(lighting());
@@ -217,7 +218,7 @@ void DrawSteps::transparency() {
     timer_.time("transparency", [&] {
         bind_target(targets_.hdr_framebuffer, true);
         if (!has_lists) return renderer_.points.draw_sprites(plan_.points.batches, targets_.depth, false);
-        renderer_.oit->draw(targets_.hdr, std::cref(draw_fragments),
+        renderer_.oit->draw(targets_.hdr, targets_.size, std::cref(draw_fragments),
                             {has(scene::Shading::glass), plan_.find(&PointBatch::is_additive) != nullptr});
     });
 }
@@ -240,7 +241,7 @@ void DrawSteps::outlines() {
 
 void DrawSteps::effects() {
     if (renderer_.effects.empty()) return;
-    timer_.time("effects", [&] { renderer_.effects.run(targets_.hdr, targets_.depth, targets_.size); });
+    timer_.time("effects", [&] { renderer_.effects.run(targets_); });
 }
 
 void DrawSteps::bloom() {

@@ -23,7 +23,7 @@ void RemoteLink::start_reading(const render::Output& display, const Margins& mar
     Slot& slot = slots_.back();
     slot.pixels = {display.size, margins, frame, slot.pixels.bottom_up};
     gl_.BindBuffer(GL_PIXEL_PACK_BUFFER, slot.buffer.get());
-    gl_.GetTextureImage(display.texture.get(), 0, GL_RGBA, GL_UNSIGNED_BYTE, size_bytes, nullptr);
+    display.read_into(gl_, nullptr);
     gl_.BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
     slot.fence = gl::make_fence(gl_);
     gl_.Flush();

@@ -1,7 +1,6 @@
 #include "particles/splatter.h"
 
 #include <cmath>
-#include <tuple>
 
 #include "particles/particle_system.h"
 
@@ -18,12 +17,10 @@ compute::Work glow_work(unsigned count) {
 }  // namespace
 
 void Splatter::prepare(const PointWork& work, Size size, bool tests_depth, bool has_layers) {
-    if (std::exchange(size_, size) != size)
-        std::apply([](auto&... plane) { (plane.reset(), ...); },
-                   std::tie(solids, liquid, glow, solid_distances, transmittances, light_, overflow_));
     const std::size_t pixels = static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height);
     const auto provide = [&](auto& plane, bool is_needed, const char* name, interop::Role role) {
         if (is_needed && !plane) plane.emplace(buffers_, name, role, pixels);
+        if (is_needed) plane->fit(pixels);
     };
     const bool has_glow = work.splats_glow();
     tests_depth_ = has_glow && tests_depth;

@@ -49,7 +49,6 @@ public:
 private:
     interop::BufferManager& buffers_;
     compute::Kernels& kernels_;
-    Size size_;
     bool tests_depth_ = false, has_layers_ = false;
     std::optional<interop::Pool<unsigned long long>> light_;
     std::optional<interop::Pool<uint3>> overflow_;

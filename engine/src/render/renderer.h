@@ -29,17 +29,23 @@ struct Renderer : core::NonCopyable {
                                                    : "#define IN_HOST\n"),
           targets(gl, size) {}
 
-    /// Allocates the targets if the size has changed. On failure they stay as they were.
-    void resize(Size size) {
-        if (size == targets.size) return;
-        // These are made again when needed, and a small card may need their room now.
-        liquid.reset();
-        oit.reset();
-        ambient_occlusion.reset();
+    /// Allocates the targets if the size has changed much, or with `fits_exactly` at all. On failure they stay as they
+    /// were.
+    void resize(Size size, bool fits_exactly) {
+        const Size room = fits_exactly ? size : room_for(size, targets.room);
+        if (size == targets.size && room == targets.room) return;
         supersampler.reset();
-        Targets made(context.gl, size);
-        post = PostPasses(context, size);
-        targets = std::move(made);
+        if (room != targets.room) {
+            // These are made again when needed, and a small card may need their room now.
+            liquid.reset();
+            oit.reset();
+            ambient_occlusion.reset();
+            Targets made(context.gl, room);
+            post = PostPasses(context, room);
+            targets = std::move(made);
+        }
+        targets.use(context.gl, size);
+        post.clear();
     }
 
     [[nodiscard]] Output drawn() const { return {targets.shown, targets.shown_framebuffer, targets.size}; }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "render/targets.h"
 
@@ -12,11 +13,16 @@ namespace heddle::render {
 /// A target that is larger than the picture: the whole display when there are margins, or the picture's full size under
 /// dynamic resolution. The picture is copied into it, and the layers are drawn over that.
 struct Screen {
-    Screen(gl::Api& gl, Size display_size)
-        : size(display_size),
-          texture(gl::make_texture(gl, "the picture as shown", GL_RGBA8, size)),
+    Screen(gl::Api& gl, Size texture_size)
+        : size(texture_size),
+          room(texture_size),
+          texture(gl::make_texture(gl, "the picture as shown", GL_RGBA8, room)),
           framebuffer(gl::make_framebuffer(gl, texture)) {}
 
+    /// It must fit `room`.
+    void use(Size shown_size) {
+        if (std::exchange(size, shown_size) != shown_size) shown_ = nullptr;
+    }
     [[nodiscard]] Output output() const { return {texture, framebuffer, size}; }
 
     void fill_with(gl::Api& gl, const Output& picture) const {
@@ -43,7 +49,7 @@ struct Screen {
         return needs_canvas;
     }
 
-    Size size;
+    Size size, room;
     gl::Object texture, framebuffer;
 
 private:

@@ -65,7 +65,7 @@ void Rasteriser::grow(const char* name, std::size_t& room, std::size_t wanted, s
 
 void Rasteriser::prepare(std::span<const scene::View> views) {
     views_.resize(views.size());
-    visibility_buffer.resize(pixels_of(views[0].projection));
+    visibility_buffer.fit(pixels_of(views[0].projection));
     const std::vector<std::size_t> firsts = scene::first_texels(views);
     shadows.resize(firsts.back());
     tile_counts_ = {};

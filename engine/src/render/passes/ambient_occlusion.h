@@ -8,10 +8,8 @@ namespace heddle::render {
 /// Screen-space ambient occlusion (SSAO), as a compute pass at half resolution. Deferred lighting filters the result.
 class AmbientOcclusion {
 public:
-    AmbientOcclusion(gl::PassContext& context, Size picture)
-        : context_(context),
-          size_{(picture.width + 1) / 2, (picture.height + 1) / 2},
-          visibilities_(gl::make_texture(context.gl, "ambient occlusion", GL_R32UI, size_)) {
+    AmbientOcclusion(gl::PassContext& context, Size room)
+        : context_(context), visibilities_(gl::make_texture(context.gl, "ambient occlusion", GL_R32UI, half_of(room))) {
         gl::use_nearest(context.gl, visibilities_);
     }
 
@@ -20,14 +18,15 @@ public:
         context_.gl.Uniform2f(0, radius, strength);
         context_.bind_texture(gl::slot::gbuffer_unit, targets.gbuffer);
         context_.bind_texture(gl::slot::depth_unit, targets.depth);
-        context_.fill(visibilities_, GL_WRITE_ONLY, GL_R32UI, size_);
+        context_.fill(visibilities_, GL_WRITE_ONLY, GL_R32UI, half_of(targets.size));
     }
 
     void bind() const { context_.bind_texture(gl::slot::source_unit, visibilities_); }
 
 private:
+    static Size half_of(Size size) { return {(size.width + 1) / 2, (size.height + 1) / 2}; }
+
     gl::PassContext& context_;
-    Size size_;
     gl::Object visibilities_;
 };
 

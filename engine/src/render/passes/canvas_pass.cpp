@@ -76,10 +76,11 @@ void CanvasPass::draw_kept(const std::shared_ptr<const Canvas>& kept, Size size)
 
 void CanvasPass::make_still(const std::shared_ptr<const Canvas>& kept, const gl::Object& framebuffer, Size size) {
     const bool is_edited = std::exchange(shader_reloads_, context_.shaders.reloads()) != context_.shaders.reloads();
-    if (!still_ || still_->size() != size || is_edited) still_.emplace(context_, size);
-    if (still_->shows(kept)) return;
+    const Size room = room_for(size, still_ ? still_->room() : Size{0, 0});
+    if (!still_ || still_->room() != room || is_edited) still_.emplace(context_, room);
+    if (still_->shows(kept, size)) return;
     try {
-        still_->begin(kept);
+        still_->begin(kept, size);
         draw_kept(kept, size);
     } catch (...) {
         still_.reset();
@@ -112,7 +113,7 @@ void CanvasPass::draw(const Canvas& canvas, const Output& output) {
         if (!batch.kept) {
             if (!is_bound) bind(canvas, nullptr);
             draw_batch(batch, size);
-        } else if (batch.kept == kept_before) {
+        } else if (batch.kept == kept_before || !still_) {  // The first builds the shader, which is a stall.
             make_still(batch.kept, framebuffer, size);
             still_->composite(picture);
             context_.use("canvas.glsl");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gl/pass_context.h"
+#include "render/targets.h"
 
 namespace heddle::render {
 
@@ -27,18 +28,18 @@ public:
     }
     [[nodiscard]] bool empty() const { return effects_.empty(); }
 
-    void run(const gl::Object& light, const gl::Object& depth, Size size) {
-        if (!source_ || size != size_)
-            source_ = gl::make_texture(gl_, "the picture before an effect", GL_RGBA16F, size);
-        size_ = size;
+    void run(const Targets& targets) {
+        if (!source_ || targets.room != room_)
+            source_ = gl::make_texture(gl_, "the picture before an effect", GL_RGBA16F, targets.room);
+        room_ = targets.room;
         for (std::size_t i = 0; i < effects_.size(); ++i) {
-            gl_.CopyImageSubData(light.get(), GL_TEXTURE_2D, 0, 0, 0, 0, source_.get(), GL_TEXTURE_2D, 0, 0, 0, 0,
-                                 size.width, size.height, 1);
+            gl_.CopyImageSubData(targets.hdr.get(), GL_TEXTURE_2D, 0, 0, 0, 0, source_.get(), GL_TEXTURE_2D, 0, 0, 0, 0,
+                                 room_.width, room_.height, 1);
             // Each place in the chain has its own program.
             context_.use("effect.glsl", {}, "// " + std::to_string(i) + '\n', {effects_[i].get(), 1});
             context_.bind_texture(gl::slot::source_unit, source_);
-            context_.bind_texture(gl::slot::depth_unit, depth);
-            context_.fill(light, GL_WRITE_ONLY, GL_RGBA16F, size);
+            context_.bind_texture(gl::slot::depth_unit, targets.depth);
+            context_.fill(targets.hdr, GL_WRITE_ONLY, GL_RGBA16F, targets.size);
         }
     }
 
@@ -47,7 +48,7 @@ private:
     gl::Api& gl_ = context_.gl;
     std::vector<std::shared_ptr<const os::Path>> effects_;
     gl::Object source_;
-    Size size_;
+    Size room_;
 };
 
 }  // namespace heddle::render

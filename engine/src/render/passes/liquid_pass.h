@@ -10,18 +10,18 @@ namespace heddle::render {
 /// that into the HDR picture, with refraction of what is behind.
 class LiquidPass {
 public:
-    LiquidPass(gl::PassContext& context, PointPass& points, Size size)
+    LiquidPass(gl::PassContext& context, PointPass& points, Size room)
         : context_(context),
           points_(points),
-          size_(size),
-          nearest_(gl::make_texture(gl_, "the liquid as drawn", GL_R32F, size)),
+          nearest_(gl::make_texture(gl_, "the liquid as drawn", GL_R32F, room)),
           framebuffer_(gl::make_framebuffer(gl_, nearest_)),
-          surface_(gl::make_texture(gl_, "the liquid's surface", GL_RG32F, size)),
-          smoothed_in_x_(gl::make_texture(gl_, "the liquid, half smoothed", GL_RG32F, size)),
-          background_(gl::make_texture(gl_, "what is behind the liquid", GL_RGBA16F, size)) {}
+          surface_(gl::make_texture(gl_, "the liquid's surface", GL_RG32F, room)),
+          smoothed_in_x_(gl::make_texture(gl_, "the liquid, half smoothed", GL_RG32F, room)),
+          background_(gl::make_texture(gl_, "what is behind the liquid", GL_RGBA16F, room)) {}
 
     /// Finds the nearest sphere in each pixel, of those that GL draws and those that are splatted.
-    void find_surface(const particles::PointWork& work, const particles::Splatter& splatter) {
+    void find_surface(const particles::PointWork& work, const particles::Splatter& splatter, Size size) {
+        size_ = size;
         constexpr std::array<float, 4> nothing{};
         gl_.BindFramebuffer(GL_FRAMEBUFFER, framebuffer_.get());
         gl_.Viewport(0, 0, size_.width, size_.height);

@@ -13,7 +13,7 @@ public:
     /// `words` is a buffer of 64 bits for each pixel, which the shader in `file` decodes.
     void merge(const char* file, GLuint words, const Targets& targets) {
         const auto [width, height] = targets.size;
-        const std::size_t size_bytes = sizeof(float) * targets.room_pixels();
+        const std::size_t size_bytes = sizeof(float) * pixels_in(targets.room);
         if (size_bytes != size_bytes_) depths_ = gl::make_buffer(gl_, "merged depths", size_bytes, nullptr, 0);
         size_bytes_ = size_bytes;
         context_.use(file);

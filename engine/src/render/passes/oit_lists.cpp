@@ -15,11 +15,11 @@ std::size_t capacity_for(Size size) {
 
 }  // namespace
 
-OitLists::OitLists(gl::PassContext& context, Size size)
+OitLists::OitLists(gl::PassContext& context, Size room)
     : context_(context),
-      size_(size),
-      capacity_(capacity_for(size)),
-      heads_(gl::make_texture(gl_, "each pixel's last layer", GL_R32UI, size)),
+      room_(room),
+      capacity_(capacity_for(room)),
+      heads_(gl::make_texture(gl_, "each pixel's last layer", GL_R32UI, room)),
       nodes_(gl::make_buffer(gl_, "transparent layers", (capacity_ + 1) * node_bytes)),
       count_(gl::make_buffer(gl_, "the count of transparent layers", sizeof(unsigned))) {
     gl::use_nearest(gl_, heads_);
@@ -63,9 +63,11 @@ void OitLists::resolve(int2 rows, const gl::Object& picture, Features features) 
     context_.fill(picture, GL_READ_WRITE, GL_RGBA16F, {size_.width, rows.y - rows.x});
 }
 
-void OitLists::draw(const gl::Object& picture, const std::function<void()>& draw_fragments, Features features) {
+void OitLists::draw(const gl::Object& picture, Size size, const std::function<void()>& draw_fragments,
+                    Features features) {
+    if (std::exchange(size_, size) != size) opaque_ = {};  // Its mipmaps must hold nothing but the picture.
     if (features.writes_transmittance && !transmittances_) {
-        transmittances_ = gl::make_texture(gl_, "the transmittance of layers", GL_RGBA32UI, size_);
+        transmittances_ = gl::make_texture(gl_, "the transmittance of layers", GL_RGBA32UI, room_);
         gl::use_nearest(gl_, transmittances_);
     }
     if (features.has_glass) {

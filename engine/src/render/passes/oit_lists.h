@@ -13,13 +13,13 @@ namespace heddle::render {
 /// bands.
 class OitLists {
 public:
-    OitLists(gl::PassContext& context, Size size);
+    OitLists(gl::PassContext& context, Size room);
 
     struct Features {
         bool has_glass, writes_transmittance;
     };
-    /// `draw_fragments` may be called many times. `picture` is what the bound framebuffer holds.
-    void draw(const gl::Object& picture, const std::function<void()>& draw_fragments, Features features);
+    /// `draw_fragments` may be called many times. `picture` is what the bound framebuffer holds, and has that `size`.
+    void draw(const gl::Object& picture, Size size, const std::function<void()>& draw_fragments, Features features);
 
     /// See shaders/include/transmittance.glsl. It is from the last `draw` that was asked to write it.
     [[nodiscard]] const gl::Object& transmittances() const { return transmittances_; }
@@ -31,7 +31,7 @@ private:
 
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
-    Size size_;
+    Size room_, size_;
     std::size_t capacity_, last_count_ = 0;  ///< In nodes.
     gl::Object heads_, nodes_, count_, transmittances_, opaque_;
 };

@@ -18,12 +18,12 @@ inline void copy_depth_for_splatter(gl::PassContext& context, const Targets& tar
     interop::BufferManager::limit_copies(distances, distances.used_bytes);
 }
 
-inline void copy_transmittances_for_splatter(gl::Api& gl, const gl::Object& transmittances,
+inline void copy_transmittances_for_splatter(gl::Api& gl, const gl::Object& transmittances, Size size,
                                              const particles::Splatter& splatter) {
     interop::Storage& copy = splatter.transmittances->storage();
     gl.BindBuffer(GL_PIXEL_PACK_BUFFER, copy.gl_name());
-    gl.GetTextureImage(transmittances.get(), 0, GL_RGBA_INTEGER, GL_UNSIGNED_INT, static_cast<GLsizei>(copy.used_bytes),
-                       nullptr);
+    gl.GetTextureSubImage(transmittances.get(), 0, 0, 0, 0, size.width, size.height, 1, GL_RGBA_INTEGER,
+                          GL_UNSIGNED_INT, static_cast<GLsizei>(copy.used_bytes), nullptr);
     gl.BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
     interop::BufferManager::limit_copies(copy, copy.used_bytes);
 }

@@ -12,16 +12,19 @@ namespace heddle::render {
 /// blending its triangles again.
 class StillCanvas {
 public:
-    StillCanvas(gl::PassContext& context, Size size)
+    StillCanvas(gl::PassContext& context, Size room)
         : context_(context),
-          size_(size),
-          texture_(gl::make_texture(gl_, "the picture of a canvas", GL_RGBA8, size)),
+          room_(room),
+          texture_(gl::make_texture(gl_, "the picture of a canvas", GL_RGBA8, room)),
           framebuffer_(gl::make_framebuffer(gl_, texture_)) {}
 
-    [[nodiscard]] Size size() const { return size_; }
-    [[nodiscard]] bool shows(const std::shared_ptr<const Canvas>& canvas) const { return canvas_ == canvas; }
+    [[nodiscard]] Size room() const { return room_; }
+    [[nodiscard]] bool shows(const std::shared_ptr<const Canvas>& canvas, Size size) const {
+        return canvas_ == canvas && size_ == size;
+    }
     /// Clears the picture and binds its framebuffer, for the caller to draw `canvas` into.
-    void begin(const std::shared_ptr<const Canvas>& canvas) {
+    void begin(const std::shared_ptr<const Canvas>& canvas, Size size) {
+        size_ = size;
         canvas_ = canvas;
         const auto width = static_cast<float>(size_.width), height = static_cast<float>(size_.height);
         float2 low{width, height}, high{0, 0};
@@ -51,7 +54,7 @@ public:
 private:
     gl::PassContext& context_;
     gl::Api& gl_ = context_.gl;
-    Size size_;
+    Size room_, size_;
     gl::Object texture_, framebuffer_;
     std::shared_ptr<const Canvas> canvas_;
     int left_ = 0, bottom_ = 0;  ///< Of the area that the canvas covers.
