@@ -161,10 +161,11 @@ Transform RigBuilder::last_rest_matrix() const {
 }
 
 kernels::Track RigBuilder::add_keys(const Channel& channel) {
-    const kernels::Track track{static_cast<unsigned>(rig_.key_times.size()),
-                               static_cast<unsigned>(rig_.key_values.size()),
+    // Channels mostly have the same times. Sharing those lets a warp's lanes search one cache line.
+    const auto [times, is_new] = first_times_.try_emplace(channel.times, static_cast<unsigned>(rig_.key_times.size()));
+    if (is_new) rig_.key_times.insert(rig_.key_times.end(), channel.times.begin(), channel.times.end());
+    const kernels::Track track{times->second, static_cast<unsigned>(rig_.key_values.size()),
                                static_cast<unsigned>(channel.times.size()), channel.interpolation};
-    rig_.key_times.insert(rig_.key_times.end(), channel.times.begin(), channel.times.end());
     rig_.key_values.insert(rig_.key_values.end(), channel.values.begin(), channel.values.end());
     return track;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "assets/bake/bake.h"
 
 namespace heddle::assets {
@@ -49,6 +51,7 @@ private:
     std::vector<int> rig_node_of_;  ///< By the model's node: the rig's, or -1.
     std::vector<Transform> rest_palette_;
     std::vector<Bounds> joint_bounds_;
+    std::map<std::vector<float>, unsigned> first_times_;  ///< In `Rig::key_times`.
 };
 
 }  // namespace heddle::assets
