@@ -10,14 +10,13 @@ namespace heddle::gl {
 /// only if GL is a whole ring behind, and never for the draws that read its target.
 class UploadRing {
 public:
-    explicit UploadRing(Api& gl) : gl_(gl) {}
+    UploadRing(Api& gl, std::size_t segment_bytes) : gl_(gl), segment_bytes_(segment_bytes) {}
 
     void upload(GLuint target, std::size_t offset_bytes, const void* source, std::size_t size_bytes);
 
 private:
-    static constexpr std::size_t segment_bytes = 8U << 20U;
-
     Api& gl_;
+    std::size_t segment_bytes_;
     Object buffer_;
     char* mapped_ = nullptr;
     std::array<Fence, 8> fences_;

@@ -33,10 +33,8 @@ BufferManager::BufferManager(compute::Device& device, gl::Api* gl, Mode mode, pr
     : device_(device), gl_(gl), mode_(mode), profiler_(profiler) {
     if (gl == nullptr) return;
     map_timing_ = &profiler.timing("map", TimingKind::map);
-    if (mode == Mode::shared)
-        map_timer_.emplace(*gl, device, profiler, *map_timing_);
-    else
-        ring_.emplace(*gl);
+    if (mode == Mode::shared) map_timer_.emplace(*gl, device, profiler, *map_timing_);
+    ring_.emplace(*gl, mode == Mode::shared ? 1U << 20U : 8U << 20U);  // The others send every frame through it.
 }
 
 BufferManager::~BufferManager() {
@@ -82,7 +80,8 @@ std::unique_ptr<Allocation> BufferManager::allocate(const std::string& name, std
                 return imported;
             }
         }
-        made->gl_buffer = gl::make_buffer(*gl_, name, padded);
+        made->gl_buffer =
+            gl::make_buffer(*gl_, name, padded, nullptr, size_bytes < min_staged_bytes ? GL_DYNAMIC_STORAGE_BIT : 0);
     }
     if (role == Role::graphics) return made;
     if (role != Role::compute && mode_ == Mode::shared) {
@@ -211,9 +210,8 @@ void BufferManager::write(Storage& storage, Range range, const void* data) {
     if (range.size() == 0) return;
     if (storage.address != nullptr)
         device_.upload(storage.address + range.begin, data, range.size());
-    else if (storage.allocation->imported || storage.is_borrowed)
-        gl_->CopyNamedBufferSubData(gl::make_buffer(*gl_, "a write", range.size(), data, 0).get(), storage.gl_name(), 0,
-                                    static_cast<GLintptr>(range.begin), static_cast<GLsizeiptr>(range.size()));
+    else if (storage.allocation->size_bytes >= min_staged_bytes || storage.is_borrowed)
+        ring_->upload(storage.gl_name(), range.begin, data, range.size());
     else
         gl_->NamedBufferSubData(storage.gl_name(), static_cast<GLintptr>(range.begin),
                                 static_cast<GLsizeiptr>(range.size()), data);

@@ -20,7 +20,7 @@ OitLists::OitLists(gl::PassContext& context, Size room)
       room_(room),
       capacity_(capacity_for(room)),
       heads_(gl::make_texture(gl_, "each pixel's last layer", GL_R32UI, room)),
-      nodes_(gl::make_buffer(gl_, "transparent layers", (capacity_ + 1) * node_bytes)),
+      nodes_(gl::make_buffer(gl_, "transparent layers", (capacity_ + 1) * node_bytes, nullptr, 0)),
       count_(gl::make_buffer(gl_, "the count of transparent layers", sizeof(unsigned))) {
     gl::use_nearest(gl_, heads_);
 }
