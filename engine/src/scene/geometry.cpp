@@ -1,21 +1,15 @@
 #include "scene/geometry.h"
 
-#include <string_view>
+#include "assets/bake/digest.h"
 
 namespace heddle::scene {
 
 namespace {
 
-/// `T` must have no padding.
-template <class T>
-std::size_t hash_of(const std::vector<T>& values) {
-    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
-}
-
 /// A 64-bit hash of each array that goes to the device.
 std::vector<std::size_t> hashes_of(const assets::BakedModel& baked) {
     std::vector<std::size_t> hashes;
-    const auto add = [&](const auto&... arrays) { (hashes.push_back(hash_of(arrays)), ...); };
+    const auto add = [&](const auto&... arrays) { (hashes.push_back(assets::digest_of(arrays)), ...); };
     add(baked.vertices, baked.details, baked.indices, baked.clusters.clusters, baked.clusters.vertices,
         baked.clusters.triangles);
     if (!baked.rig) return hashes;

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "assets/bake/pieces.h"
+#include "assets/bake/digest.h"
 #include "core/fields.h"
 #include "core/hash.h"
 #include "core/os/folders.h"
@@ -23,9 +23,8 @@ std::string_view bytes_of(const std::vector<T>& values) {
     return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
-/// core::Hash takes a byte at a time, which is too slow for a mesh.
-std::string digest_of(std::string_view bytes) {
-    return fmt::format("{:016x}", std::hash<std::string_view>{}(bytes));
+std::string checksum_of(std::string_view bytes) {
+    return fmt::format("{:016x}", digest_of(bytes));
 }
 
 void for_each_array(auto& model, auto& loose_indices, const auto& visit) {
@@ -74,8 +73,7 @@ LodCacheEntry::LodCacheEntry(const BakedModel& model) {
     key.add(lod_format)
         .add(fmt::format("{} {} {} {}", HEDDLE_VERSION, MESHOPTIMIZER_VERSION, model.vertices.size(),
                          model.indices.size()));
-    for (const std::string_view array : {bytes_of(model.vertices), bytes_of(model.indices), bytes_of(model.transforms)})
-        key.add(digest_of(array));
+    key.add(fmt::format("{} {} {}", digest_of(model.vertices), digest_of(model.indices), digest_of(model.transforms)));
     for (const BakedPart& part : model.parts)
         key.add(bytes_of(part.shapes))
             .add(fmt::format("{} {} {} {}", static_cast<int>(part.topology), part.first_transform, part.transform_count,
@@ -92,7 +90,7 @@ bool LodCacheEntry::restore(BakedModel& model, Progress& progress) const {
     }
     const std::string entry = os::try_read_file(file, max_bytes).value_or("");
     std::string_view rest = std::string_view(entry).substr(0, std::max<std::size_t>(entry.size(), 16) - 16);
-    if (!entry.ends_with(digest_of(rest))) return false;
+    if (!entry.ends_with(checksum_of(rest))) return false;
     std::vector<unsigned> loose;
     for_each_array(model, loose, [&](auto& values) {
         values.resize(core::load<std::size_t>(rest.data()));
@@ -118,7 +116,7 @@ void LodCacheEntry::store(const BakedModel& model) const {
     for_each_array(model, loose, [&](const auto& values) {
         entry.append(bytes_of(std::vector{values.size()})).append(bytes_of(values));
     });
-    entry += digest_of(entry);
+    entry += checksum_of(entry);
     try {
         const os::Path folder = os::make_private_folder(os::Keeping::cache, "models");
         os::write_file(folder / name_, entry, os::Durability::none);
