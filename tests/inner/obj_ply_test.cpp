@@ -166,6 +166,34 @@ TEST_F(MeshFiles, BinaryPlyStartsWhereItsHeaderEnds) {
     }
 }
 
+// Rows of one size are read in pieces, side by side. One row of another size, however late, must prevent that.
+TEST_F(MeshFiles, ALargeBinaryPlyIsReadInOrderWhateverItsFacesSizes) {
+    constexpr int count = 140'001;
+    std::vector<float> places;
+    for (int i = 0; i < count + 3; ++i)
+        places.insert(places.end(), {float(i / 2 % 1000), float(i % 2), float(i / 2000)});
+    for (const bool is_big : {false, true}) {
+        for (const bool ends_with_a_square : {false, true}) {
+            std::string file = ply(is_big ? "binary_big_endian" : "binary_little_endian",
+                                   vertices(std::to_string(count + 3)) + "element face " + std::to_string(count) +
+                                       "\nproperty uchar flags\nproperty list ushort int vertex_indices\n") +
+                               binary(places, is_big);
+            for (int i = 0; i < count; ++i) {
+                std::vector<int> corners{i, i + 1, i + 2};
+                if (ends_with_a_square && i + 1 == count) corners = {i, i + 2, i + 3, i + 1};
+                file +=
+                    char(i) + binary<std::uint16_t>({std::uint16_t(corners.size())}, is_big) + binary(corners, is_big);
+            }
+            const Mesh mesh = mesh_of(file);
+            ASSERT_EQ(mesh.indices.size(), 3U * (count + (ends_with_a_square ? 1 : 0)));
+            for (const unsigned i : {0U, 65'535U, 65'536U, 139'999U}) {
+                EXPECT_EQ(mesh.indices[3 * i + 2], i + 2);
+                EXPECT_EQ(length(mesh.positions[i] - float3{places[3 * i], places[3 * i + 1], places[3 * i + 2]}), 0);
+            }
+        }
+    }
+}
+
 TEST_F(MeshFiles, SurveysKeepTheirMillimetresAndColours) {
     const ModelData model =
         load(ply("ascii", vertices("2", "double") + "property uchar red\nproperty uchar green\nproperty uchar blue\n") +

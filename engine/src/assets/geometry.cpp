@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/large_arrays.h"
+
 namespace heddle::assets {
 namespace {
 
@@ -62,7 +64,8 @@ std::vector<float3> recentre(const std::vector<Origin>& positions, Origin& origi
     const double size = std::hypot(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
     if (std::hypot(middle[0], middle[1], middle[2]) > std::max(16 * size, 1000.0)) origin = middle;
 
-    std::vector<float3> floats(positions.size());
+    std::vector<float3> floats;
+    core::resize_large(floats, positions.size());
     std::ranges::transform(positions, floats.begin(), [&](const Origin& p) {
         return float3{static_cast<float>(p[0] - origin[0]), static_cast<float>(p[1] - origin[1]),
                       static_cast<float>(p[2] - origin[2])};
@@ -111,7 +114,8 @@ void triangulate(std::span<const unsigned> polygon, std::span<const float3> posi
 }
 
 std::vector<float3> smooth_normals(const Mesh& mesh) {
-    std::vector<float3> normals(mesh.positions.size());
+    std::vector<float3> normals;
+    core::resize_large(normals, mesh.positions.size());
     // Areas of a very small or large mesh would pass a float's range.
     const float scale = 1 / std::max(bounding_sphere(bounds_of(mesh.positions)).w, 1e-30F);
     for (std::size_t i = 0; i + 2 < mesh.indices.size(); i += 3) {

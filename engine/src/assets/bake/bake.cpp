@@ -10,6 +10,7 @@
 #include "assets/bake/vertex_pairs.h"
 #include "assets/geometry.h"
 #include "assets/poses.h"
+#include "core/large_arrays.h"
 
 namespace heddle::assets {
 namespace {
@@ -97,9 +98,9 @@ private:
         for (const auto& placements : statics) {
             for (const Placement* placement : placements) add(*placement, placement == placements[0], true);
         }
-        baked_.vertices.reserve(vertex_count_);
-        baked_.details.reserve(vertex_count_);
-        baked_.indices.reserve(indices);
+        core::reserve_large(baked_.vertices, vertex_count_);
+        core::reserve_large(baked_.details, vertex_count_);
+        core::reserve_large(baked_.indices, indices);
     }
 
     /// Lists the materials in the order in which the primitives first use them.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "assets/bake/pieces.h"
 #include "assets/obj/obj.h"
 #include "assets/ply/packed_splats.h"
 
@@ -10,6 +11,8 @@ namespace {
 
 using ply::Colors, ply::Element, ply::PropertyGroup;
 using Row = ply::File::Row;
+
+constexpr std::size_t piece_rows = 65536;
 
 class PlyReader {
 public:
@@ -60,8 +63,19 @@ private:
         }
     }
 
+    /// Calls `visit` with each row's index and the row, on all cores. `pieces` are from File::split.
+    template <class Visit>
+    void for_each_row_of(std::vector<ply::File>& pieces, const Element& element, const Visit& visit) {
+        parallel_for(pieces.size(), progress_, [&](std::size_t piece) {
+            ply::File own = std::move(pieces[piece]);  // Neighbours in the list would share a cache line.
+            for (std::size_t i = piece * piece_rows; i < std::min((piece + 1) * piece_rows, element.count); ++i)
+                visit(i, own.read_row(element));
+        });
+        progress_.report(size_ - file_.bytes_left(), size_);
+    }
+
     static unsigned to_index(double number) {
-        if (!(number >= 0 && number < 4e9) || number != std::floor(number))
+        if (!(number >= 0 && number < 4e9) || number != static_cast<unsigned>(number))
             throw Invalid(fmt::format("a face or edge uses vertex {}", number));
         return static_cast<unsigned>(number);
     }
@@ -74,14 +88,20 @@ private:
         if (!raw_positions_.empty()) throw Invalid("it has two elements of vertices");
         if (!place) return read_packed_splats(element);
         Colors colors(element);
-        raw_positions_.reserve(element.count);
-        mesh_.normals.reserve(normal ? element.count : 0);
-        for_each_row(element, [&](const Row& row) {
-            raw_positions_.push_back(place.doubles(row));
-            if (normal) mesh_.normals.push_back(normal.floats(row));
-            if (uv) mesh_.uvs.push_back({uv.floats(row).x, 1 - uv.floats(row).y});
-            colors.add(row);
-        });
+        core::resize_large(raw_positions_, element.count);
+        core::resize_large(mesh_.normals, normal ? element.count : 0);
+        core::resize_large(mesh_.uvs, uv ? element.count : 0);
+        const auto take = [&](std::size_t i, const Row& row) {
+            raw_positions_[i] = place.doubles(row);
+            if (normal) mesh_.normals[i] = normal.floats(row);
+            if (uv) mesh_.uvs[i] = {uv.floats(row).x, 1 - uv.floats(row).y};
+            colors.set(i, row);
+        };
+        std::size_t next = 0;
+        if (std::vector<ply::File> pieces = file_.split(element, piece_rows); !pieces.empty())
+            for_each_row_of(pieces, element, take);
+        else
+            for_each_row(element, [&](const Row& row) { take(next++, row); });
         mesh_.colors = colors.take();
         if (std::ranges::all_of(mesh_.normals, [](float3 n) { return dot(n, n) == 0; })) mesh_.normals = {};
     }
@@ -109,12 +129,29 @@ private:
         }
     }
 
+    /// For faces that have one number of corners, and nothing else that is used.
+    void read_plain_faces(std::vector<ply::File>& pieces, const Element& element, std::size_t indices) {
+        const std::size_t each = ply::File(pieces[0]).read_row(element).lists[indices].size();
+        require_within(element.count * each, max_indices, "corners of faces");
+        core::resize_large(corners_, element.count * each);
+        core::reserve_large(sizes_, element.count);
+        sizes_.assign(element.count, static_cast<unsigned>(each));
+        for_each_row_of(pieces, element, [&](std::size_t i, const Row& row) {
+            for (std::size_t k = 0; k < each; ++k) corners_[i * each + k] = to_index(row.lists[indices][k]);
+        });
+    }
+
     void read_faces(const Element& element) {
         const std::optional<std::size_t> indices = element.find({"vertex_indices", "vertex_index"}),
                                          uvs = element.find({"texcoord"}), texture = element.find({"texnumber"});
         if (element.count > 0 && !(indices && element.properties[*indices].count_type))
             throw Invalid("its faces have no list of vertex_indices");
         Colors colors(element);
+        if (element.name == "face" && sizes_.empty() && !uvs && !colors && file_.textures.size() <= 1) {
+            if (std::vector<ply::File> pieces = file_.split(element, piece_rows); !pieces.empty())
+                return read_plain_faces(pieces, element, *indices);
+        }
+        std::size_t next = 0;
         sizes_.reserve(std::min(element.count, file_.bytes_left() / 4));
         corners_.reserve(std::min<std::size_t>(3 * sizes_.capacity(), max_indices));
         for_each_row(element, [&](const Row& row) {
@@ -136,9 +173,9 @@ private:
                 face_textures_.push_back(number >= 0 && number < static_cast<double>(file_.textures.size())
                                              ? static_cast<unsigned>(number)
                                              : 0);
-            colors.add(row);
+            colors.set(next++, row);
         });
-        face_colors_ = colors.take();
+        if (element.name == "face") face_colors_ = colors.take();
     }
 
     void read_edges(const Element& element) {

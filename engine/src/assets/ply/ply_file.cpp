@@ -127,6 +127,29 @@ const File::Row& File::read_row(const Element& element) {
     return row_;
 }
 
+std::vector<File> File::split(const Element& element, std::size_t rows_each) {
+    if (is_text_ || element.count == 0 || element.properties.empty()) return {};
+    File sample(data_, is_swapped_);
+    const Row& first = sample.read_row(element);
+    const std::size_t row_bytes = data_.size() - sample.data_.size();
+    if (element.count > data_.size() / row_bytes) return {};
+    for (std::size_t p = 0, offset = 0; p < element.properties.size(); ++p) {
+        const Property& property = element.properties[p];
+        const std::size_t head_bytes = core::size_of(property.count_type.value_or(property.type));
+        for (std::size_t byte = offset; property.count_type && byte < offset + head_bytes; ++byte) {
+            for (std::size_t row = 1; row < element.count; ++row) {
+                if (data_[row * row_bytes + byte] != data_[byte]) return {};
+            }
+        }
+        offset += head_bytes + first.lists[p].size() * core::size_of(property.type);
+    }
+    std::vector<File> pieces;
+    for (std::size_t row = 0; row < element.count; row += rows_each)
+        pieces.push_back({data_.substr(row * row_bytes, rows_each * row_bytes), is_swapped_});
+    data_.remove_prefix(element.count * row_bytes);
+    return pieces;
+}
+
 void File::finish() {
     if (is_text_ && to_number<double>(words_.next())) throw Invalid("it has more numbers than its header declares");
     // Some writers add a line end, or pad to a word.

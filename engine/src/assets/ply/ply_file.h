@@ -35,6 +35,9 @@ public:
         std::vector<std::vector<double>> lists;
     };
     const Row& read_row(const Element& element);
+    /// Takes all of an element's rows, as files of `rows_each`, which can be read side by side. It takes nothing unless
+    /// they are binary, and each list is as long as in the first row.
+    std::vector<File> split(const Element& element, std::size_t rows_each);
     /// Throws if data is left over, which means that the header is wrong.
     void finish();
     [[nodiscard]] std::size_t bytes_left() const { return is_text_ ? words_.size() : data_.size(); }
@@ -43,6 +46,8 @@ public:
     std::vector<std::string> textures;  ///< From MeshLab's comments.
 
 private:
+    File(std::string_view rows, bool is_swapped) : is_swapped_(is_swapped), data_(rows) {}
+
     void read_header_line(Words words);
     void check_counts() const;
     double read_number(Scalar type, const Element& element);

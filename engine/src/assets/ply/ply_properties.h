@@ -5,6 +5,7 @@
 
 #include "assets/geometry.h"
 #include "assets/ply/ply_file.h"
+#include "core/large_arrays.h"
 #include "core/srgb.h"
 
 namespace heddle::assets::ply {
@@ -44,13 +45,15 @@ public:
           harmonic_(element, {{"f_dc_0"}, {"f_dc_1"}, {"f_dc_2"}}) {
         const Scalar type = plain_ ? element.properties[plain_.first()].type : Scalar::float32;
         full_ = type == Scalar::float32 || type == Scalar::float64 ? 1 : 255;
-        if (plain_ || harmonic_) values_.reserve(std::min(element.count, max_vertices));
+        if (*this) require_within(element.count, max_vertices, "colours");
+        if (*this) core::resize_large(values_, element.count);
     }
 
-    void add(const File::Row& row) {
-        if (plain_ || harmonic_)
-            values_.push_back(with_w(
-                plain_ ? plain_.floats(row) : lower(harmonic_.floats(row) * 0.2821F + 0.5F, float3{1, 1, 1}), 1));
+    explicit operator bool() const { return plain_ || harmonic_; }
+    void set(std::size_t i, const File::Row& row) {
+        if (*this)
+            values_[i] =
+                with_w(plain_ ? plain_.floats(row) : lower(harmonic_.floats(row) * 0.2821F + 0.5F, float3{1, 1, 1}), 1);
     }
 
     /// Floats may run to 255, and integers to 65535, so the largest value tells the scale.

@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "core/large_arrays.h"
 #include "core/os/descriptor.h"
 #include "core/text.h"
 
@@ -104,7 +105,7 @@ std::string read_file(const Path& path, std::size_t limit_bytes) {
     require_small(static_cast<std::size_t>(status.st_size));
 
     std::string bytes;
-    bytes.reserve(static_cast<std::size_t>(status.st_size));
+    core::reserve_large(bytes, static_cast<std::size_t>(status.st_size));
     std::array<char, 65536> block;
     for (;;) {
         const ssize_t got = ::read(file.get(), block.data(), block.size());

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <mutex>
 #include <random>
 
@@ -146,6 +147,12 @@ void* allocate_pages(std::size_t size_bytes) {
 
 void* reserve_pages(std::size_t size_bytes) {
     return map_pages(size_bytes, MAP_NORESERVE, MADV_NOHUGEPAGE, sparse_zone);
+}
+
+void prefer_huge_pages(void* memory, std::size_t size_bytes) {
+    constexpr std::size_t huge_bytes = 2U << 20U;
+    if (std::align(huge_bytes, huge_bytes, memory, size_bytes) != nullptr)
+        ::madvise(memory, size_bytes / huge_bytes * huge_bytes, MADV_HUGEPAGE);
 }
 
 void free_pages(void* pages, std::size_t size_bytes) {

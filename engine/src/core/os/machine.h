@@ -42,6 +42,8 @@ void* allocate_pages(std::size_t size_bytes);
 /// The same, for sparsely used memory: it reserves no swap, and takes no huge pages.
 void* reserve_pages(std::size_t size_bytes);
 void free_pages(void* pages, std::size_t size_bytes);
+/// A hint, for the whole huge pages within any memory.
+void prefer_huge_pages(void* memory, std::size_t size_bytes);
 
 struct Mapping {
     std::span<std::byte> bytes;
