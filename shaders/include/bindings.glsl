@@ -18,7 +18,8 @@ const int visible_unit = 22, part_transforms_unit = 23;
 const int palette_unit = 24, joints_unit = 25, weights_unit = 26, character_of_unit = 27;
 const int cluster_entries_unit = 24, indices_unit = 25, vertices_unit = 26, vertex_details_unit = 27;
 
-const int light_shadow_maps_unit = 28, transmittance_unit = 29, texture_unit_count = 30;
+const int light_shadow_maps_unit = 28, transmittance_unit = 29;
+const int second_transforms_unit = 30, third_transforms_unit = 31, texture_unit_count = 32;
 
 const int target_image = 0, oit_heads_image = 1, lobes_image = 1, sums_image = 1, transmittance_image = 2,
           image_unit_count = 3;

@@ -33,7 +33,7 @@ Placed place_vertex(out uvec4 vertex) {
     p.draw.part = fetch_transform(part_transforms, p.draw.first_copy + gl_InstanceID - entry * p.draw.copies);
 #endif
     p.object = int(texelFetch(visible, gl_BaseInstanceARB + entry).x);
-    p.transform = fetch_transform(transforms, p.object);
+    p.transform = transform_of(p.object);
     vertex = rest_vertex;
 #ifdef SKINS
     p.draw.part = blend_joints(p.object, gl_VertexID - p.draw.first_rest_vertex);

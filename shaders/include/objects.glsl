@@ -1,6 +1,7 @@
 // The buffers that objects are drawn from, and the functions that turn a vertex into world-space attributes.
 #include "draw_flags.glsl"
 #include "frame.glsl"
+#include "transforms.glsl"
 #include "vertex.glsl"
 
 // What one indirect draw needs besides its command. engine/src/visibility/draw_list.h asserts the layout.
@@ -15,15 +16,10 @@ struct Draw {
 };
 layout(std430, binding = draws_block) readonly buffer Draws { Draw draws[]; };
 
-layout(binding = transforms_unit) uniform samplerBuffer transforms;
 layout(binding = tints_unit) uniform samplerBuffer tints;
 layout(binding = first_skinned_unit) uniform usamplerBuffer first_skinned;
 layout(binding = skinned_unit) uniform usamplerBuffer skinned;
 layout(binding = part_transforms_unit) uniform samplerBuffer part_transforms;
-
-mat3x4 fetch_transform(samplerBuffer pool, int index) {
-    return mat3x4(texelFetch(pool, 3 * index), texelFetch(pool, 3 * index + 1), texelFetch(pool, 3 * index + 2));
-}
 
 // One instance: a draw, whose `part` is that of this copy, and the object with its transform.
 struct Placed {

@@ -2,16 +2,15 @@
 // transforms, which kernels wrote. One thread does one light.
 #define WRITES_LIGHTS
 #include "../include/lights.glsl"
+#include "../include/transforms.glsl"
 
 layout(local_size_x = 64) in;
-layout(binding = transforms_unit) uniform samplerBuffer transforms;
 
 void main() {
     int i = int(gl_GlobalInvocationID.x);
     if (i >= frame.light_count || lights[i].anchor < 0) return;
     Light light = lights[i];
-    mat3x4 to_world = mat3x4(texelFetch(transforms, 3 * light.anchor), texelFetch(transforms, 3 * light.anchor + 1),
-                             texelFetch(transforms, 3 * light.anchor + 2));
+    mat3x4 to_world = transform_of(light.anchor);
     // A carrier with no transform, or with no size, puts its light out.
     if (isnan(to_world[0].x) || determinant(mat3(to_world)) == 0.0) {
         light.intensity = vec3(0.0);

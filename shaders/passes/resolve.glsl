@@ -37,7 +37,7 @@ void main() {
     if (!is_id(texel)) return;
 
     ivec4 entry = ivec4(texelFetch(entries, int(texel.y >> 7)));
-    Placed p = Placed(draws[entry.w], entry.x, fetch_transform(transforms, entry.x));
+    Placed p = Placed(draws[entry.w], entry.x, transform_of(entry.x));
     p.draw.part = fetch_transform(part_transforms, entry.z);
     int first = int(clusters[3 * entry.y + 2].z + 3u * (texel.y & 127u));
     Corner a = fetch_corner(p, first), b = fetch_corner(p, first + 1), c = fetch_corner(p, first + 2);

@@ -1,4 +1,4 @@
-// Allocation of buffers, and the host's access to them. phases.cpp has the rest of BufferManager.
+// Allocation of buffers, and the host's access to them. phases.cpp and pages.cpp have the rest of BufferManager.
 #include "interop/buffer_manager.h"
 
 #include <fmt/core.h>
@@ -155,9 +155,14 @@ void BufferManager::reserve(Storage& storage, std::size_t size_bytes, std::size_
     if (size_bytes <= held) return;
     // Small buffers double. Large ones take a quarter more, and only what the device can easily spare.
     const std::size_t spare = held < (64U << 20U) ? held : std::min(held / 4, device_.free_bytes() / 16);
+    if (storage.role == Role::to_gl && storage.page_bytes > 0 && size_bytes > storage.page_bytes) start_pages(storage);
+    if (!storage.pages.empty()) limit_bytes = std::min(limit_bytes, max_pages * storage.page_bytes);
+    const std::size_t drawn_limit = storage.page_bytes > 0 ? storage.page_bytes : max_drawn_bytes;
     const std::size_t roomy =
-        std::min({held + spare, limit_bytes, storage.role == Role::compute ? limit_bytes : max_drawn_bytes});
-    reallocate(storage, std::max(size_bytes, roomy / storage.element_bytes * storage.element_bytes));
+        std::min({held + spare, limit_bytes, storage.role == Role::compute ? limit_bytes : drawn_limit});
+    const std::size_t grown = std::max(size_bytes, roomy / storage.element_bytes * storage.element_bytes);
+    if (!storage.pages.empty()) fit_pages(storage, grown);
+    reallocate(storage, grown);
 }
 
 void BufferManager::trim(Storage& storage) {
@@ -165,6 +170,7 @@ void BufferManager::trim(Storage& storage) {
     if (4 * storage.used_bytes + min_saving_bytes >= storage.allocation->size_bytes) return;
     try {
         reallocate(storage, 2 * storage.used_bytes);
+        if (!storage.pages.empty()) fit_pages(storage, 2 * storage.used_bytes);
     } catch (const Error& error) {
         if (error.blame() != Blame::input) throw;
     }

@@ -22,6 +22,8 @@ class BufferManager : core::NonCopyable {
 public:
     /// A shared buffer of 2 GiB maps with the wrong size, so none that GL sees is that large, in any mode.
     static constexpr std::size_t max_drawn_bytes = std::size_t{2047} << 20U;
+    /// See Storage::page_bytes.
+    static constexpr std::size_t max_pages = 3;
 
     /// `gl` is null for an engine with no GL, where every buffer is for compute.
     BufferManager(compute::Device& device, gl::Api* gl, Mode mode, profile::Profiler& profiler);
@@ -64,6 +66,7 @@ public:
         begin_phase(kind);
         try {
             kernels();
+            for (std::size_t i = 0; kind == Phase::eager && i < all_.size(); ++i) update_pages(*all_[i]);
         } catch (...) {
             abandon_phase();
             throw;
@@ -103,6 +106,9 @@ public:
 private:
     std::unique_ptr<Allocation> allocate(const std::string& name, std::size_t size_bytes, Role role);
     void reallocate(Storage& storage, std::size_t size_bytes);
+    void start_pages(Storage& storage);
+    void fit_pages(Storage& storage, std::size_t size_bytes);
+    void update_pages(const Storage& storage);
     void begin_phase(Phase kind);
     void end_phase(Phase kind);
     void check_borrowed_buffers() const;

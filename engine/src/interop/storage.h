@@ -53,6 +53,11 @@ struct BufferState {
     std::shared_ptr<interop::Ranges> write_log;  ///< If set, every write is added to it. Its owner clears it.
     std::size_t copy_limit_bytes = ~std::size_t{0};  ///< See BufferManager::limit_copies.
 
+    /// If this is not zero, a buffer for GL may grow past it. It then becomes one for compute, and GL reads `pages` of
+    /// this size, which take copies of what is written to it.
+    std::size_t page_bytes = 0;
+    std::vector<std::shared_ptr<BufferState>> pages;
+
     /// If `buffer` is set, an `unsigned` in it counts the elements that GL reads, and only those are copied.
     struct {
         const BufferState* buffer = nullptr;

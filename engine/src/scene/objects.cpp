@@ -24,6 +24,7 @@ Objects::Objects(interop::BufferManager& buffers, compute::Kernels& kernels, Mat
       kernels_(kernels) {
     for (interop::Storage* pool : {&transforms.storage(), &tints.storage(), &states.storage()})
         pool->write_log = std::make_shared<interop::Ranges>();
+    transforms.storage().page_bytes = page_objects * sizeof(Transform);
 }
 
 std::shared_ptr<detail::ModelState> Objects::add_model(const assets::BakedModel& baked) {

@@ -19,7 +19,9 @@ public:
                     coarsest_vertices = 0;  ///< To skin every character, at either end of its LODs.
     };
 
-    static constexpr std::size_t max_count = interop::BufferManager::max_drawn_bytes / sizeof(Transform);
+    /// GL reads the transforms from up to three buffers. See shaders/include/transforms.glsl.
+    static constexpr std::size_t page_objects = interop::BufferManager::max_drawn_bytes / sizeof(Transform),
+                                 max_count = interop::BufferManager::max_pages * page_objects;
 
     Objects(interop::BufferManager& buffers, compute::Kernels& kernels, MaterialTable& material_table);
 

@@ -23,7 +23,10 @@ Instances World::add(const std::shared_ptr<detail::ModelState>& held, std::size_
     const detail::ModelState& model = *held;
     const std::string what = fmt::format("{} copies of the model", count);
     const auto copies = static_cast<double>(count);
-    const std::size_t compute_each = Districts::bytes_each + Culler::bytes_each + scene::Characters::bytes_each(model);
+    const std::size_t first = objects.place_for(count);
+    const bool is_paged = count > scene::Objects::page_objects - std::min(first, scene::Objects::page_objects);
+    const std::size_t compute_each = (is_paged ? sizeof(Transform) : 0) + Districts::bytes_each + Culler::bytes_each +
+                                     scene::Characters::bytes_each(model);
     const std::size_t drawn_each = sizeof(Transform) + sizeof(uchar4) + Culler::bytes_each;
     const std::size_t pool = std::min(skinned.size_with(objects, model, count), SkinnedPool::max_size);
     buffers_.require_room(copies * static_cast<double>(compute_each) + scene::CountingSort::bytes_for(count, 0),
@@ -31,8 +34,12 @@ Instances World::add(const std::shared_ptr<detail::ModelState>& held, std::size_
                               static_cast<double>((pool - std::min(pool, skinned.vertices.size())) * sizeof(Vertex)),
                           what);
 
-    const std::size_t first = objects.place_for(count);
-    std::size_t max_count = scene::Objects::max_count - first;
+    // An object's rank in its list shares 32 bits with the list's number.
+    std::size_t max_count = (std::size_t{1} << 32U) / kernels::CullResult::count;
+    if (objects.totals().objects + std::min(count, max_count) >= max_count) {
+        for (const scene::Batch* batch : model.batches) max_count -= batch->object_count;
+    }
+    max_count = std::min(max_count, scene::Objects::max_count - first);
     if (const scene::DeviceRig* rig = model.rig())
         max_count = std::min(max_count, 0x7FFFFFFFU / std::max({rig->nodes.size(), rig->joints.size(),
                                                                 4 * rig->weight_groups.size(), model.lods.size()}));
@@ -42,8 +49,8 @@ Instances World::add(const std::shared_ptr<detail::ModelState>& held, std::size_
         max_count = std::min<std::size_t>(max_count, 0x7FFFFFFFU / part.transform_count);
     if (count > max_count)
         throw Error(Blame::input, "make room for " + what,
-                    "a scene's transforms must stay under 2 GiB, as must its characters' vertices at their coarsest, "
-                    "and a model's joints and parts under 2^31 in all",
+                    "a scene has at most 134 million objects, and 67 million of one model. Its characters' vertices "
+                    "must stay under 2 GiB at their coarsest, and a model's joints and parts under 2^31 in all",
                     fmt::format("Ask for at most {}.", max_count));
 
     // Room that is left over after a failure does no harm.

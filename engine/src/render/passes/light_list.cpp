@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "render/transforms.h"
+
 namespace heddle::render {
 namespace {
 
@@ -64,8 +66,8 @@ void LightList::upload(std::span<const scene::FrameLight> lights, float3 eye, fl
     const auto attached =
         std::ranges::find_if(lights, [](const scene::FrameLight& each) { return each.anchor != nullptr; });
     if (attached == lights.end()) return;
-    context_.use("attach_lights.glsl");
-    context_.bind_buffer(gl::slot::transforms_unit, GL_RGBA32F, attached->anchor->pool().gl_name());
+    context_.use("attach_lights.glsl", defines_for(attached->anchor->pool()));
+    bind_transforms(context_, attached->anchor->pool());
     bind();
     gl_.DispatchCompute(static_cast<GLuint>((count_ + group_size - 1) / group_size), 1, 1);
     gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);

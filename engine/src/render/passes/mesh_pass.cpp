@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/raster/raster_args.h"
+#include "render/transforms.h"
 #include "scene/shadow_view.h"
 
 namespace heddle::render {
@@ -34,6 +35,7 @@ void MeshPass::prepare(const visibility::World& world, std::string_view defines,
     }
     defines_.assign(materials.defines()).append(world.draws.has_had_copies ? "#define HAS_COPIES\n" : "");
     defines_.append(world.draws.has_had_points ? "#define HAS_POINTS\n" : "").append(defines);
+    defines_.append(defines_for(world.objects.transforms));
     point_scale_ = point_scale;
 }
 
@@ -67,7 +69,7 @@ void MeshPass::bind_objects() const {
     gl_.VertexArrayVertexBuffer(array, details, objects.geometry.details.gl_name(), 0, sizeof(assets::VertexDetail));
     gl_.VertexArrayElementBuffer(array, objects.geometry.indices.gl_name());
 
-    context_.bind_buffer(gl::slot::transforms_unit, GL_RGBA32F, objects.transforms.gl_name());
+    bind_transforms(context_, objects.transforms);
     context_.bind_buffer(gl::slot::tints_unit, GL_RGBA8, objects.tints.gl_name());
     context_.bind_buffer(gl::slot::first_skinned_unit, GL_R32UI, world_->skinned.first_skinned.gl_name());
     context_.bind_buffer(gl::slot::skinned_unit, GL_RGBA32UI, world_->skinned.vertices.gl_name());
