@@ -22,8 +22,15 @@ __device__ inline NodePose sample_node(const AnimateArgs& a, int clip, float tim
     if (!is_a_clip(a, clip)) return {node.translation, node.rotation, node.scale, false};
     const unsigned first = (static_cast<unsigned>(clip) * a.nodes.size + n) * 3;
     const Track t_keys = a.tracks[first], r_keys = a.tracks[first + 1], s_keys = a.tracks[first + 2];
-    return {sample(a, t_keys, time, node.translation, false), sample(a, r_keys, time, node.rotation, true),
-            sample(a, s_keys, time, node.scale, false), t_keys.key_count + r_keys.key_count + s_keys.key_count > 0};
+    // A node's tracks nearly always share their times, and then one search serves all three.
+    const KeyPlace place = locate(a, r_keys, time);
+    const auto place_in = [&](const Track& keys) {
+        return keys.first_time == r_keys.first_time && keys.key_count == r_keys.key_count ? place
+                                                                                          : locate(a, keys, time);
+    };
+    return {sample(a, t_keys, place_in(t_keys), node.translation, false), sample(a, r_keys, place, node.rotation, true),
+            sample(a, s_keys, place_in(s_keys), node.scale, false),
+            t_keys.key_count + r_keys.key_count + s_keys.key_count > 0};
 }
 
 /// A node's transform relative to its parent. Blending matrices would shrink limbs, so clips are blended first.
