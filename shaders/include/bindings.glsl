@@ -21,8 +21,8 @@ const int cluster_entries_unit = 24, indices_unit = 25, vertices_unit = 26, vert
 const int light_shadow_maps_unit = 28, transmittance_unit = 29;
 const int second_transforms_unit = 30, third_transforms_unit = 31, texture_unit_count = 32;
 
-const int target_image = 0, oit_heads_image = 1, lobes_image = 1, sums_image = 1, transmittance_image = 2,
-          image_unit_count = 3;
+const int target_image = 0, oit_heads_image = 1, lobes_image = 1, sums_image = 1, depth_image = 1,
+          transmittance_image = 2, image_unit_count = 3;
 const int frame_block = 0, point_material_block = 1, uniform_block_count = 2;
 // `output_block` is a buffer that a pass fills for kernels, or for later passes.
 const int draws_block = 0, materials_block = 1, oit_layers_block = 2, output_block = 2, clusters_block = 3;

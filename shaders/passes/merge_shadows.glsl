@@ -1,5 +1,6 @@
 // Merges GL's shadow map and those that kernels drew, for one shadow view, keeping the depth nearer to the light.
 #include "../include/bindings.glsl"
+#include "../include/overflow.glsl"
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(
     location = 0) uniform ivec4 first;  // The corner of the part that is used, the layer, and the view's first texel.
@@ -17,5 +18,6 @@ void main() {
 #ifdef HAS_SECOND
     by_kernels = max(by_kernels, texelFetch(second, at).x);
 #endif
-    imageStore(merged, texel, vec4(max(texelFetch(shadow_maps, texel, 0).x, by_kernels)));
+    float by_gl = has_gl_drawn() ? texelFetch(shadow_maps, texel, 0).x : 0.0;
+    imageStore(merged, texel, vec4(max(by_gl, by_kernels)));
 }

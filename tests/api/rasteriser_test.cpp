@@ -233,6 +233,22 @@ TEST_P(Rasteriser, AFullListIsReportedAndGrownAndNoFrameIsWrong) {
     engine.reset();
 }
 
+// While kernels draw everything, GL's depth buffer and shadow maps are not even cleared.
+TEST_P(Rasteriser, NothingThatGlDrewEarlierShowsAgain) {
+    for (const std::size_t room : {1U << 20U, 5U}) {
+        EngineOptions options = support::options_for(GetParam(), Display::headless);
+        options.first_cluster_room = room;
+        engine = std::make_unique<Engine>(options);
+        engine->set_lod(false);
+        add_hills();
+        const Image without = draw_by(Raster::gl);
+        const Instances wall = add(support::square({.double_sided = true}), {make_transform({0, 1, 1})});
+        EXPECT_GT(count_differences(without, draw(), 8), 160 * 120 / 4);
+        engine->remove(wall);
+        EXPECT_LT(count_differences(without, draw_by(Raster::compute), 8), 160 * 120 / 50) << room;
+    }
+}
+
 TEST_P(Rasteriser, AutoMeasuresBothPathsWithoutChangingThePicture) {
     add({sheet(300, 300, [](float u, float v) { return float3{6 * u - 3, 6 * v - 3, u * v}; }), glowing({0, 1, 0})});
     const Image by_gl = draw_by(Raster::gl);

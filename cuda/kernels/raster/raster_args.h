@@ -45,6 +45,7 @@ struct RasterTotals {
     /// The draw count of GL's fallback. It is large if a list overflowed, and GL then draws every triangle itself.
     unsigned redraws;
     unsigned entries, first_entry;  ///< The entries wanted, even past the list's end, and this pass's first.
+    unsigned clear[4];              ///< GL's DrawArraysIndirectCommand for the triangle that then clears its depth.
     unsigned long long jobs;        ///< The count of jobs in the top 24 bits, and of their clusters below.
 
     [[nodiscard]] HEDDLE_FN unsigned job_count() const { return static_cast<unsigned>(jobs >> 40U); }
@@ -62,7 +63,11 @@ struct ClusterScene {
     Span<RasterTotals> totals;
     Span<LargeList> large_lists;  ///< By view.
 
-    HEDDLE_FN void leave_all_to_gl() const { totals[0].redraws = 0x7FFFFFFFU; }
+    HEDDLE_FN void leave_all_to_gl() const {
+        totals[0].redraws = 0x7FFFFFFFU;
+        totals[0].clear[0] = 3;
+        totals[0].clear[1] = 1;
+    }
 };
 
 /// The arguments of clusters.cu: draw commands in, and `entries` out.

@@ -185,7 +185,7 @@ Image Engine::screenshot(const ScreenshotOptions& options) {
     prepare_screenshot(state());
     // With margins, the layers were drawn on a copy of the picture.
     if (const render::Renderer& renderer = *state().display.renderer;
-        renderer.screen && !options.overlay && options.size == Size{0, 0}) {
+        renderer.has_margins && !options.overlay && options.size == Size{0, 0}) {
         const auto guard = state().guard_gl_state();
         return with_straight_alpha(renderer.picture().read_pixels(state().context->api()), state().scene);
     }

@@ -20,11 +20,12 @@ void DrawSteps::bind_target(const gl::Object& framebuffer, bool uses_depth) {
     gl_.Viewport(0, 0, targets_.size.width, targets_.size.height);
     (uses_depth ? gl_.Enable : gl_.Disable)(GL_DEPTH_TEST);
     gl_.DepthMask(GL_TRUE);
+    if (uses_depth) render::restore_depth_buffer(context_, targets_);
 }
 
 void DrawSteps::draw_drawables(Stage stage, const scene::View& view) {
     for (const scene::Drawable* drawable : plan_.drawables) {
-        if (drawable->is_drawn_in(stage)) drawable->draw(context_, stage, view, {targets_.shown, targets_.depth});
+        if (drawable->is_drawn_in(stage)) drawable->draw(context_, stage, view, {targets_.shown, targets_.depth()});
     }
 }
 
@@ -69,15 +70,27 @@ render::ShadowMaps& DrawSteps::maps_for(const scene::View& view) {
     return *maps;
 }
 
+const visibility::Rasteriser* DrawSteps::sole_shadow_rasteriser() const {
+    return plan_.kernels_hold_depth && !renderer_.meshes->has_casters_for_gl() && !plan_.has(Stage::shadow_maps) &&
+                   !plan_.points.leaves_to_gl(&PointBatch::casts_shadow)
+               ? plan_.rasteriser
+               : nullptr;
+}
+
 void DrawSteps::shadow_maps(CullPass pass) {
     const std::span views = pass == CullPass::late ? plan_.main_views() : plan_.views;
     if (views.size() == 1) return;
-    const bool has_other_casters = plan_.has(Stage::shadow_maps) || plan_.find(&PointBatch::casts_shadow) != nullptr;
+    const bool has_other_casters =
+        plan_.has(Stage::shadow_maps) || plan_.points.leaves_to_gl(&PointBatch::casts_shadow);
+    const visibility::Rasteriser* sole = sole_shadow_rasteriser();
     timer_.time("shadows", [&] {
         bool are_objects_bound = false;
         for (std::size_t i = 1; i < views.size(); ++i) {
-            if (!plan_.draws(views[i])) continue;
-            maps_for(views[i]).draw(views[i], pass == CullPass::late, [&] {
+            render::MeshPass::Selection selected = selection(pass);
+            selected.is_last = selected.is_last || views[i].is_local();  // A lamp's view has no late pass.
+            if (!plan_.draws(views[i]) || (sole != nullptr && !selected.is_last)) continue;
+            maps_for(views[i]).draw(views[i], pass == CullPass::late || sole != nullptr, [&] {
+                if (sole != nullptr) render::clear_on_overflow(context_, *sole);
                 // These share the objects' texture units. With a hundred views, binding those again for each is slow.
                 if (pass == CullPass::early && has_other_casters) {
                     draw_drawables(Stage::shadow_maps, views[i]);
@@ -86,8 +99,6 @@ void DrawSteps::shadow_maps(CullPass pass) {
                 }
                 if (plan_.world == nullptr) return;
                 if (!std::exchange(are_objects_bound, true)) renderer_.meshes->bind_objects();
-                render::MeshPass::Selection selected = selection(pass);
-                selected.is_last = selected.is_last || views[i].is_local();  // A lamp's view has no late pass.
                 renderer_.meshes->draw_shadow(views[i], i, selected);
             });
         }
@@ -100,9 +111,11 @@ void DrawSteps::merge_shadow_maps() {
     if (plan_.sphere_shadows != nullptr) sources.push_back(plan_.sphere_shadows->depths.gl_name());
     if (!sources.empty() && plan_.views.size() > 1) {
         timer_.time("merge shadows", [&] {
+            const visibility::Rasteriser* sole = sole_shadow_rasteriser();
             const std::vector<std::size_t> firsts = scene::first_texels(plan_.views);
             for (std::size_t i = 1; i < plan_.views.size(); ++i) {
-                if (plan_.draws(plan_.views[i])) maps_for(plan_.views[i]).merge(plan_.views[i], firsts[i], sources);
+                if (plan_.draws(plan_.views[i]))
+                    maps_for(plan_.views[i]).merge(plan_.views[i], firsts[i], sources, sole);
             }
             gl_.MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
         });
@@ -111,9 +124,13 @@ void DrawSteps::merge_shadow_maps() {
 }
 
 void DrawSteps::gbuffer(CullPass pass) {
+    targets_.is_depth_merged = false;
+    if (plan_.kernels_hold_depth && !plan_.is_last(pass)) return;
     timer_.time("meshes", [&] {
         bind_target(targets_.gbuffer_framebuffer, true);
-        if (pass == CullPass::early) {
+        if (plan_.kernels_hold_depth) {
+            render::clear_on_overflow(context_, *plan_.rasteriser);
+        } else if (pass == CullPass::early) {
             // Only depth is cleared, and says which pixels have a surface.
             constexpr float farthest = 0;
             gl_.ClearNamedFramebufferfv(targets_.gbuffer_framebuffer.get(), GL_DEPTH, 0, &farthest);
@@ -139,7 +156,8 @@ void DrawSteps::resolve_visibility_buffer() {
     if (plan_.rasteriser == nullptr) return;
     const visibility::Rasteriser& rasteriser = *plan_.rasteriser;
     timer_.time("merge triangles", [&] {
-        renderer_.merge.merge("merge_visibility.glsl", rasteriser.visibility_buffer.gl_name(), targets_);
+        render::merge_pixels(context_, targets_, "merge_visibility.glsl", rasteriser.visibility_buffer.gl_name(),
+                             plan_.kernels_hold_depth ? &rasteriser : nullptr);
     });
     timer_.time("resolve", [&] {
         renderer_.visibility.resolve(rasteriser, *renderer_.meshes, plan_.world->objects.geometry, targets_);
@@ -149,10 +167,12 @@ void DrawSteps::resolve_visibility_buffer() {
 void DrawSteps::solid_points() {
     if (!plan_.points.splats_models && plan_.find(&PointBatch::is_solid) == nullptr) return;
     timer_.time("solid points", [&] {
-        bind_target(targets_.gbuffer_framebuffer, true);
-        renderer_.points.draw_spheres(plan_.points.batches);
+        if (plan_.points.leaves_to_gl(&PointBatch::is_solid)) {
+            bind_target(targets_.gbuffer_framebuffer, true);
+            renderer_.points.draw_spheres(plan_.points.batches);
+        }
         if (plan_.points.splats_solids())
-            renderer_.merge.merge("splatted_solids.glsl", plan_.splatter->solids->gl_name(), targets_);
+            render::merge_pixels(context_, targets_, "splatted_solids.glsl", plan_.splatter->solids->gl_name());
     });
 }
 
@@ -213,11 +233,11 @@ void DrawSteps::transparency() {
         if (settings_.showing() == Showing::wireframe) gl_.PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
         if (plan_.world != nullptr) renderer_.meshes->draw_blended(lighting());
         gl_.PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
-        renderer_.points.draw_sprites(plan_.points.batches, targets_.depth, true);
+        renderer_.points.draw_sprites(plan_.points.batches, targets_.depth(), true);
     };
     timer_.time("transparency", [&] {
         bind_target(targets_.hdr_framebuffer, true);
-        if (!has_lists) return renderer_.points.draw_sprites(plan_.points.batches, targets_.depth, false);
+        if (!has_lists) return renderer_.points.draw_sprites(plan_.points.batches, targets_.depth(), false);
         renderer_.oit->draw(targets_.hdr, targets_.size, std::cref(draw_fragments),
                             {has(scene::Shading::glass), plan_.find(&PointBatch::is_additive) != nullptr});
     });
@@ -226,9 +246,12 @@ void DrawSteps::transparency() {
 void DrawSteps::additive_points() {
     if (plan_.find(&PointBatch::is_additive) == nullptr) return;
     timer_.time("points", [&] {
-        bind_target(targets_.hdr_framebuffer, true);
-        renderer_.points.draw_additive(plan_.points.batches, targets_.depth,
-                                       !plan_.is_trial && uses_lists() ? &renderer_.oit->transmittances() : nullptr);
+        if (plan_.points.leaves_to_gl(&PointBatch::is_additive)) {
+            bind_target(targets_.hdr_framebuffer, true);
+            renderer_.points.draw_additive(
+                plan_.points.batches, targets_.depth(),
+                !plan_.is_trial && uses_lists() ? &renderer_.oit->transmittances() : nullptr);
+        }
         if (plan_.points.splats_glow()) render::add_splatted_glow(context_, targets_, *plan_.splatter);
     });
 }
@@ -271,7 +294,7 @@ void DrawSteps::volumes() {
     std::ranges::stable_sort(sorted, {}, [&](auto* each) { return -length(each->look().center - plan_.camera.eye); });
     timer_.time("volumes", [&] {
         for (const fields::Drawing* volume : sorted)
-            volume->draw(context_, Stage::volumes, plan_.views[0], {targets_.shown, targets_.depth});
+            volume->draw(context_, Stage::volumes, plan_.views[0], {targets_.shown, targets_.depth()});
     });
 }
 
@@ -282,7 +305,7 @@ void DrawSteps::images() {
         uchar4 behind = scene_.background.value_or(uchar4{0, 0, 0, 255});
         behind = behind.w > 0 ? uchar4{behind.x, behind.y, behind.z, 255} : uchar4{};
         gl_.ClearTexImage(targets_.shown.get(), 0, GL_RGBA, GL_UNSIGNED_BYTE, &behind);
-        if (plan_.host != nullptr) gl_.ClearTexImage(targets_.depth.get(), 0, GL_DEPTH_COMPONENT, GL_FLOAT, nullptr);
+        if (plan_.host != nullptr) gl_.ClearTexImage(targets_.depth().get(), 0, GL_DEPTH_COMPONENT, GL_FLOAT, nullptr);
         draw_drawables(Stage::over_picture, plan_.views[0]);
         bind_target(targets_.shown_framebuffer, false);
         draw_drawables(Stage::over_images, plan_.views[0]);
@@ -310,9 +333,9 @@ void DrawSteps::annotations(HudList& hud) {
 }
 
 void DrawSteps::ui(const Canvas& canvas, int2 corner) {
-    if (canvas.batches.empty() && !renderer_.screen) return;
+    if (canvas.batches.empty() && !renderer_.has_margins) return;
     timer_.time("overlay", [&] {
-        if (!renderer_.screen || renderer_.screen->take(gl_, renderer_.picture(), corner, canvas))
+        if (!renderer_.has_margins || renderer_.screen->take(gl_, renderer_.picture(), corner, canvas))
             renderer_.canvas.draw(canvas, renderer_.display());
     });
 }

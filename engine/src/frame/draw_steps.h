@@ -66,6 +66,8 @@ public:
 private:
     void upload_uniforms();
     void bind_target(const gl::Object& framebuffer, bool uses_depth);
+    /// The rasteriser if it draws every shadow, but for those that the splatter does.
+    [[nodiscard]] const visibility::Rasteriser* sole_shadow_rasteriser() const;
     render::ShadowMaps& maps_for(const scene::View& view);
     void draw_drawables(scene::Drawable::Stage stage, const scene::View& view);
     [[nodiscard]] render::MeshPass::Selection selection(CullPass pass) const;
@@ -82,7 +84,7 @@ private:
     gl::PassContext& context_ = renderer_.context;
     gl::Api& gl_ = context_.gl;
     gl::PassTimer& timer_ = renderer_.timer;
-    const render::Targets& targets_ = renderer_.targets;
+    render::Targets& targets_ = renderer_.targets;
     const render::Settings& settings_ = renderer_.settings;
 };
 

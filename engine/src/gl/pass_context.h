@@ -45,6 +45,12 @@ public:
         gl.BindVertexArray(no_attributes_.get());
         index_buffer != 0 ? gl.DrawElements(mode, count, GL_UNSIGNED_INT, nullptr) : gl.DrawArrays(mode, 0, count);
     }
+    /// The same for triangles, by the DrawArraysIndirectCommand at that place.
+    void draw_indirect(GLuint buffer, std::size_t offset_bytes) const {
+        gl.BindVertexArray(no_attributes_.get());
+        gl.BindBuffer(GL_DRAW_INDIRECT_BUFFER, buffer);
+        gl.DrawArraysIndirect(GL_TRIANGLES, as_offset(offset_bytes));
+    }
     void draw_full_screen() const { draw(GL_TRIANGLES, 3); }
     /// Runs the current compute shader for each pixel, with one level of `target` as its image.
     void fill(const Object& target, GLenum access, GLenum format, Size size, int level = 0) const {

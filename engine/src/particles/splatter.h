@@ -15,6 +15,9 @@ struct PointWork {
     [[nodiscard]] bool splats(bool (PointBatch::*is_of_kind)() const) const {
         return std::ranges::any_of(batches, [&](const PointBatch& c) { return c.is_splatted && (c.*is_of_kind)(); });
     }
+    [[nodiscard]] bool leaves_to_gl(bool (PointBatch::*is_of_kind)() const) const {
+        return std::ranges::any_of(batches, [&](const PointBatch& c) { return !c.is_splatted && (c.*is_of_kind)(); });
+    }
     [[nodiscard]] bool splats_solids() const { return splats_models || splats(&PointBatch::is_solid); }
     [[nodiscard]] bool splats_liquid() const { return splats(&PointBatch::is_liquid); }
     [[nodiscard]] bool splats_glow() const { return splats(&PointBatch::is_plain_glow); }

@@ -5,7 +5,6 @@
 #include "render/passes/effect_pass.h"
 #include "render/passes/host_pass.h"
 #include "render/passes/liquid_pass.h"
-#include "render/passes/merge_pass.h"
 #include "render/passes/oit_lists.h"
 #include "render/passes/pick_target.h"
 #include "render/passes/post_passes.h"
@@ -52,7 +51,7 @@ struct Renderer : core::NonCopyable {
     /// At the size that it is shown at.
     [[nodiscard]] Output picture() const { return enlarged ? enlarged->output() : drawn(); }
     /// The picture with any margins.
-    [[nodiscard]] Output display() const { return screen ? screen->output() : picture(); }
+    [[nodiscard]] Output display() const { return has_margins ? screen->output() : picture(); }
 
     /// The pictures that the next frame is drawn as.
     std::vector<Sample> next_samples() {
@@ -107,11 +106,11 @@ struct Renderer : core::NonCopyable {
 
     Targets targets;
     std::optional<Screen> enlarged, screen;
+    bool has_margins = false;  ///< Whether `screen` is in use.
     Ibl ibl{context};
     LightList lights{context};
     std::optional<ShadowMaps> shadows, light_shadows;
     std::optional<MeshPass> meshes;
-    MergePass merge{context};
     VisibilityPass visibility{context};
     PointPass points{context};
     std::optional<AmbientOcclusion> ambient_occlusion;

@@ -17,7 +17,11 @@ struct Screen {
         : size(texture_size),
           room(texture_size),
           texture(gl::make_texture(gl, "the picture as shown", GL_RGBA8, room)),
-          framebuffer(gl::make_framebuffer(gl, texture)) {}
+          framebuffer(gl::make_framebuffer(gl, texture)) {
+        constexpr std::array<float, 4> nothing{};
+        gl.ClearNamedFramebufferfv(framebuffer.get(), GL_COLOR, 0,
+                                   nothing.data());  // A driver allocates at the first use.
+    }
 
     /// It must fit `room`.
     void use(Size shown_size) {

@@ -29,10 +29,10 @@ struct Targets {
           room(texture_size),
           gbuffer(gl::make_texture(gl, "the G-buffer", GL_RGBA32UI, room)),
           hdr(gl::make_texture(gl, "the HDR picture", GL_RGBA16F, room)),
-          depth(gl::make_texture(gl, "the depth buffer", GL_DEPTH_COMPONENT32F, room)),
+          depth_buffer(gl::make_texture(gl, "the depth buffer", GL_DEPTH_COMPONENT32F, room)),
           shown(gl::make_texture(gl, "the picture", GL_RGBA8, room)),
-          gbuffer_framebuffer(gl::make_framebuffer(gl, gbuffer, depth)),
-          hdr_framebuffer(gl::make_framebuffer(gl, hdr, depth)),
+          gbuffer_framebuffer(gl::make_framebuffer(gl, gbuffer, depth_buffer)),
+          hdr_framebuffer(gl::make_framebuffer(gl, hdr, depth_buffer)),
           shown_framebuffer(gl::make_framebuffer(gl, shown)) {
         gl::use_nearest(gl, gbuffer);
         use(gl, size);
@@ -52,13 +52,18 @@ struct Targets {
         gl.NamedFramebufferTexture(gbuffer_framebuffer.get(), GL_COLOR_ATTACHMENT1, lobes.get(), 0);
     }
 
-    Size size, room;     ///< Of the picture, and of the textures.
-    gl::Object gbuffer;  ///< 16 bytes a pixel. shaders/include/gbuffer.glsl has the layout.
-    gl::Object hdr;      ///< The lit picture, in linear light.
-    gl::Object depth;    ///< Reversed Z: 1 at the near plane, and 0 where there is no surface.
-    gl::Object shown;    ///< The finished picture, in sRGB.
-    gl::Object gbuffer_framebuffer, hdr_framebuffer, shown_framebuffer;  ///< The first two have `depth` too.
-    gl::Object lobes;  ///< A second G-buffer, once a material has needed it. See shaders/include/lobes.glsl.
+    /// The depth so far, for a shader to read.
+    [[nodiscard]] const gl::Object& depth() const { return is_depth_merged ? merged_depth : depth_buffer; }
+
+    Size size, room;          ///< Of the picture, and of the textures.
+    gl::Object gbuffer;       ///< 16 bytes a pixel. shaders/include/gbuffer.glsl has the layout.
+    gl::Object hdr;           ///< The lit picture, in linear light.
+    gl::Object depth_buffer;  ///< Reversed Z: 1 at the near plane, and 0 where there is no surface.
+    gl::Object shown;         ///< The finished picture, in sRGB.
+    gl::Object gbuffer_framebuffer, hdr_framebuffer, shown_framebuffer;  ///< The first two have `depth_buffer` too.
+    gl::Object lobes;         ///< A second G-buffer, once a material has needed it. See shaders/include/lobes.glsl.
+    gl::Object merged_depth;  ///< `depth_buffer` with what kernels drew, once a frame has needed it. See merge_pass.h.
+    bool is_depth_merged = false;
 };
 
 /// A finished picture in sRGB, with its bottom row first.

@@ -17,7 +17,7 @@ public:
         context_.use("ambient_occlusion.glsl");
         context_.gl.Uniform2f(0, radius, strength);
         context_.bind_texture(gl::slot::gbuffer_unit, targets.gbuffer);
-        context_.bind_texture(gl::slot::depth_unit, targets.depth);
+        context_.bind_texture(gl::slot::depth_unit, targets.depth());
         context_.fill(visibilities_, GL_WRITE_ONLY, GL_R32UI, half_of(targets.size));
     }
 

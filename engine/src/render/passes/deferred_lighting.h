@@ -34,7 +34,7 @@ inline void light_gbuffer(gl::PassContext& context, const Targets& targets, cons
     if (occlusion != nullptr) occlusion->bind();
     lighting.bind();
     context.bind_texture(gl::slot::gbuffer_unit, targets.gbuffer);
-    context.bind_texture(gl::slot::depth_unit, targets.depth);
+    context.bind_texture(gl::slot::depth_unit, targets.depth());
     context.fill(targets.hdr, GL_WRITE_ONLY, GL_RGBA16F, targets.size);
 }
 

@@ -38,7 +38,7 @@ public:
             // Each place in the chain has its own program.
             context_.use("effect.glsl", {}, "// " + std::to_string(i) + '\n', {effects_[i].get(), 1});
             context_.bind_texture(gl::slot::source_unit, source_);
-            context_.bind_texture(gl::slot::depth_unit, targets.depth);
+            context_.bind_texture(gl::slot::depth_unit, targets.depth());
             context_.fill(targets.hdr, GL_WRITE_ONLY, GL_RGBA16F, targets.size);
         }
     }

@@ -16,7 +16,7 @@ inline void reduce_depth(gl::PassContext& context, const Targets& targets, const
                                   "#define OF_SHADOW\n#define WITH_KERNELS\n"};
     const bool of_shadow = view.is_shadow();
     context.use("hi_z.glsl", "", variants[(of_shadow ? 1U : 0U) + (rasteriser != nullptr ? 2U : 0U)]);
-    context.bind_texture(gl::slot::depth_unit, targets.depth);
+    context.bind_texture(gl::slot::depth_unit, targets.depth());
     if (shadows != nullptr) shadows->bind();
     if (rasteriser != nullptr)
         context.bind_buffer(gl::slot::kernel_pixels_unit, of_shadow ? GL_R32UI : GL_RG32UI,

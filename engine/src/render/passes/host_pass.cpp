@@ -94,7 +94,7 @@ void HostPass::give(const HostTarget& target, const Targets& targets) {
         gl_.DepthMask(GL_TRUE);
         gl_.DepthFunc(GL_ALWAYS);
         context_.bind_texture(gl::slot::gbuffer_unit, targets.gbuffer);
-        context_.bind_texture(gl::slot::source_unit, targets.depth);
+        context_.bind_texture(gl::slot::source_unit, targets.depth());
         draw(target, "#define GIVES_DEPTH\n", target.corner);
         gl_.DepthFunc(GL_GREATER);
         gl_.Disable(GL_DEPTH_TEST);

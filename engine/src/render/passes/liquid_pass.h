@@ -49,7 +49,7 @@ public:
         lighting.bind();
         context_.bind_texture(gl::slot::second_source_unit, background_);
         context_.bind_texture(gl::slot::source_unit, surface_);
-        context_.bind_texture(gl::slot::depth_unit, targets.depth);
+        context_.bind_texture(gl::slot::depth_unit, targets.depth());
         context_.fill(targets.hdr, GL_WRITE_ONLY, GL_RGBA16F, size_);
     }
 

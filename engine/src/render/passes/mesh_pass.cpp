@@ -47,6 +47,11 @@ bool MeshPass::has_blended() const {
     return std::ranges::any_of(calls_, [](const Call& call) { return call.kind.alpha == Alpha::blend; });
 }
 
+bool MeshPass::has_casters_for_gl() const {
+    return std::ranges::any_of(calls_,
+                               [](const Call& call) { return call.kind.casts_shadow && !call.kind.has_clusters; });
+}
+
 void MeshPass::release_buffers() const {
     for (const GLuint binding : {vertices, details}) gl_.VertexArrayVertexBuffer(vertex_array_.get(), binding, 0, 0, 0);
     gl_.VertexArrayElementBuffer(vertex_array_.get(), 0);

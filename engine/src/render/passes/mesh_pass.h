@@ -39,6 +39,8 @@ public:
     void use_with_objects(const char* file);
     [[nodiscard]] bool has(scene::Shading shading) const;
     [[nodiscard]] bool has_blended() const;
+    /// Whether any draw that casts a shadow has no meshlets.
+    [[nodiscard]] bool has_casters_for_gl() const;
     void release_buffers() const;
 
     Materials materials;

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "gl/pass_context.h"
+#include "render/passes/merge_pass.h"
 #include "scene/view.h"
 
 namespace heddle::render {
@@ -52,11 +52,15 @@ public:
 
     /// Keeps the nearest of GL's depth and those in one or two buffers that kernels drew, in a second texture. A
     /// compute shader cannot write depth, and a fragment shader over the maps would cost more than the kernels save.
-    /// Views write different layers, so the caller issues one memory barrier after them all.
-    void merge(const scene::View& view, std::size_t first_texel, std::span<const GLuint> rasterised) {
+    /// Views write different layers, so the caller issues one memory barrier after them all. For `sole_rasteriser`, see
+    /// `bind_overflow`.
+    void merge(const scene::View& view, std::size_t first_texel, std::span<const GLuint> rasterised,
+               const visibility::Rasteriser* sole_rasteriser) {
         const GLenum format = is_local_ ? GL_R32F : GL_R16;
         if (!merged_) merged_ = gl::make_texture(gl_, "the merged shadow maps", format, {side_, side_}, 1, layers_);
-        context_.use("merge_shadows.glsl", {}, rasterised.size() > 1 ? "#define HAS_SECOND\n" : "");
+        context_.use("merge_shadows.glsl", {},
+                     std::string(rasterised.size() > 1 ? "#define HAS_SECOND\n" : "") +
+                         bind_overflow(context_, sole_rasteriser));
         context_.bind_texture(gl::slot::shadow_maps_unit, depth_);
         context_.bind_buffer(gl::slot::kernel_pixels_unit, GL_R32F, rasterised.front());
         if (rasterised.size() > 1) context_.bind_buffer(gl::slot::source_unit, GL_R32F, rasterised.back());

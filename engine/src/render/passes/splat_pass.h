@@ -10,7 +10,7 @@ namespace heddle::render {
 inline void copy_depth_for_splatter(gl::PassContext& context, const Targets& targets,
                                     const particles::Splatter& splatter) {
     context.use("solid_distances.glsl");
-    context.bind_texture(gl::slot::depth_unit, targets.depth);
+    context.bind_texture(gl::slot::depth_unit, targets.depth());
     context.bind_storage(gl::slot::output_block, splatter.solid_distances->gl_name());
     gl::dispatch_per_pixel(context.gl, targets.size);
     context.gl.MemoryBarrier(GL_ALL_BARRIER_BITS);

@@ -29,7 +29,7 @@ public:
         context_.bind_buffer(gl::slot::vertices_unit, GL_RGBA32UI, geometry.vertices.gl_name());
         context_.bind_buffer(gl::slot::vertex_details_unit, GL_RG32UI, geometry.details.gl_name());
         context_.bind_storage(gl::slot::clusters_block, geometry.clusters.gl_name());
-        context_.bind_texture(gl::slot::depth_unit, targets.depth);
+        context_.bind_texture(gl::slot::depth_unit, targets.depth());
         if (targets.lobes)
             gl_.BindImageTexture(gl::slot::lobes_image, targets.lobes.get(), 0, GL_FALSE, 0, GL_WRITE_ONLY,
                                  GL_RGBA32UI);
