@@ -79,7 +79,7 @@ extern "C" __global__ void skin_in_batches(SkinArgs a) {
 }
 VARIANT(skin_in_batches, skin, cpu);
 
-constexpr unsigned block_threads = 256, shared_joints = 512, job_vertices = 2048;
+constexpr unsigned block_threads = 256, shared_joints = 512, job_vertices = 4096;
 
 // Skins two vertices for each character whose palette is in `palettes`. The loader orders the mesh so that the two
 // nearly always have the same joints, and then the matrices are read once for both.
@@ -91,7 +91,11 @@ __device__ void skin_pair(const SkinArgs& a, const Transform* palettes, const un
     const RestVertex one(a, v), other(a, w);
     const ushort4 j = one.joints, k = other.joints;
     const auto put = [&](unsigned c, unsigned at, const RestVertex& vertex, const Transform& matrix) {
-        a.skinned[firsts[c] + at] = deform(matrix, vertex.position, vertex.frame, has_tangents, is_stretched);
+        // A streaming store leaves the cache to the rest mesh and the palettes.
+        const Vertex moved = deform(matrix, vertex.position, vertex.frame, has_tangents, is_stretched);
+        __stcs(reinterpret_cast<uint4*>(&a.skinned[firsts[c] + at]),
+               uint4{__float_as_uint(moved.position.x), __float_as_uint(moved.position.y),
+                     __float_as_uint(moved.position.z), moved.frame});
     };
     // With tangents there are too few registers for this, and arithmetic is the bottleneck anyway.
     if (!has_tangents && __all_sync(~0U, j.x == k.x && j.y == k.y && j.z == k.z && j.w == k.w)) {
