@@ -16,7 +16,7 @@ public:
     }
 
     void before_map() {
-        is_timed_ = profiler_.enabled;
+        is_timed_ = profiler_.is_due(timing_);
         if (!is_timed_) return;
         if (started_ - collected_ == slots_.size()) publish(slots_[collected_++ % slots_.size()]);
         current().gap.start();
