@@ -108,12 +108,15 @@ void CanvasPass::draw(const Canvas& canvas, const Output& output) {
     const auto first =
         std::ranges::find_if(canvas.batches, [](const Canvas::Batch& batch) { return batch.kept != nullptr; });
     const auto kept_before = first == canvas.batches.end() ? nullptr : std::exchange(first_kept_, first->kept);
+    // A canvas is likely to last if the one before it did. The very first builds the shader, which is a stall.
+    const bool is_same = first != canvas.batches.end() && first->kept == kept_before;
+    const bool is_still = first != canvas.batches.end() && (std::exchange(has_lasted_, is_same) || is_same || !still_);
     bool is_bound = false;
     for (const Canvas::Batch& batch : canvas.batches) {
         if (!batch.kept) {
             if (!is_bound) bind(canvas, nullptr);
             draw_batch(batch, size);
-        } else if (batch.kept == kept_before || !still_) {  // The first builds the shader, which is a stall.
+        } else if (is_still && batch.kept == first->kept) {
             make_still(batch.kept, framebuffer, size);
             still_->composite(picture);
             context_.use("canvas.glsl");

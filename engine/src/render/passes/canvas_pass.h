@@ -43,6 +43,7 @@ private:
     std::shared_ptr<const Image> white_ = std::make_shared<Image>(Image{{1, 1}, {{255, 255, 255, 255}}});
     /// A frame's first retained canvas is cached in `still_` when it is shown a second time.
     std::shared_ptr<const Canvas> first_kept_;
+    bool has_lasted_ = false;  ///< Whether that had been drawn in the frame before too.
     std::optional<StillCanvas> still_;
     std::uint64_t shader_reloads_ = 0;  ///< The count when `still_` was last drawn.
 };
