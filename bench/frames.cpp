@@ -33,9 +33,11 @@ Spread time_circle(const EngineOptions& options) {
     return spread;
 }
 
-Result time_showcase(const EngineOptions& options, bool full_size = false) {
+Result time_showcase(const EngineOptions& options, bool full_size = false, bool moves_mouse = false) {
     Engine engine(options);
-    const Spread spread = time_frames(engine, samples::showcase(engine, {.count = {}, .full_size = full_size}));
+    const Spread spread = time_frames(engine, samples::showcase(engine, {.count = {}, .full_size = full_size}), 0, [&] {
+        if (moves_mouse) hover_over_panels(engine);
+    });
     const Counts counts = engine.counts();
     require(counts.skinned_vertices > 0 && counts.objects_drawn > 0 && counts.objects_drawn < counts.objects,
             "nothing was skinned or culled");
@@ -120,6 +122,8 @@ Result worst_frame(const Setup& setup) {
 
 Result showcase(const Setup& setup) {
     Result result = time_showcase(setup.options);
+    result.baselines.push_back(
+        {"with the mouse moving over the overlay", time_showcase(setup.options, false, true).spread.value, "ms"});
     if (setup.info.mode == Mode::shared && !setup.is_quick)
         result.baselines.push_back(
             {"copy mode", time_showcase(setup.with(Backend::cuda, Interop::copy)).spread.value, "ms"});

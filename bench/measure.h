@@ -90,6 +90,12 @@ Spread time_steps(heddle::Engine& engine, const heddle::Engine::FrameCallback& c
 Spread time_frames(heddle::Engine& engine, const heddle::Engine::FrameCallback& callback, int frames = 0,
                    const std::function<void()>& between = {});
 
+/// Moves the mouse a pixel on, over the panels at the left.
+inline void hover_over_panels(heddle::Engine& engine) {
+    engine.send(
+        {heddle::InputEvent::Type::mouse_move, 0, false, {100, 100 + static_cast<float>(engine.frames_drawn() % 200)}});
+}
+
 /// The time that `step` itself takes when the GPU is idle and it does not wait for it.
 double host_ms(heddle::Engine& engine, const heddle::Engine::FrameCallback& callback);
 

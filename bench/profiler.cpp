@@ -22,12 +22,7 @@ struct Contender {
     double frame_ms(int frames) {
         return time_ms([&] {
                    for (int frame = 0; frame < frames; ++frame) {
-                       // Over the panels at the left.
-                       if (moves_mouse)
-                           engine.send({InputEvent::Type::mouse_move,
-                                        0,
-                                        false,
-                                        {100, 100 + static_cast<float>(engine.frames_drawn() % 200)}});
+                       if (moves_mouse) hover_over_panels(engine);
                        engine.step(callback);
                        engine.finish();
                    }
