@@ -13,6 +13,16 @@ float degrees_between(float3 a, float3 b) {
     return std::atan2(length(cross(a, b)), dot(a, b)) * 180 / pi;
 }
 
+TEST(Slerp, TurnsEvenlyWithinItsArcAndPastItsEnds) {
+    const float3 axis = normalize(float3{1, 2, -3});
+    for (const float radians : {0.07F, 1.F, 3.14F}) {
+        for (const float t : {-1.5F, 0.F, 0.01F, 0.5F, 0.99F, 1.F, 2.5F}) {
+            const float4 turned = slerp({0, 0, 0, 1}, rotation_about(axis, radians), t);
+            EXPECT_LT(length(turned - rotation_about(axis, t * radians)), 1e-6F) << radians << ' ' << t;
+        }
+    }
+}
+
 TEST(Vertex, FramesSurvivePackingWithinTheStatedError) {
     Random random(1);
     for (int i = 0; i < 100000; ++i) {

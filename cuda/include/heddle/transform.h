@@ -92,7 +92,13 @@ HEDDLE_FN float4 slerp(float4 from, float4 to, float t) {
     if (cosine < 0) to = -to;
     if (fabsf(cosine) > 0.9995F) return normalize(mix(from, to, t));
     const float angle = acosf(fabsf(cosine));
-    return normalize(from * sinf((1 - t) * angle) + to * sinf(t * angle));
+    // Up to a right angle, Taylor's series is as exact as a float, and takes half the instructions of `sinf`.
+    const auto sine = [](float x) {
+        const float s = x * x;
+        if (s > 2.5F) return sinf(x);
+        return x - x * s * (1.F / 6 - s * (1.F / 120 - s * (1.F / 5040 - s * (1.F / 362880 - s * (1.F / 39916800)))));
+    };
+    return normalize(from * sine((1 - t) * angle) + to * sine(t * angle));
 }
 
 }  // namespace heddle
