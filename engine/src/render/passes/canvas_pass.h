@@ -41,7 +41,7 @@ private:
     std::array<Slot, 4> slots_;
     std::size_t use_count_ = 0;
     std::shared_ptr<const Image> white_ = std::make_shared<Image>(Image{{1, 1}, {{255, 255, 255, 255}}});
-    /// A frame's first retained canvas is cached in `still_` when it is shown a second time.
+    /// A frame's first retained canvas is cached in `still_`, unless it is likely to change in every frame.
     std::shared_ptr<const Canvas> first_kept_;
     bool has_lasted_ = false;  ///< Whether that had been drawn in the frame before too.
     std::optional<StillCanvas> still_;
