@@ -52,6 +52,19 @@ protected:
 };
 IN_ALL_MODES(InHost);
 
+TEST_P(InHost, AnImageGivesNoDepthThatKernelsDrewBeforeIt) {
+    add_squares(green, {identity_transform()});
+    engine->set_raster(Raster::compute);
+    const auto depth_after_a_frame = [&] {
+        gl.Clear(GL_DEPTH_BUFFER_BIT);
+        draw(usual);
+        return read<float>(0, 0, GL_DEPTH_COMPONENT, GL_FLOAT);
+    };
+    EXPECT_LT(depth_after_a_frame(), 1);
+    engine->add_field({.data = engine->make_grid<float>({4, 3})});
+    EXPECT_EQ(depth_after_a_frame(), 1);
+}
+
 TEST_P(InHost, DepthGoesBothWaysInEachConvention) {
     add_squares(green, {make_transform({-3, 2, 0}), make_transform({3, 2, 0}), make_transform({2, -2, 2})});
     glm::mat4 infinite = usual;

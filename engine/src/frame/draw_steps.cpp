@@ -301,6 +301,7 @@ void DrawSteps::volumes() {
 void DrawSteps::images() {
     renderer_.update_textures(scene_.textures);
     upload_uniforms();
+    targets_.is_depth_merged = false;
     timer_.time("image", [&] {
         uchar4 behind = scene_.background.value_or(uchar4{0, 0, 0, 255});
         behind = behind.w > 0 ? uchar4{behind.x, behind.y, behind.z, 255} : uchar4{};
