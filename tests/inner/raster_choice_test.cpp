@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "support/private_home.h"
@@ -85,6 +86,14 @@ TEST(RasterChoice, DoesNotTryAgainAPathThatIsSlowerThanTheWholeFrame) {
     machine.run(300, 10);
     EXPECT_TRUE(machine.run(300, 30));
     EXPECT_EQ(machine.trials, 12);
+}
+
+TEST(RasterChoice, MeasuresAgainIfAnotherSceneHasTheRememberedTotal) {
+    const support::PrivateHome home;
+    EXPECT_FALSE((Machine{3, 80, 0.2, 0.4, true}.run(300, 5)));
+    Machine other{40, 2, 0.2, 0.4, true};
+    EXPECT_FALSE(other.run(30, 42));
+    EXPECT_TRUE(other.run(60, 42));
 }
 
 TEST(RasterChoice, IsRememberedForTheSceneAndTheDevice) {

@@ -53,6 +53,7 @@ void RasterChoice::run_next_trial(bool needs_phase, const Trial& time_trial) {
     times = {
         count, std::max(by_gl - idle_gl, 0.0) / share + std::max(idle_gl - idle_kernels, 0.0),
         std::max(by_kernels - idle_kernels, 0.0) / share + std::max(idle_kernels - (needs_phase ? 0 : idle_gl), 0.0)};
+    source_ = Source::this_size;
     choose();
     measuring_.reset();
     next_ = frames_ == limits_.first_look ? Next::measure : Next::settle;
@@ -68,6 +69,7 @@ bool RasterChoice::expect(std::uint64_t total, Size size) {
         next_look_ = limits_.first_look;
         if (const std::optional<RasterTimes> known = memory_->recall(scene_name())) {
             times = *known;
+            source_ = Source::earlier_run;
             choose();
             next_ = Next::settle;
             next_look_ += settling_frames;
@@ -81,6 +83,7 @@ void RasterChoice::review(std::uint64_t count, Size size, float frame_ms, bool n
     recent_ms_ += (frame_ms - recent_ms_) / 8;
     if (size != size_) {
         size_ = size;
+        if (source_ == Source::this_size) source_ = Source::elsewhere;
         measuring_.reset();
         next_ = Next::measure;
         next_look_ = frames_ + 8;  // A window that is being dragged is left until it rests.
@@ -90,13 +93,17 @@ void RasterChoice::review(std::uint64_t count, Size size, float frame_ms, bool n
     if (measuring_) return run_next_trial(needs_phase, time_trial);
     if (frames_ < next_look_ || has_few_) return;
     if (next_ == Next::settle) {
+        // Another scene may have the same total. Frames as quick as they were leave nothing to gain.
+        const bool is_doubted = source_ == Source::earlier_run && recent_ms_ > 1.25 * times.frame_ms;
+        if (source_ == Source::earlier_run && !is_doubted) source_ = Source::elsewhere;
+        next_ = is_doubted ? Next::measure : Next::watch;
         settled_ms_ = recent_ms_;
-        next_ = Next::watch;
-        memory_->keep(scene_name(), times);
+        times.frame_ms = recent_ms_;
+        if (source_ == Source::this_size) memory_->keep(scene_name(), times);
     }
     // The view has changed much if the frame's time has.
     if (next_ == Next::watch && recent_ms_ <= 1.6F * settled_ms_ && 1.6F * recent_ms_ >= settled_ms_) return;
-    if (!could_gain(count)) {
+    if (source_ != Source::earlier_run && !could_gain(count)) {
         next_ = Next::settle;
         return;
     }

@@ -54,7 +54,11 @@ private:
     [[nodiscard]] bool could_gain(std::uint64_t count) const;
     void choose();
 
+    /// Where `times` are from: an earlier run that this one has yet to bear out, trials at this size, or neither.
+    enum class Source { earlier_run, this_size, elsewhere };
+
     Limits limits_;
+    Source source_ = Source::elsewhere;
     RasterMemory* memory_;
     const char* kind_;
     std::uint64_t total_ = 0;

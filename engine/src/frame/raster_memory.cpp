@@ -23,7 +23,10 @@ RasterMemory::~RasterMemory() try {
     const os::Path folder = os::make_private_folder(os::Keeping::cache, "raster");
     for (const auto& [name, times] : unwritten_)
         core::write_json_file(folder / name, times_format, "times",
-                              {{"count", times.count}, {"gl_ms", times.gl_ms}, {"kernels_ms", times.kernels_ms}});
+                              {{"count", times.count},
+                               {"gl_ms", times.gl_ms},
+                               {"kernels_ms", times.kernels_ms},
+                               {"frame_ms", times.frame_ms}});
     os::prune(folder, ".json", 300);
 } catch (const std::exception&) {
     return;  // The next run measures again.
@@ -40,7 +43,7 @@ std::optional<RasterTimes> RasterMemory::recall(const std::string& scene) const 
     const os::Path path = os::user_folder(os::Keeping::cache) / "raster" / name;
     if (!os::exists(path)) return std::nullopt;
     const core::Json times = core::read_json_file(path, times_format, "read it").at("times");
-    return RasterTimes{times.at("count"), times.at("gl_ms"), times.at("kernels_ms")};
+    return RasterTimes{times.at("count"), times.at("gl_ms"), times.at("kernels_ms"), times.at("frame_ms")};
 } catch (const std::exception&) {
     return std::nullopt;  // It is measured again, and the file replaced.
 }

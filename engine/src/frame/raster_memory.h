@@ -13,6 +13,7 @@ namespace heddle::frame {
 /// What trials found that one kind of a scene's primitives would take by each path, in milliseconds.
 struct RasterTimes {
     double count = 0, gl_ms = 0, kernels_ms = 0;
+    double frame_ms = 0;  ///< What a whole frame then took, by the faster.
 };
 
 /// Keeps RasterTimes in the user's cache, so that a scene is measured once on each device, and not in every run.
