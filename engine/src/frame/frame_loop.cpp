@@ -164,7 +164,7 @@ void FrameLoop::try_raster_paths(const FramePlan& plan) {
             services_.context->api().Finish();
             return core::elapsed_ms(start);
         };
-        const bool needs_phase = kind == Primitive::glowing_points && plan.has_solids();
+        const bool needs_phase = kind == Primitive::glowing_points && plan.needs_gl_for_depth();
         planner_->choice(kind).review(count, plan.shown_size, frame_timing_.now_ms(), needs_phase,
                                       std::cref(time_trial));
     }

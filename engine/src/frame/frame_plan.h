@@ -58,9 +58,10 @@ struct FramePlan {
     }
     [[nodiscard]] bool is_last(CullPass pass) const { return pass == CullPass::late || !occlusion; }
     [[nodiscard]] bool has_late_phase() const { return occlusion && !kernels_hold_depth; }
-    [[nodiscard]] bool has_glow_phase() const {
-        return glow_needs_depth &&
-               (!kernels_hold_depth || glow_has_layers || find(&particles::PointBatch::is_solid) != nullptr);
+    [[nodiscard]] bool has_glow_phase() const { return glow_needs_depth && (glow_has_layers || needs_gl_for_depth()); }
+    /// Whether the visibility buffer lacks some of the depth.
+    [[nodiscard]] bool needs_gl_for_depth() const {
+        return kernels_hold_depth ? find(&particles::PointBatch::is_solid) != nullptr : has_solids();
     }
     /// The camera's and the sun's. They come first, and only they have occlusion culling.
     [[nodiscard]] std::span<const scene::View> main_views() const {
