@@ -49,16 +49,15 @@ void DisplayState::resize(Size wanted, const Margins& room, bool may_reduce) {
                  renderer->settings.has_dynamic_resolution();
     const Size drawn = is_dynamic ? resolution.size_for(size) : size;
     renderer->resize(drawn, drawn != size);  // Enlarging would blend in the texels beside the picture.
-    const auto fit = [&](std::optional<render::Screen>& screen, Size own, bool is_kept) {
-        if (!is_kept) return screen.reset();
+    const auto fit = [&](std::optional<render::Screen>& screen, Size own) {
         const Size needed = render::room_for(own, screen ? screen->room : Size{0, 0});
         if (!screen || screen->room != needed) screen.emplace(services_.context->api(), needed);
         screen->use(own);
     };
-    fit(renderer->enlarged, size, drawn != size);
+    drawn != size ? fit(renderer->enlarged, size) : renderer->enlarged.reset();
     // A layer may set margins at any time, as when its panels are shown again.
     renderer->has_margins = false;
-    fit(renderer->screen, whole_size, whole_size != size || !layers.empty());
+    if (whole_size != size || (!renderer->screen && !layers.empty())) fit(renderer->screen, whole_size);
     renderer->has_margins = whole_size != size;
 }
 

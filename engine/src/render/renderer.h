@@ -92,6 +92,8 @@ struct Renderer : core::NonCopyable {
         shadows.reset();
         light_shadows.reset();
         has_had_lights = false;
+        targets.merged_depth = {};
+        targets.is_depth_merged = false;
         liquid.reset();
         effects.clear();
         release_buffers();

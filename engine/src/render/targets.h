@@ -19,7 +19,8 @@ constexpr Size room_for(Size size, Size held) {
     const auto side = [](int wanted, int had) {
         return std::max(wanted, std::min(wanted > had ? wanted + wanted / 4 : had, 4096));
     };
-    return {side(size.width, held.width), side(size.height, held.height)};
+    const Size grown{side(size.width, held.width), side(size.height, held.height)};
+    return 4 * pixels_in(size) >= pixels_in(grown) ? grown : size;
 }
 
 /// The render targets that a frame's passes hand to each other.

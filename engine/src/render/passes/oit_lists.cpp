@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "render/targets.h"
+
 namespace heddle::render {
 namespace {
 
@@ -9,8 +11,7 @@ constexpr std::size_t node_bytes = 16;
 
 /// Four layers for each pixel on average, within the 128 MiB that any driver can bind. The count takes a node's room.
 std::size_t capacity_for(Size size) {
-    const std::size_t pixels = static_cast<std::size_t>(size.width) * static_cast<std::size_t>(size.height);
-    return std::clamp<std::size_t>(4 * pixels, 1U << 20U, 1U << 23U) - 1;
+    return std::clamp<std::size_t>(4 * pixels_in(size), 1U << 20U, 1U << 23U) - 1;
 }
 
 }  // namespace
