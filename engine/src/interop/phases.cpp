@@ -119,12 +119,9 @@ void BufferManager::send_to_gl(Storage& storage) {
     const auto& live = storage.live_count;
     if (live.buffer == nullptr)
         return send_to_gl(storage, {0, std::min(storage.allocation->size_bytes, storage.copy_limit_bytes)});
-    for (std::size_t list = 0; list < live.lists; ++list) {
-        unsigned count = 0;
-        device_.download(&count, live.buffer->address + live.offset_bytes + list * live.stride_bytes, sizeof(count));
-        const std::size_t start = list * (storage.used_bytes / live.lists);
-        send_to_gl(storage, {start, start + count * live.element_bytes});
-    }
+    unsigned count = 0;
+    device_.download(&count, live.buffer->address + live.offset_bytes, sizeof(count));
+    send_to_gl(storage, {0, count * live.element_bytes});
 }
 
 void BufferManager::send_to_gl(Storage& storage, Range drawn) {

@@ -63,8 +63,6 @@ struct BufferState {
         const BufferState* buffer = nullptr;
         std::size_t offset_bytes = 0;
         std::size_t element_bytes = 0;
-        std::size_t lists = 1;         ///< The buffer may hold several lists of equal capacity.
-        std::size_t stride_bytes = 0;  ///< Between their counts.
     } live_count;
 
     void note_write(interop::Range range) {
