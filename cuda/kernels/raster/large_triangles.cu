@@ -23,8 +23,8 @@ __device__ void fill_row(const TileCoverage t, Pixel* pixels, int row, int from,
     }
 }
 
-// One thread draws one tile.
-extern "C" __global__ void rasterise_large(RasterArgs a) {
+// One thread draws one tile. There are few tiles, so blocks are small.
+extern "C" __global__ void __launch_bounds__(32) rasterise_large(RasterArgs a) {
     for (auto i : items(a.tile_count)) {
         const Tile tile(a, i);
         for (unsigned slot = tile.first_slot; slot < tile.end_slot; ++slot) {
