@@ -42,9 +42,11 @@ Result time_showcase(const EngineOptions& options, bool full_size = false, bool 
     require(counts.skinned_vertices > 0 && counts.objects_drawn > 0 && counts.objects_drawn < counts.objects,
             "nothing was skinned or culled");
     require(count_warm_pixels(engine.screenshot()) > 1000, "the fountain is not in the picture");
-    return {spread, "ms",
-            fmt::format("{} particles, {} characters, {} objects ({} drawn, {} triangles)", counts.particles,
-                        counts.characters, counts.objects, counts.objects_drawn, counts.triangles_drawn)};
+    Result result{spread, "ms",
+                  fmt::format("{} particles, {} characters, {} objects ({} drawn, {} triangles)", counts.particles,
+                              counts.characters, counts.objects, counts.objects_drawn, counts.triangles_drawn)};
+    add_longest_parts(result, engine, 10);
+    return result;
 }
 
 }  // namespace
