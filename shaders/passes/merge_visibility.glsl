@@ -1,4 +1,4 @@
-// Merges the software rasteriser's visibility buffer into GL's depth buffer and G-buffer, as triangle ids.
+// Merges the software rasteriser's visibility buffer into GL's depths and G-buffer, as triangle ids.
 #include "../include/merge.glsl"
 #include "../include/triangle_id.glsl"
 

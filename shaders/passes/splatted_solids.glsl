@@ -1,3 +1,3 @@
-// Merges the result of opaque splatting (cuda/kernels/particles/nearest.cu) into the G-buffer and the depth buffer.
+// Merges the result of opaque splatting (cuda/kernels/particles/nearest.cu) into GL's depths and G-buffer.
 #include "../include/merge.glsl"
 #include "../include/nearest.glsl"

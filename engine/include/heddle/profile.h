@@ -134,7 +134,8 @@ struct Counts {
     std::uint64_t triangles = 0;        ///< Of all objects, at full detail.
     std::uint64_t triangles_drawn = 0;  ///< Of the objects drawn, at their levels of detail.
     std::uint64_t shadow_triangles = 0;
-    /// Over all views: the clusters (meshlets) that the compute rasteriser drew, and the triangles that it left to GL.
+    /// Over all views: the clusters (meshlets) that the compute rasteriser drew, and the triangles that it drew in
+    /// tiles.
     std::uint64_t clusters_rasterised = 0, large_triangles = 0;
     float triangles_by_gl_ms = 0, triangles_by_kernels_ms = 0;  ///< As for points.
     std::uint64_t lists_grown = 0;           ///< How often a list of the rasteriser's overflowed in this scene.
