@@ -34,7 +34,7 @@ class Probe(ProgramTest):
 
     def assert_tests(self, are_skipped, saying, required="0"):
         def run(*words):
-            environment = self.environment | {"LD_LIBRARY_PATH": ".:" + self.environment.get("LD_LIBRARY_PATH", ""),
+            environment = self.environment | {"LD_LIBRARY_PATH": f"{self.folder}:" + self.environment.get("LD_LIBRARY_PATH", ""),
                                               "HEDDLE_REQUIRE_GPU": required, "PYTHONPATH": str(pathlib.Path(__file__).resolve().parent),
                                               "HEDDLE_PROGRAM": str(HEDDLE)}
             done = subprocess.run(words, cwd=self.folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=300)

@@ -97,6 +97,7 @@ class OwnInput(Stored):
         # Away from its build folder, the program behaves as an installed one.
         for file in (HEDDLE, *HEDDLE.parent.glob("libheddle*.so.?")):
             shutil.copy(file, self.folder)
+        self.environment["LD_LIBRARY_PATH"] = f"{self.folder}:" + self.environment.get("LD_LIBRARY_PATH", "")
         sources = self.folder / "data/heddle/sources"
         copies = [sources / "cuda/kernels" / name for name in KERNELS] + [sources / f"shaders/{name}.glsl" for name in SHADERS]
         for copy in copies:
