@@ -84,7 +84,7 @@ Result points(const Setup& setup) {
 }
 
 Result worst_frame(const Setup& setup) {
-    const int frames = setup.is_full_size() ? (setup.is_quick ? 250 : 1000) : 8;
+    const int frames = setup.is_full_size() ? 1000 : 8;
     EngineOptions options = setup.options;
     if (!setup.is_full_size()) options.size = {480, 270};
     Result result{{}, "ms", ""};

@@ -102,7 +102,7 @@ Result load(const Setup& setup) {
     const double tiny = time_runs(2, false, false, runs).value;
 
     heddle::save_file(model, make_terrain(side));
-    Result result{time_runs(triangles, true, false, runs), "s",
+    Result result{time_runs(triangles, true, false, setup.is_quick && !setup.has_gpu() ? 1 : 3), "s",
                   fmt::format("a PLY of {} triangles, from the start of the process to its first frame, in full detail",
                               triangles)};
     result.baselines.push_back({"to a frame with LODs and meshlets", time_runs(triangles, false, false, 1).value, "s"});
