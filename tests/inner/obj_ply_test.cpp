@@ -170,8 +170,7 @@ TEST_F(MeshFiles, BinaryPlyStartsWhereItsHeaderEnds) {
 TEST_F(MeshFiles, ALargeBinaryPlyIsReadInOrderWhateverItsFacesSizes) {
     constexpr int count = 140'001;
     std::vector<float> places;
-    for (int i = 0; i < count + 3; ++i)
-        places.insert(places.end(), {float(i / 2 % 1000), float(i % 2), float(i / 2000)});
+    for (int i = 0; i < count + 3; ++i) places.insert(places.end(), {float(i % 1000), float(i % 2), float(i >> 10)});
     for (const bool is_big : {false, true}) {
         for (const bool ends_with_a_square : {false, true}) {
             std::string file = ply(is_big ? "binary_big_endian" : "binary_little_endian",

@@ -96,7 +96,7 @@ HEDDLE_FN float4 slerp(float4 from, float4 to, float t) {
     const auto sine = [](float x) {
         const float s = x * x;
         if (s > 2.5F) return sinf(x);
-        return x - x * s * (1.F / 6 - s * (1.F / 120 - s * (1.F / 5040 - s * (1.F / 362880 - s * (1.F / 39916800)))));
+        return x - x * s * (1.F / 6 - s * (1.F / 120 - s * (1.F / 5040 - s * (1.F / 362880 - s * (1 / 39916800.F)))));
     };
     return normalize(from * sine((1 - t) * angle) + to * sine(t * angle));
 }

@@ -22,8 +22,7 @@ __device__ inline ushort4 box_around(const LargeTriangle& t, int2 size) {
         low = {fminf(low.x, x), fminf(low.y, y)};
         high = {fmaxf(high.x, x), fmaxf(high.y, y)};
     };
-    for (unsigned k = 0; k < 3; ++k) {
-        const float4 p = t.corners[k];
+    for (const float4& p : t.corners) {
         if (!(p.w > 0)) continue;
         include(p.x / p.w, p.y / p.w);
         for (const float4& q : t.corners) {
