@@ -92,12 +92,14 @@ __device__ inline unsigned take_rank(unsigned* counts, unsigned result) {
     return __shfl_sync(peers, first, leader) + before;
 }
 
-// Whether `cull_object` would find every one of these outside.
-__device__ inline bool are_outside(const kernels::Frustum frustum, const float4 (&stored)[each_lane]) {
+// Whether `cull_object` would find all of one lane's spheres outside.
+__device__ inline bool are_outside(const kernels::Frustum frustum, const float4* spheres, unsigned lane) {
     bool all = true;
-#pragma unroll
-    for (const float4& sphere : stored)
+#pragma unroll 2
+    for (unsigned k = lane; k < District::max_objects; k += 32) {
+        const float4 sphere = spheres[k];
         all &= !intersects(frustum, with_w(xyz(sphere), fabsf(sphere.w) + margin)) && dot(sphere, sphere) >= 0;
+    }
     return all;
 }
 
@@ -120,20 +122,17 @@ extern "C" __global__ void __launch_bounds__(32 * block_warps) cull_by_warp(Cull
     for (unsigned i = blockIdx.x * block_warps + warp; i < lists.visit_count(); i += gridDim.x * block_warps) {
         const Visit visit = lists.visits[i];
         const District district = lists.districts[visit.district];
-        float4 own[each_lane];
 #pragma unroll
         for (unsigned k = 0; k < each_lane; ++k)
-            own[k] = __ldcs(&a.spheres[district.first_slot + min(32 * k + lane, district.count - 1)]);
+            spheres[32 * k + lane] = __ldcs(&a.spheres[district.first_slot + min(32 * k + lane, district.count - 1)]);
         // If districts are not tested, most turn out to be wholly outside, and then need no ranks.
-        if (!a.tests_districts && __all_sync(~0U, are_outside(a.views.all[visit.view].frustum, own))) {
+        if (!a.tests_districts && __all_sync(~0U, are_outside(a.views.all[visit.view].frustum, spheres, lane))) {
             const unsigned counter = lists.first_counter(visit.view, district.batch) + CullResult::outside;
             if (counter != outside_counter) add_outside();
             outside_counter = counter;
             outside += district.count;
             continue;
         }
-#pragma unroll
-        for (unsigned k = 0; k < each_lane; ++k) spheres[32 * k + lane] = own[k];
         for (unsigned v = lane; v < CullResult::count; v += 32) counts[v] = 0;
         for (unsigned k = lane; k < sizeof(CullView) / sizeof(float4); k += 32)
             reinterpret_cast<float4*>(&views[warp])[k] = reinterpret_cast<const float4*>(&a.views.all[visit.view])[k];
