@@ -13,6 +13,11 @@ public:
     UploadRing(Api& gl, std::size_t segment_bytes) : gl_(gl), segment_bytes_(segment_bytes) {}
 
     void upload(GLuint target, std::size_t offset_bytes, const void* source, std::size_t size_bytes);
+    /// Frees its memory until the next upload. GL first finishes the copies that read it.
+    void release() {
+        mapped_ = nullptr;
+        buffer_ = {};
+    }
 
 private:
     Api& gl_;

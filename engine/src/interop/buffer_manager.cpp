@@ -27,6 +27,13 @@ std::unique_ptr<Allocation> allocate_in_cuda_memory(compute::GlBridge& bridge, g
     return nullptr;
 }
 
+/// The host writes a GL buffer of this size only through the ring, so that the driver keeps no copy of its own.
+constexpr std::size_t min_staged_bytes = 4U << 20U;
+
+bool is_written_through_ring(const Storage& storage) {
+    return storage.is_borrowed || (storage.allocation->gl_buffer && storage.allocation->size_bytes >= min_staged_bytes);
+}
+
 }  // namespace
 
 BufferManager::BufferManager(compute::Device& device, gl::Api* gl, Mode mode, profile::Profiler& profiler)
@@ -216,7 +223,7 @@ void BufferManager::write(Storage& storage, Range range, const void* data) {
     if (range.size() == 0) return;
     if (storage.address != nullptr)
         device_.upload(storage.address + range.begin, data, range.size());
-    else if (storage.allocation->size_bytes >= min_staged_bytes || storage.is_borrowed)
+    else if (is_written_through_ring(storage))
         ring_->upload(storage.gl_name(), range.begin, data, range.size());
     else
         gl_->NamedBufferSubData(storage.gl_name(), static_cast<GLintptr>(range.begin),
@@ -248,6 +255,8 @@ char* BufferManager::address(Storage& storage, Range range, bool writes) {
 
 void BufferManager::collect() {
     if (map_timer_) map_timer_->collect();
+    const auto is_staged = [](const auto& storage) { return is_written_through_ring(*storage); };
+    if (ring_ && mode_ == Mode::shared && std::ranges::none_of(all_, is_staged)) ring_->release();
     const auto unused = [](const std::shared_ptr<Storage>& storage) { return storage.use_count() == 1; };
     if (std::ranges::none_of(all_, unused)) return;
     device_.finish();

@@ -124,8 +124,6 @@ private:
     char* staging();
 
     static constexpr std::size_t staging_bytes = 32U << 20U, min_imported_bytes = 32U << 20U;
-    /// The host writes a GL buffer of this size only through the ring, so that the driver keeps no copy of its own.
-    static constexpr std::size_t min_staged_bytes = 4U << 20U;
 
     compute::Device& device_;
     gl::Api* gl_;
