@@ -43,6 +43,32 @@ TEST_P(Culls, KeepExactlyWhatIsInView) {
     }
 }
 
+TEST_P(Culls, CountTheSameWithoutTestingDistricts) {
+    engine->camera() = {.eye = {0, 0, 0}, .target = {0, 0, -1}};
+    engine->set_lod(false);
+    Random random(2);
+    for (const std::size_t count : {5001U, 700U}) {
+        std::vector<Transform> transforms(count);
+        for (Transform& each : transforms) each = make_transform(random.direction() * random.uniform(1, 500));
+        transforms[count / 2] = no_transform();
+        engine->add_instances(engine->make_model({support::square()}), count).transforms().write(transforms);
+    }
+    const auto drawn_and_outside = [&] {
+        engine->step();
+        engine->finish();
+        const Counts counts = engine->counts();
+        return std::pair(counts.objects_drawn, counts.culled.outside + counts.culled.in_outside_districts);
+    };
+    const auto wanted = drawn_and_outside();
+    EXPECT_EQ(wanted.first + wanted.second, 5699U);
+    engine->tunables().set("culling.districts", 0);
+    for (const char* variant : {"cull", "cull_by_thread", "cull_by_warp"}) {
+        engine->profiler().choose("cull", {variant});
+        EXPECT_EQ(drawn_and_outside(), wanted) << variant;
+        EXPECT_EQ(engine->counts().culled.in_outside_districts, 0U);
+    }
+}
+
 TEST_P(Culls, KeepAStretchedObjectThatReachesIntoViewAndDropNaN) {
     const Instances squares = engine->add_instances(engine->make_model({support::square()}), 3);
     squares.transforms().write(std::vector{make_transform({100, 0, 0}, {0, 0, 0, 1}, {99, 1, 1}),
