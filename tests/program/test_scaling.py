@@ -2,6 +2,7 @@
 import array
 import json
 import os
+import shutil
 import struct
 import subprocess
 import time
@@ -52,10 +53,11 @@ def glb(rows):
 @unittest.skipUnless("HEDDLE_SCALING" in os.environ, "HEDDLE_SCALING is not set")
 class Scaling(ProgramTest):
     def cost(self, data):
-        """The least seconds and peak megabytes of five runs, each to the end of a first frame that looks away."""
+        """The least seconds and peak megabytes of three runs, each from an empty cache to the end of a first frame that looks away."""
         (self.folder / "model").write_bytes(data)
         costs = []
-        for _ in range(5):
+        for _ in range(3):
+            shutil.rmtree(self.folder / "cache/heddle/models", ignore_errors=True)
             start, peak = time.monotonic(), 0
             with subprocess.Popen([HEDDLE, "view", "model", "--headless", "--size", "64x64", "--frames", "1", "--backend", "cpu",
                                    "--camera", "0,90000,0,1,99999,0", "--set", "picture.shadows=off"],
