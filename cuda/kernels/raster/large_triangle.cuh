@@ -81,8 +81,12 @@ struct TileCoverage {
         edges[0] = {u, sign, tile.first};
         edges[1] = {v, sign, tile.first};
         edges[2] = {w, sign, tile.first};
+#ifndef __CUDA_ARCH__
+        // An infinite corner makes the edge functions overflow, which on a GPU only wraps.
+        if (!(fabs(determinant) < 1e300)) edges[0] = edges[1] = edges[2] = {};
+#endif
 
-        // A triangle that is edge on has no finite depth, and so covers nothing.
+        // A triangle that is edge on or infinite has no usable depth, and so covers nothing.
         const auto mixed = [&](double i, double j, double k) { return (p.z * i + q.z * j + r.z * k) / determinant; };
         const Line plane{mixed(u.a, v.a, w.a), mixed(u.b, v.b, w.b), mixed(u.c, v.c, w.c)};
         depth = {static_cast<float>(plane.a * subpixels), static_cast<float>(plane.b * subpixels),
