@@ -145,7 +145,7 @@ void add_scene_flags(CLI::App& command, Request& request) {
     add(command, "--lod", "on|off", "Fewer triangles for what is small on screen", [&](const FlagValue& given) {
         request.lod = read_choice<bool>(given, {{"on", true}, {"off", false}});
     });
-    add(command, "--raster", "auto|gl|compute", "Who draws points and small triangles", [&](const FlagValue& given) {
+    add(command, "--raster", "auto|gl|compute", "Who draws points and opaque triangles", [&](const FlagValue& given) {
         request.raster =
             read_choice<Raster>(given, {{"auto", Raster::automatic}, {"gl", Raster::gl}, {"compute", Raster::compute}});
     });

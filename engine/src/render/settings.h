@@ -62,10 +62,11 @@ public:
                                         .help = "Multiplies the size of a model's points",
                                         .initial = {1},
                                         .high = 4})),
-          raster_(tunables.declare({.name = "picture.raster",
-                                    .help = "Who draws points and small triangles: whichever is faster, GL, or kernels",
-                                    .type = TunableType::integer,
-                                    .choices = {"auto", "gl", "compute"}})),
+          raster_(
+              tunables.declare({.name = "picture.raster",
+                                .help = "Who draws points and opaque triangles: whichever is faster, GL, or kernels",
+                                .type = TunableType::integer,
+                                .choices = {"auto", "gl", "compute"}})),
           skin_in_shader_(tunables.declare({.name = "picture.skin_in_shader",
                                             .help = "To compare: skins again in every pass, as most engines do",
                                             .type = TunableType::boolean})) {}
