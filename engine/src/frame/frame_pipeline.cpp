@@ -72,13 +72,10 @@ void FramePipeline::run(Scene& scene, const FramePlan& plan, const std::function
         draw.liquid();
         draw.transparency();
     });
-    if (plan.has_glow_phase()) {
+    // After an overflow, GL has drawn triangles that the kernels' depth lacked, so the glow is splatted again.
+    if (plan.has_glow_phase() || (plan.glow_needs_depth && plan.rasteriser->has_overflowed())) {
         in_gl([&] { draw.copy_depth_for_glow(); });
         phase(Phase::glow, plan, [&] { kernels.splat_glow(false); });
-    } else if (plan.glow_needs_depth && plan.rasteriser->has_overflowed()) {
-        // GL has drawn triangles that the kernels' depth lacked.
-        in_gl([&] { draw.copy_depth_for_glow(); });
-        services_.buffers->phase([&] { kernels.splat_glow(false); });
     }
     in_gl([&] {
         draw.additive_points();
