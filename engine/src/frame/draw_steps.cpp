@@ -70,18 +70,19 @@ render::ShadowMaps& DrawSteps::maps_for(const scene::View& view) {
     return *maps;
 }
 
+bool DrawSteps::has_other_casters() const {
+    return plan_.has(Stage::shadow_maps) || plan_.points.leaves_to_gl(&PointBatch::casts_shadow);
+}
+
 const visibility::Rasteriser* DrawSteps::sole_shadow_rasteriser() const {
-    return plan_.kernels_hold_depth && !renderer_.meshes->has_casters_for_gl() && !plan_.has(Stage::shadow_maps) &&
-                   !plan_.points.leaves_to_gl(&PointBatch::casts_shadow)
-               ? plan_.rasteriser
-               : nullptr;
+    const bool is_sole = plan_.kernels_hold_depth && !renderer_.meshes->has_casters_for_gl() && !has_other_casters();
+    return is_sole ? plan_.rasteriser : nullptr;
 }
 
 void DrawSteps::shadow_maps(CullPass pass) {
     const std::span views = pass == CullPass::late ? plan_.main_views() : plan_.views;
     if (views.size() == 1) return;
-    const bool has_other_casters =
-        plan_.has(Stage::shadow_maps) || plan_.points.leaves_to_gl(&PointBatch::casts_shadow);
+    const bool draws_others = pass == CullPass::early && has_other_casters();
     const visibility::Rasteriser* sole = sole_shadow_rasteriser();
     timer_.time("shadows", [&] {
         bool are_objects_bound = false;
@@ -92,7 +93,7 @@ void DrawSteps::shadow_maps(CullPass pass) {
             maps_for(views[i]).draw(views[i], pass == CullPass::late || sole != nullptr, [&] {
                 if (sole != nullptr) render::clear_on_overflow(context_, *sole);
                 // These share the objects' texture units. With a hundred views, binding those again for each is slow.
-                if (pass == CullPass::early && has_other_casters) {
+                if (draws_others) {
                     draw_drawables(Stage::shadow_maps, views[i]);
                     renderer_.points.draw_shadows(plan_.points.batches, views[i]);
                     are_objects_bound = false;

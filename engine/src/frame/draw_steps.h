@@ -66,6 +66,8 @@ public:
 private:
     void upload_uniforms();
     void bind_target(const gl::Object& framebuffer, bool uses_depth);
+    /// Whether GL draws anything but objects into the shadow maps.
+    [[nodiscard]] bool has_other_casters() const;
     /// The rasteriser if it draws every shadow, but for those that the splatter does.
     [[nodiscard]] const visibility::Rasteriser* sole_shadow_rasteriser() const;
     render::ShadowMaps& maps_for(const scene::View& view);
