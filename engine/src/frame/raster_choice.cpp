@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "render/targets.h"
+
 namespace heddle::frame {
 
 constexpr double usual_share = 1.0 / 32;
@@ -23,10 +25,9 @@ void RasterChoice::begin_measuring(std::uint64_t count) {
     measuring_ = Measurement{all, static_cast<float>(std::min(sample / all, 1.0))};
 }
 
-// A scene is known by its exact total, which another is unlikely to share, and by its picture's rough size.
+// A scene is known by its exact total, and by its picture's rough size.
 std::string RasterChoice::scene_name() const {
-    return fmt::format("{} {}, 2^{} pixels", total_, kind_,
-                       std::bit_width(1ULL * static_cast<unsigned>(size_.width) * static_cast<unsigned>(size_.height)));
+    return fmt::format("{} {}, 2^{} pixels", total_, kind_, std::bit_width(render::pixels_in(size_)));
 }
 
 // The other path cannot win if it alone would take longer than the whole frame does.
@@ -109,7 +110,7 @@ void RasterChoice::review(std::uint64_t count, Size size, float frame_ms, bool n
     }
     begin_measuring(count);
     // A new scene's guess may be far off, so it is put right at once. Later, a frame has at most one trial.
-    while (measuring_ && frames_ == limits_.first_look && times.count == 0) run_next_trial(needs_phase, time_trial);
+    while (measuring_ && frames_ == limits_.first_look) run_next_trial(needs_phase, time_trial);
 }
 
 }  // namespace heddle::frame
