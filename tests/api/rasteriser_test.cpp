@@ -19,6 +19,13 @@ protected:
         engine->tunables().set("picture.anti_aliasing", 0);
     }
 
+    void open_with_cluster_room(std::size_t room) {
+        EngineOptions options = support::options_for(GetParam(), Display::headless);
+        options.first_cluster_room = room;
+        engine = std::make_unique<Engine>(options);
+        engine->set_lod(false);
+    }
+
     Image draw_by(Raster raster) {
         engine->set_raster(raster);
         return draw();
@@ -132,10 +139,7 @@ TEST_P(Rasteriser, LargeTrianglesAgreeWithGlOnDepthClippingAndShadows) {
 
 TEST_P(Rasteriser, ItsOwnDepthHidesObjectsAndSplattedGlowEvenIfAListOverflows) {
     for (const std::size_t room : {1U << 20U, 1U}) {
-        EngineOptions options = support::options_for(GetParam(), Display::headless);
-        options.first_cluster_room = room;
-        engine = std::make_unique<Engine>(options);
-        engine->set_lod(false);
+        open_with_cluster_room(room);
         engine->set_culling(Culling::occlusion);
         engine->camera() = {.eye = {0, 0, 9}, .target = {}};
         add({sheet(30, 30, [](float u, float v) { return float3{-6 * (1 - u), 6 * v - 3, 0}; }), glowing({0, 1, 0})});
@@ -236,10 +240,7 @@ TEST_P(Rasteriser, AFullListIsReportedAndGrownAndNoFrameIsWrong) {
 // While kernels draw everything, GL's depth buffer and shadow maps are not even cleared.
 TEST_P(Rasteriser, NothingThatGlDrewEarlierShowsAgain) {
     for (const std::size_t room : {1U << 20U, 5U}) {
-        EngineOptions options = support::options_for(GetParam(), Display::headless);
-        options.first_cluster_room = room;
-        engine = std::make_unique<Engine>(options);
-        engine->set_lod(false);
+        open_with_cluster_room(room);
         add_hills();
         const Image without = draw_by(Raster::gl);
         const Instances wall = add(support::square({.double_sided = true}), {make_transform({0, 1, 1})});
